@@ -1,0 +1,1 @@
+"""The `hrg` command: one thin module a command."""

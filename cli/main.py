@@ -1,0 +1,52 @@
+"""The entry point. Commands import their jobs when they run, so that `--help` is quick."""
+
+import io
+import os
+import sys
+
+import typer
+
+from cli.console import say
+from hrg.errors import HrgError
+
+app = typer.Typer(
+    help="Synchronous hyperedge replacement grammars: from sentences to semantic graphs.",
+    epilog="Add --debug to any command to see the traceback of an error.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def run() -> None:
+    """Run the command line. The status is 1 when an input had no result, and 2 for bad usage or a bad file."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    try:
+        try:
+            app(arguments, prog_name="hrg")
+        finally:
+            sys.stdout.flush()
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python fails again as it flushes at exit.
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        say(f"hrg: {_describe(error)}")
+        sys.exit(2)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, HrgError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error} (--debug shows where)"

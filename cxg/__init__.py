@@ -1,0 +1,1 @@
+"""The pure core of the construction grammar learner."""

@@ -1,0 +1,1 @@
+"""Every file format: grammars, treebanks, graphs, corpora and drawings."""

@@ -1,0 +1,79 @@
+"""Reading text files, and writing any file atomically."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+from uuid import uuid4
+
+from hrg.errors import FormatError, UsageError
+
+DEFAULT_ENCODING = "utf-8-sig"
+"""UTF-8, with or without a byte-order mark."""
+
+
+@contextmanager
+def decoding(name: object, encoding: str) -> Iterator[None]:
+    """Turn the failures of decompressing and decoding `name` into one message."""
+    try:
+        yield
+    except UnicodeError as error:
+        shown = encoding.removesuffix("-sig").upper()
+        raise FormatError(f"{name} is not {shown} text: save it as UTF-8, or give its --encoding") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FormatError(f"{name} is a damaged gzip file: {error}") from error
+
+
+def check_encoding(encoding: str) -> None:
+    """Refuse the name of an encoding that Python does not know."""
+    try:
+        b" ".decode(encoding, "ignore")
+    except LookupError as error:
+        raise UsageError(f"unknown text encoding {encoding!r}") from error
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[TextIO]:
+    """Open a text file, gzipped if it is named `*.gz`, with any line ends."""
+    check_encoding(encoding)
+    with (
+        decoding(path, encoding),
+        gzip.open(path, "rt", encoding=encoding) if path.suffix == ".gz" else path.open(encoding=encoding) as stream,
+    ):
+        yield stream
+
+
+def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
+    """Return the whole of a text file."""
+    with open_text(path, encoding) as stream:
+        return stream.read()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only if the block ends well."""
+    if path.exists() and not path.is_file():  # A device or a pipe is written to, never replaced.
+        yield path
+        return
+    target = path.resolve()
+    scratch = target.with_name(f".{uuid4().hex[:8]}.{target.name}")
+    try:
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text atomically, gzipped if the file is named `*.gz`."""
+    data = text.encode()
+    with replacing(path) as scratch:
+        scratch.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)

@@ -1,0 +1,1 @@
+"""Example grammars and the bundled English model."""

@@ -1,0 +1,1 @@
+"""The pure core: hypergraphs, grammars, extraction, scorer protocols, decoders and metrics."""

@@ -1,0 +1,33 @@
+"""The errors that users see. Each message is complete without a traceback."""
+
+
+class HrgError(Exception):
+    """The root of this project's errors."""
+
+
+class GrammarError(HrgError):
+    """A graph, rule or grammar is ill-formed."""
+
+
+class FormatError(HrgError):
+    """A file cannot be read, or a value cannot be written in a format."""
+
+
+class ExtractionError(HrgError):
+    """A treebank item cannot be turned into rules."""
+
+
+class NoParseError(HrgError):
+    """An input has no derivation."""
+
+
+class LimitError(HrgError):
+    """An input is past a stated limit."""
+
+
+class ModelError(HrgError):
+    """A model folder, scorer or device cannot be used."""
+
+
+class UsageError(HrgError):
+    """The options given do not fit together, or need an extra that is not installed."""

@@ -1,0 +1,1 @@
+"""Count-based and neural scorers, plug-in lookup, model folders and training."""
