@@ -1,0 +1,106 @@
+"""EDS and DMRS: both ways between PyDelphin's objects and hypergraphs."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from delphin import dmrs, eds
+from delphin.lnk import Lnk
+
+from hrg.errors import FormatError
+from hrg.grammar import GraphKind
+from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, Span
+
+_FIRST_DMRS_NODE = 10000
+
+
+def from_mrs(source: Any, kind: GraphKind) -> AlignedGraph:
+    """Convert a PyDelphin MRS."""
+    with warnings.catch_warnings(action="ignore"):
+        return from_eds(eds.from_mrs(source)) if kind == "eds" else from_dmrs(dmrs.from_mrs(source))
+
+
+def from_eds(source: Any) -> AlignedGraph:
+    """Convert a PyDelphin EDS. Only its nodes are read, since `eds.from_mrs` leaves a stale index of them."""
+    roles = ((node.id, role, target) for node in source.nodes for role, target in node.edges.items())
+    return _graph(source.nodes, roles, source.top, None)
+
+
+def from_dmrs(source: Any) -> AlignedGraph:
+    """Convert a PyDelphin DMRS. A link's role and scope label make one edge label, such as `ARG1/NEQ`."""
+    roles = ((link.start, f"{link.role}/{link.post}", link.end) for link in source.links)
+    return _graph(source.nodes, roles, source.top, source.index)
+
+
+def _graph(nodes: list[Any], roles: Iterable[tuple[Any, str, Any]], top: Any, index: Any) -> AlignedGraph:
+    number = {node.id: place for place, node in enumerate(nodes)}
+    edges = []
+    spans: list[Span | None] = []
+    for place, node in enumerate(nodes):
+        aligned = node.cfrom >= 0
+        properties = ((VARIABLE_TYPE, node.type),) * bool(node.type) + tuple(node.properties.items())
+        edges.append(Edge(node.predicate, (place,), node.carg, properties, aligned))
+        spans.append((node.cfrom, node.cto) if aligned else None)
+    for start, role, end in roles:
+        if start in number and end in number:
+            edges.append(Edge(role, (number[start], number[end])))
+            spans.append(None)
+    external = (number[top],) if top in number else ()
+    return AlignedGraph(Hypergraph(len(nodes), tuple(edges), external), tuple(spans), number.get(index))
+
+
+def _predicates(graph: AlignedGraph, kind: str) -> dict[int, tuple[Edge, Lnk | None]]:
+    """Return each node's predicate in the order of the text, or say why the graph is not a dependency graph."""
+    found: dict[int, tuple[Edge, Lnk | None]] = {}
+    for edge, span in zip(graph.hypergraph.edges, graph.spans, strict=True):
+        if len(edge.nodes) not in (1, 2):
+            raise FormatError(f"{kind} has no edges of rank {len(edge.nodes)}, like {edge.label}: use --format plain")
+        if len(edge.nodes) == 1:
+            if edge.nodes[0] in found:
+                both = f"{found[edge.nodes[0]][0].label} and {edge.label}"
+                raise FormatError(f"{kind} allows one predicate a node, but {both} share one: use --format plain")
+            found[edge.nodes[0]] = (edge, Lnk.charspan(*span) if span else None)
+    for edge in graph.roles():
+        if not (edge.nodes[0] in found and edge.nodes[1] in found):
+            raise FormatError(f"{kind} needs a predicate at both ends of {edge.label}: use --format plain")
+    return found
+
+
+def _variable(edge: Edge) -> tuple[str | None, dict[str, str]]:
+    properties = dict(edge.properties)
+    return properties.pop(VARIABLE_TYPE, None), properties
+
+
+def to_eds(graph: AlignedGraph, text: str | None = None, identifier: str | None = None) -> Any:
+    """Return a PyDelphin EDS."""
+    nodes = {}
+    counts: Counter[bool] = Counter()
+    for node, (edge, lnk) in _predicates(graph, "EDS").items():
+        sort, properties = _variable(edge)
+        counts[bool(sort)] += 1
+        name = f"{sort or '_'}{counts[bool(sort)]}"
+        nodes[node] = eds.Node(name, edge.label, sort, {}, properties, edge.constant, lnk)
+    for edge in graph.roles():
+        head, dependent = (nodes[node] for node in edge.nodes)
+        if head.edges.setdefault(edge.label, dependent.id) != dependent.id:
+            raise FormatError(f"EDS allows one {edge.label} a node, but {head.predicate} has two: use --format plain")
+    top = nodes[graph.top].id if graph.top in nodes else None
+    return eds.EDS(top, list(nodes.values()), surface=text, identifier=identifier)
+
+
+def to_dmrs(graph: AlignedGraph, text: str | None = None, identifier: str | None = None) -> Any:
+    """Return a PyDelphin DMRS."""
+    nodes = []
+    number: dict[int | None, int] = {}
+    for node, (edge, lnk) in _predicates(graph, "DMRS").items():
+        number[node] = _FIRST_DMRS_NODE + len(nodes)
+        nodes.append(dmrs.Node(number[node], edge.label, *_variable(edge), edge.constant, lnk))
+    links = []
+    for edge in graph.roles():
+        role, slash, post = edge.label.rpartition("/")
+        if not slash:
+            raise FormatError(f"DMRS needs a scope label on each role, like {edge.label}/NEQ: use a DMRS grammar")
+        links.append(dmrs.Link(number[edge.nodes[0]], number[edge.nodes[1]], role, post))
+    links.sort(key=lambda link: (link.start, link.role))
+    return dmrs.DMRS(number.get(graph.top), number.get(graph.index), nodes, links, surface=text, identifier=identifier)

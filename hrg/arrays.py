@@ -1,0 +1,41 @@
+"""Array types, and lists of lists as two flat arrays."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+
+def ints(values: object, columns: int | None = None) -> Ints:
+    """Return `values` as a vector or, even when there are none, as a matrix of so many `columns`."""
+    array = np.asarray(values, dtype=np.int32)
+    return array if columns is None else array.reshape(-1, columns)
+
+
+class Ragged(NamedTuple):
+    """Row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Ints
+    values: Ints
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[object]], columns: int | None = None) -> "Ragged":
+        return cls(ints(np.cumsum([0, *map(len, rows)])), ints(list(chain.from_iterable(rows)), columns))
+
+    def row(self, index: int) -> Ints:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def owners(self) -> Ints:
+        """Return the row of each value."""
+        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+
+    def take(self, rows: Ints) -> "Ragged":
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        offsets = ints(np.concatenate(([0], np.cumsum(lengths))))
+        return Ragged(offsets, self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])])

@@ -1,0 +1,168 @@
+"""Rules and grammars, synchronous or for graphs alone (§2)."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import attrs
+
+from hrg import words
+from hrg.canonical import numbering, sort_edges
+from hrg.errors import GrammarError
+from hrg.hypergraph import Edge, Hypergraph
+from hrg.tokens import Tokenizer
+
+GraphKind = Literal["eds", "dmrs"]
+Labels = Literal["coarse", "fine", "none"]
+Style = Literal["construction", "lexicalized"]
+Trees = Literal["gold", "fuzzy"]
+
+
+class Label(NamedTuple):
+    """A nonterminal symbol: its name and its rank."""
+
+    name: str
+    rank: int
+
+    def __str__(self) -> str:
+        return f"{self.name}/{self.rank}"
+
+
+class Nonterminal(NamedTuple):
+    """A nonterminal on the string side of a rule, with the nodes that its hyperedge attaches to."""
+
+    name: str
+    nodes: tuple[int, ...] = ()
+
+    @property
+    def label(self) -> Label:
+        return Label(self.name, len(self.nodes))
+
+
+class Word(NamedTuple):
+    """Quoted text, matched in any letter case."""
+
+    text: str
+
+
+class Template(NamedTuple):
+    """Any word of a shape and an ending. Its lemma has `replacement` in place of that ending."""
+
+    shape: str = words.WORD
+    ending: str = ""
+    replacement: str = ""
+
+    def lemma(self, text: str) -> str:
+        lower = text.lower()
+        return lower[: len(lower) - len(self.ending)] + self.replacement
+
+
+Symbol = Nonterminal | Word | Template
+
+
+@attrs.frozen(cache_hash=True)
+class Rule:
+    """`name(0 … rank - 1) -> symbols { edges }`. Make rules with `Rule.of`, so that isomorphic ones are equal."""
+
+    name: str
+    rank: int
+    symbols: tuple[Symbol, ...]
+    edges: tuple[Edge, ...]
+    size: int
+    """The number of nodes."""
+    weight: float = attrs.field(default=1.0, eq=False)
+
+    @classmethod
+    def of(
+        cls, name: str, external: Sequence[int], symbols: Sequence[Symbol], edges: Sequence[Edge], weight: float = 1.0
+    ) -> "Rule":
+        """Return the canonical rule; nodes may be any integers."""
+        if len(set(external)) != len(external):
+            raise GrammarError(f"{name} lists an external node twice")
+        if not (weight >= 0 and math.isfinite(weight)):
+            raise GrammarError(f"a weight must be a finite number, zero or more, not {weight}")
+        if len(symbols) > 1 and any(isinstance(symbol, Template) for symbol in symbols):
+            raise GrammarError("a template must be the only symbol on the string side of its rule")
+        attached = (node for symbol in symbols if isinstance(symbol, Nonterminal) for node in symbol.nodes)
+        number = numbering((node for edge in edges for node in edge.nodes), edges, (*external, *attached))
+        moved = tuple(
+            Nonterminal(symbol.name, tuple(number[node] for node in symbol.nodes))
+            if isinstance(symbol, Nonterminal)
+            else symbol
+            for symbol in symbols
+        )
+        return cls(name, len(external), moved, sort_edges(edge.moved(number) for edge in edges), len(number), weight)
+
+    @property
+    def label(self) -> Label:
+        return Label(self.name, self.rank)
+
+    @cached_property
+    def nonterminals(self) -> tuple[Nonterminal, ...]:
+        return tuple(symbol for symbol in self.symbols if isinstance(symbol, Nonterminal))
+
+    @cached_property
+    def has_placeholders(self) -> bool:
+        return any(map(words.has_placeholder, self.edges))
+
+    @property
+    def is_lexical(self) -> bool:
+        """Whether the string side has words and nothing else."""
+        return bool(self.symbols) and not self.nonterminals
+
+    @property
+    def graph(self) -> Hypergraph:
+        """The graph side: the nonterminal hyperedges in order, then the terminal edges."""
+        hyperedges = (Edge(name, nodes, nonterminal=True) for name, nodes in self.nonterminals)
+        return Hypergraph(self.size, (*hyperedges, *self.edges), tuple(range(self.rank)))
+
+    def with_edges(self, edges: Iterable[Edge], symbols: Sequence[Symbol] | None = None) -> "Rule":
+        """Return the canonical rule that has other edges, and perhaps other symbols, on these nodes."""
+        kept = self.symbols if symbols is None else symbols
+        return Rule.of(self.name, range(self.rank), kept, list(edges), self.weight)
+
+    def edges_for(self, text: str) -> Sequence[Edge]:
+        """Return the terminal edges, with their placeholders filled for a use of the rule over `text`."""
+        first = self.symbols[0] if self.symbols else None
+        lemma = first.lemma(text) if isinstance(first, Template) else text.lower()
+        return [words.fill_edge(edge, text, lemma) for edge in self.edges]
+
+
+@attrs.frozen
+class Recipe:
+    """How a grammar is extracted from a treebank."""
+
+    labels: Labels = "coarse"
+    style: Style = "construction"
+    trees: Trees = "gold"
+    seed: int = 0
+
+
+@attrs.frozen
+class Settings:
+    """All that a grammar says besides its rules."""
+
+    start: str
+    start_rank: int | None = None
+    """`None` lets the start symbol have any rank."""
+    graph: GraphKind | None = None
+    fallback: bool = False
+    """Whether parsing may go on, with made-up rules, where the grammar has none."""
+    recipe: Recipe | None = None
+    tokenizer: Tokenizer = attrs.field(factory=Tokenizer)
+
+    def is_start(self, label: Label) -> bool:
+        return label.name == self.start and self.start_rank in (None, label.rank)
+
+
+@attrs.frozen
+class Grammar:
+    """An SHRG or, if no rule has a word, a plain HRG."""
+
+    rules: Sequence[Rule]
+    settings: Settings
+
+    @property
+    def is_synchronous(self) -> bool:
+        return any(not isinstance(symbol, Nonterminal) for rule in self.rules for symbol in rule.symbols)

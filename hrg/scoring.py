@@ -1,0 +1,128 @@
+"""The scorer protocol. Decoders see nothing else of a scorer.
+
+A scorer encodes a batch of sentences once. The state that it returns answers whichever of four queries it can. Each
+query and each answer is a sequence with one element for each sentence of the batch. Higher scores are better, scores
+add up over a derivation, and `-inf` forbids.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+import attrs
+
+from hrg.arrays import Floats, Ints, Ragged
+from hrg.hypergraph import Hypergraph, Properties
+from hrg.tokens import Token
+
+
+@attrs.frozen(eq=False)
+class Sentence:
+    """All spans in queries and answers count these tokens."""
+
+    tokens: tuple[Token, ...]
+    leaves: Ints
+    """`[K, 2]`: the spans that may be leaves. Every single token is among them."""
+
+
+@attrs.frozen(eq=False)
+class SyntaxScores:
+    """For a grammar of `L` labels and `P` productions. What is left out scores 0."""
+
+    productions: Floats | None = None
+    """`[P]`."""
+    leaves: Floats | None = None
+    """`[K, L]`: each of the sentence's `leaves` as one leaf with each label."""
+    spans: Ints | None = None
+    """`[S, 2]`: the only spans that may be phrases."""
+    labels: Floats | None = None
+    """`[S, L]`: each of those spans as a phrase with each label."""
+    outlook: Floats | None = None
+    """`[L]`: a guess at what the rest of a tree adds to a constituent with each label. It guides pruning."""
+    width: int | None = None
+    """The most constituents to keep for a span."""
+    fallback: float = -20.0
+    """The score of a production that the grammar lacks, if it allows them."""
+
+
+@attrs.frozen(eq=False)
+class RuleQuery:
+    """The `N` nodes of a sentence's tree, in postorder. A label that is missing or unknown is -1."""
+
+    labels: Ints
+    """`[N]`."""
+    spans: Ints
+    """`[N, 2]`."""
+    splits: Ints
+    """`[N]`: where the first child ends; -1 at a leaf."""
+    children: Ints
+    """`[N, 2]`: the labels of the first and second child."""
+    candidates: Ragged
+    """For each node, the numbers of the rules that fit it."""
+
+
+@attrs.frozen(eq=False)
+class PartQuery:
+    """The `M` predicates that the candidate rules of a sentence's tree could add."""
+
+    predicates: Sequence[str]
+    spans: Ints
+    """`[M, 2]`."""
+
+
+@attrs.frozen(eq=False)
+class PartScores:
+    """The factors of §4.2.2, for a grammar of `R` roles."""
+
+    predicates: Floats
+    """`[M]`."""
+    roles: Floats
+    """`[M, M, R]`: each role from the first predicate to the second."""
+    repeated: float = 0.0
+    """The score of giving a node a role that it already has."""
+
+
+@attrs.frozen(eq=False)
+class GraphQuery:
+    """A finished graph."""
+
+    graph: Hypergraph
+    spans: Ints
+    """`[E, 2]`: the span of the step that added each edge."""
+
+
+@attrs.frozen
+class Annotation:
+    """Changes to a finished graph. What is left out stays as the rules made it."""
+
+    top: int | None = None
+    index: int | None = None
+    properties: dict[int, Properties] = attrs.field(factory=dict)
+    """By the edge's place in the graph."""
+    constants: dict[int, str] = attrs.field(factory=dict)
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    def encode(self, sentences: Sequence[Sentence]) -> object:
+        """Return a state that has some of the methods `syntax`, `rules`, `parts` and `annotations`."""
+
+
+@runtime_checkable
+class SyntaxState(Protocol):
+    def syntax(self) -> Sequence[SyntaxScores]: ...
+
+
+@runtime_checkable
+class RuleState(Protocol):
+    def rules(self, queries: Sequence[RuleQuery]) -> Sequence[Floats]:
+        """Return a score for each of `candidates.values`."""
+
+
+@runtime_checkable
+class PartState(Protocol):
+    def parts(self, queries: Sequence[PartQuery]) -> Sequence[PartScores]: ...
+
+
+@runtime_checkable
+class AnnotationState(Protocol):
+    def annotations(self, queries: Sequence[GraphQuery]) -> Sequence[Annotation]: ...

@@ -1,0 +1,103 @@
+"""Syntax trees: traversal, condensing, and random trees that fit an alignment."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from random import Random
+from typing import NamedTuple, Protocol, Self, TypeVar
+
+from hrg.grammar import Labels
+from hrg.hypergraph import Span
+
+UNLABELLED = "X"
+
+
+class _Branching(Protocol):
+    @property
+    def children(self) -> Sequence[Self]: ...
+
+
+_Node = TypeVar("_Node", bound=_Branching)
+
+
+def postorder(root: _Node) -> list[_Node]:
+    """List the nodes of a tree of any depth, children first and from the left."""
+    order = []
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        order.append(node)
+        stack += node.children
+    order.reverse()
+    return order
+
+
+_Value = TypeVar("_Value")
+
+
+def pop_last(stack: list[_Value], count: int) -> tuple[_Value, ...]:
+    """Take a node's children off the stack of a postorder fold."""
+    taken = tuple(stack[len(stack) - count :])
+    del stack[len(stack) - count :]
+    return taken
+
+
+class Tree(NamedTuple):
+    """A constituent. A leaf has no children, and in a treebank its label is the lexical entry."""
+
+    label: str
+    start: int
+    end: int
+    children: tuple["Tree", ...] = ()
+
+    def leaves(self) -> list["Tree"]:
+        return [node for node in postorder(self) if not node.children]
+
+
+def condense(tree: Tree, labels: Labels) -> Tree:
+    """Merge each unary chain into one node, labelled `top+…+bottom`, and split wider nodes into binary ones.
+
+    Lexical entries are left out of labels. A word that no unary rule applies to is named for its place instead:
+    `sp-hd.1` is the first daughter of `sp-hd`.
+    """
+    stack: list[Tree] = []
+    for node in postorder(tree):
+        children = pop_last(stack, len(node.children))
+        name = node.label.partition("_")[0] if labels == "coarse" else node.label
+        if not children:
+            stack.append(node._replace(label=""))
+        elif len(children) == 1:
+            chain = (part for part, _ in groupby([name, *children[0].label.split("+")]) if part)
+            stack.append(children[0]._replace(label="+".join(chain)))
+        else:
+            named = [child._replace(label=child.label or f"{name}.{place}") for place, child in enumerate(children, 1)]
+            while len(named) > 2:
+                pair = pop_last(named, 2)
+                named.append(Tree(f"{name}.rest", pair[0].start, pair[1].end, pair))
+            stack.append(Tree(name, node.start, node.end, tuple(named)))
+    root = stack[0]._replace(label=stack[0].label or UNLABELLED)
+    return _unlabelled(root) if labels == "none" else root
+
+
+def _unlabelled(tree: Tree) -> Tree:
+    stack: list[Tree] = []
+    for node in postorder(tree):
+        stack.append(Tree(UNLABELLED, node.start, node.end, pop_last(stack, len(node.children))))
+    return stack[0]
+
+
+def fuzzy_tree(leaves: Sequence[Span], aligned: Iterable[Span], random: Random) -> Tree:
+    """Draw an unlabelled binary tree over `leaves` in which each `aligned` span is a constituent (§5.2).
+
+    Of two spans that cross, the shorter is kept.
+    """
+    pieces = [Tree(UNLABELLED, start, end) for start, end in leaves]
+    whole = (leaves[0][0], leaves[-1][1])
+    for start, end in [*sorted(set(aligned), key=lambda span: (span[1] - span[0], span)), whole]:
+        inside = [place for place, piece in enumerate(pieces) if start <= piece.start and piece.end <= end]
+        if not inside or (pieces[inside[0]].start, pieces[inside[-1]].end) != (start, end):
+            continue
+        for remaining in range(len(inside) - 1, 0, -1):
+            place = inside[0] + random.randrange(remaining)
+            left, right = pieces[place : place + 2]
+            pieces[place : place + 2] = [Tree(UNLABELLED, left.start, right.end, (left, right))]
+    return pieces[0]

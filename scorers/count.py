@@ -1,0 +1,90 @@
+"""The count-based scorer: a grammar's weights as probabilities (§4.2.1)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import attrs
+import numpy as np
+
+from hrg.arrays import Floats
+from hrg.hypergraph import Hypergraph
+from hrg.scoring import Annotation, GraphQuery, RuleQuery, Sentence, SyntaxScores
+from hrg.tables import Tables
+from hrg.tokens import join
+from scorers import evidence
+
+_WIDTH = 30
+"""Constituents kept for a span under an extracted grammar. A hand-written one is searched exactly."""
+_KNOWN_PREDICATE = 4.0
+"""What a template gains when it gives a predicate that the grammar has seen."""
+
+
+class CountScorer:
+    """Under a hand-written grammar a derivation's score is its log-probability, and the best one is found.
+
+    Under an extracted one, CKY sums over the rules of each production, since many share one tree.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.extracted = tables.grammar.settings.recipe is not None
+        offsets, rules = tables.production_rules
+        weights = tables.production_weights if self.extracted else tables.weights[rules[offsets[:-1]]]
+        with np.errstate(divide="ignore"):
+            self.log_weights = np.log(tables.weights)
+            productions = np.log(weights / tables.label_weights[tables.production_labels]).astype(np.float32)
+            outlook = np.log(tables.label_weights / tables.label_weights.sum()).astype(np.float32)
+        outlook[tables.start_labels] = outlook[tables.start_labels].clip(max=-30 if self.extracted else 0)
+        self.syntax = SyntaxScores(productions, outlook=outlook, width=_WIDTH if self.extracted else None)
+        self._counts = evidence.Counts(tables)
+        self.bonus = lru_cache(maxsize=1 << 13)(self._bonus)
+
+    def _bonus(self, text: str, rules: tuple[int, ...]) -> Floats:
+        places, _, counts = self._counts.evidence(text, list(rules))
+        bonus = np.zeros(len(rules), np.float32)
+        bonus[places] = counts[:, evidence.IS_TEMPLATE] * (counts[:, evidence.LEXEME] > 0) * _KNOWN_PREDICATE
+        return bonus
+
+    def encode(self, sentences: Sequence[Sentence]) -> "_State":
+        return _State(self, sentences)
+
+
+@attrs.frozen
+class _State:
+    scorer: CountScorer
+    sentences: Sequence[Sentence]
+
+    def syntax(self) -> list[SyntaxScores]:
+        return [self.scorer.syntax] * len(self.sentences)
+
+    def rules(self, queries: Sequence[RuleQuery]) -> list[Floats]:
+        return [self._rules(*pair) for pair in zip(self.sentences, queries, strict=True)]
+
+    def _rules(self, sentence: Sentence, query: RuleQuery) -> Floats:
+        """Score each rule against the others at its node: the production's score holds the rest."""
+        offsets, rules = query.candidates
+        scores = self.scorer.log_weights[rules]
+        if self.scorer.extracted:
+            for node in np.flatnonzero((query.splits < 0) & (np.diff(offsets) > 1)).tolist():
+                text = join(sentence.tokens[slice(*query.spans[node])])
+                scores[offsets[node] : offsets[node + 1]] += self.scorer.bonus(text, tuple(query.candidates.row(node).tolist()))
+        owners = query.candidates.owners()
+        totals = np.full(len(query.labels), -np.inf)
+        (np.logaddexp if self.scorer.extracted else np.maximum).at(totals, owners, scores)
+        relative: Floats = (scores - totals[owners]).astype(np.float32)
+        return relative
+
+    def annotations(self, queries: Sequence[GraphQuery]) -> list[Annotation]:
+        return [Annotation(index=_index(query.graph)) for query in queries]
+
+
+def _index(graph: Hypergraph) -> int | None:
+    """Go down from the top through scopal modifiers, such as negation, to the first verb."""
+    if not graph.external:
+        return None
+    predicates = {edge.nodes[0]: edge.label for edge in graph.edges if len(edge.nodes) == 1}
+    scopal = {edge.nodes[0]: edge.nodes[1] for edge in graph.edges if edge.label == "ARG1/H" and len(edge.nodes) == 2}
+    node = graph.external[0]
+    while node in scopal and "_v_" not in predicates.get(node, ""):
+        node = scopal.pop(node)
+    return node

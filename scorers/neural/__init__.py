@@ -1,0 +1,1 @@
+"""The neural scorers. They need ONNX Runtime to run, never torch."""

@@ -1,0 +1,45 @@
+"""What the rows of one grammar's networks stand for."""
+
+from functools import cached_property
+
+import attrs
+
+from hrg.hypergraph import Properties
+from hrg.tables import numbered
+from scorers.neural.inputs import predicate_class
+
+
+@attrs.frozen(slots=False)
+class Vocabulary:
+    """Rows are named, so that a model can go on training with another grammar."""
+
+    labels: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    """All of the grammar's, in its order."""
+    leaf_labels: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    phrase_labels: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    features: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    """What the bag that describes a rule may hold."""
+    predicates: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    """Frequent predicates and classes of rare ones. Row 0 is for all others."""
+    roles: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    properties: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
+    """Each is all the properties of one predicate."""
+
+    @cached_property
+    def _predicate_rows(self) -> dict[str, int]:
+        return numbered(self.predicates)
+
+    def predicate_row(self, label: str) -> int:
+        return self._predicate_rows.get(label) or self._predicate_rows.get(predicate_class(label), 0)
+
+    def label_numbers(self, names: tuple[str, ...]) -> list[int]:
+        numbers = numbered(self.labels)
+        return [numbers[name] for name in names]
+
+
+def write_properties(properties: Properties) -> str:
+    return " ".join(f"{name}={value}" for name, value in properties)
+
+
+def read_properties(text: str) -> Properties:
+    return tuple((name, value) for name, _, value in (pair.partition("=") for pair in text.split()))

@@ -1,0 +1,1 @@
+"""Training the neural scorers. Only modules of this package import torch."""

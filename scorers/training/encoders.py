@@ -1,0 +1,121 @@
+"""The two sentence encoders: the paper's BiLSTM, and a pretrained transformer."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tokenizers
+import torch
+from torch import Tensor, nn
+
+from grammar_io.vectors import read_vectors
+from hrg.errors import ModelError
+from scorers.neural.inputs import SHAPES, SUFFIXES, Pieces
+
+BILSTM = "bilstm"
+_PRETRAINED_SIZE, _RANDOM_SIZE, _LSTM_SIZE, _LSTM_LAYERS = 100, 150, 250, 2
+"""Table 2."""
+_UNKNOWN, _OPENING, _CLOSING = range(3)
+_LSTM_DROPOUT, _WORD_DROPOUT = 0.2, 0.05
+
+
+class Encoder(nn.Module):
+    """Gives a vector for each word piece. `spec` is all that is needed to build the same encoder again."""
+
+    size: int
+
+    def __init__(self, spec: dict[str, Any], vocabulary: int, width: int) -> None:
+        super().__init__()
+        self.spec = spec
+        self.words = nn.Embedding(vocabulary, width, sparse=True)
+        self.shapes = nn.Embedding(SHAPES, width)
+        self.suffixes = nn.Embedding(SUFFIXES, width)
+        nn.init.normal_(self.words.weight, std=0.1)
+        nn.init.zeros_(self.shapes.weight)
+        nn.init.zeros_(self.suffixes.weight)
+
+    def embed(self, words: Tensor, pieces: Tensor) -> Tensor:
+        vectors: Tensor = self.words(words) + self.shapes(pieces[..., 1]) + self.suffixes(pieces[..., 2])
+        return vectors
+
+
+class BiLstm(Encoder):
+    def __init__(self, spec: dict[str, Any]) -> None:
+        super().__init__(spec, spec["vocabulary"], spec["width"])
+        self.size = 2 * _LSTM_SIZE
+        self.lstm = nn.LSTM(spec["width"], _LSTM_SIZE, _LSTM_LAYERS, batch_first=True, bidirectional=True, dropout=_LSTM_DROPOUT)
+
+    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        words = pieces[..., 0]
+        if self.training:
+            words = words.masked_fill(torch.rand(words.shape, device=words.device) < _WORD_DROPOUT, _UNKNOWN)
+        packed = nn.utils.rnn.pack_padded_sequence(self.embed(words, pieces), mask.sum(1).cpu(), True, enforce_sorted=False)
+        return nn.utils.rnn.pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
+
+
+class Transformer(Encoder):
+    def __init__(self, spec: dict[str, Any], body: Any) -> None:
+        table = body.get_input_embeddings().weight
+        super().__init__(spec, *table.shape)
+        self.words.weight.data.copy_(table.data)
+        body.set_input_embeddings(nn.Embedding(1, table.shape[1]).requires_grad_(False))
+        body.pooler = None
+        for module in body.modules():  # A few epochs do not overfit, and on a CPU dropout is dear.
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0
+        self.body = body
+        self.size = body.config.hidden_size
+        self._first_position = getattr(body.embeddings, "padding_idx", -1) + 1
+
+    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        positions = (torch.ones_like(mask).cumsum(1) - 1 + self._first_position).clamp(
+            max=self.body.config.max_position_embeddings - 1
+        )
+        vectors = self.embed(pieces[..., 0], pieces)
+        hidden = (1 - mask[:, None, None, :].to(vectors.dtype)) * -1e4
+        states: Tensor = self.body(inputs_embeds=vectors, attention_mask=hidden, position_ids=positions)[0]
+        return states
+
+
+def new_encoder(name: str, texts: Iterable[str], vectors: Path | None) -> tuple[Encoder, Pieces]:
+    """Return `bilstm` over the words of `texts`, or the transformer of that hub id or folder."""
+    if name == BILSTM:
+        return _new_bilstm(texts, vectors)
+    from transformers import AutoModel, AutoTokenizer
+
+    try:
+        tokenizer, body = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+    if tokenizer.cls_token_id is None or not hasattr(body, "embeddings"):
+        raise ModelError(f"{name} is not an encoder of BERT's family")
+    splitter = tokenizers.Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    splitter.no_padding()
+    splitter.no_truncation()
+    config = {key: value for key, value in body.config.to_dict().items() if not key.startswith("_")}
+    return Transformer({"name": name, "config": config}, body), Pieces(splitter, tokenizer.cls_token_id, tokenizer.sep_token_id)
+
+
+def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
+    """Return an untrained encoder of the same shape as the one that gave `spec`."""
+    if spec["name"] == BILSTM:
+        return BiLstm(spec)
+    from transformers import AutoConfig, AutoModel
+
+    return Transformer(spec, AutoModel.from_config(AutoConfig.for_model(**spec["config"]), trust_remote_code=False))
+
+
+def _new_bilstm(texts: Iterable[str], path: Path | None) -> tuple[Encoder, Pieces]:
+    pretrained = read_vectors(path) if path else {}
+    counts = Counter(text.lower() for text in texts)
+    names = ["[unknown]", "[opening]", "[closing]", *(word for word, count in counts.items() if count > 1 or word in pretrained)]
+    splitter = tokenizers.Tokenizer(tokenizers.models.WordLevel({word: row for row, word in enumerate(names)}, names[0]))
+    splitter.normalizer = tokenizers.normalizers.Lowercase()
+    splitter.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    width = len(next(iter(pretrained.values()))) if pretrained else _PRETRAINED_SIZE
+    encoder = BiLstm({"name": BILSTM, "vocabulary": len(names), "width": width + _RANDOM_SIZE})
+    for row, word in enumerate(names):
+        if word in pretrained:
+            encoder.words.weight.data[row, :width] = torch.from_numpy(pretrained[word])
+    return encoder, Pieces(splitter, _OPENING, _CLOSING)
