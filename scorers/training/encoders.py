@@ -17,7 +17,23 @@ BILSTM = "bilstm"
 _PRETRAINED_SIZE, _RANDOM_SIZE, _LSTM_SIZE, _LSTM_LAYERS = 100, 150, 250, 2
 """Table 2."""
 _UNKNOWN, _OPENING, _CLOSING = range(3)
-_LSTM_DROPOUT, _WORD_DROPOUT = 0.2, 0.05
+_DROPOUT, _LSTM_DROPOUT, _WORD_DROPOUT = 0.1, 0.2, 0.04
+
+
+class SharedDropout(nn.Dropout):
+    """Drops the same features throughout a sentence. On a CPU, drawing a number for each costs as much as a layer."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return states
+        return states * super().forward(torch.ones_like(states[:, :1]))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device multiplies in bfloat16 natively, which trains about three times as fast."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Encoder(nn.Module):
@@ -35,7 +51,10 @@ class Encoder(nn.Module):
         nn.init.zeros_(self.shapes.weight)
         nn.init.zeros_(self.suffixes.weight)
 
-    def embed(self, words: Tensor, pieces: Tensor) -> Tensor:
+    def embed(self, pieces: Tensor, unknown: int) -> Tensor:
+        words = pieces[..., 0]
+        if self.training:
+            words = words.masked_fill(torch.rand(words.shape, device=words.device) < _WORD_DROPOUT, unknown)
         vectors: Tensor = self.words(words) + self.shapes(pieces[..., 1]) + self.suffixes(pieces[..., 2])
         return vectors
 
@@ -47,10 +66,7 @@ class BiLstm(Encoder):
         self.lstm = nn.LSTM(spec["width"], _LSTM_SIZE, _LSTM_LAYERS, batch_first=True, bidirectional=True, dropout=_LSTM_DROPOUT)
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
-        words = pieces[..., 0]
-        if self.training:
-            words = words.masked_fill(torch.rand(words.shape, device=words.device) < _WORD_DROPOUT, _UNKNOWN)
-        packed = nn.utils.rnn.pack_padded_sequence(self.embed(words, pieces), mask.sum(1).cpu(), True, enforce_sorted=False)
+        packed = nn.utils.rnn.pack_padded_sequence(self.embed(pieces, _UNKNOWN), mask.sum(1).cpu(), True, enforce_sorted=False)
         return nn.utils.rnn.pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
 
 
@@ -61,9 +77,9 @@ class Transformer(Encoder):
         self.words.weight.data.copy_(table.data)
         body.set_input_embeddings(nn.Embedding(1, table.shape[1]).requires_grad_(False))
         body.pooler = None
-        for module in body.modules():  # A few epochs do not overfit, and on a CPU dropout is dear.
-            if isinstance(module, nn.Dropout):
-                module.p = 0.0
+        for parent in list(body.modules()):
+            if isinstance(getattr(parent, "dropout", None), nn.Dropout):
+                parent.dropout = SharedDropout(_DROPOUT if hasattr(parent, "LayerNorm") else 0.0)
         self.body = body
         self.size = body.config.hidden_size
         self._first_position = getattr(body.embeddings, "padding_idx", -1) + 1
@@ -72,20 +88,23 @@ class Transformer(Encoder):
         positions = (torch.ones_like(mask).cumsum(1) - 1 + self._first_position).clamp(
             max=self.body.config.max_position_embeddings - 1
         )
-        vectors = self.embed(pieces[..., 0], pieces)
+        vectors = self.embed(pieces, self.spec["unknown"])
         hidden = (1 - mask[:, None, None, :].to(vectors.dtype)) * -1e4
-        states: Tensor = self.body(inputs_embeds=vectors, attention_mask=hidden, position_ids=positions)[0]
-        return states
+        with torch.autocast(mask.device.type, torch.bfloat16, self.training and has_bfloat16(mask.device)):
+            states: Tensor = self.body(inputs_embeds=vectors, attention_mask=hidden, position_ids=positions)[0]
+        return states.float()
 
 
-def new_encoder(name: str, texts: Iterable[str], vectors: Path | None) -> tuple[Encoder, Pieces]:
-    """Return `bilstm` over the words of `texts`, or the transformer of that hub id or folder."""
+def new_encoder(name: str, texts: Iterable[str], vectors: Path | None, layers: int | None) -> tuple[Encoder, Pieces]:
+    """Return `bilstm` over the words of `texts`, or the lowest `layers` of the transformer of that hub id or folder."""
     if name == BILSTM:
         return _new_bilstm(texts, vectors)
     from transformers import AutoModel, AutoTokenizer
 
+    depth = {"num_hidden_layers": layers} if layers else {}
     try:
-        tokenizer, body = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=torch.float32)
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        body = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation="eager", **depth)
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
     if tokenizer.cls_token_id is None or not hasattr(body, "embeddings"):
@@ -94,7 +113,8 @@ def new_encoder(name: str, texts: Iterable[str], vectors: Path | None) -> tuple[
     splitter.no_padding()
     splitter.no_truncation()
     config = {key: value for key, value in body.config.to_dict().items() if not key.startswith("_")}
-    return Transformer({"name": name, "config": config}, body), Pieces(splitter, tokenizer.cls_token_id, tokenizer.sep_token_id)
+    spec = {"name": name, "config": config, "unknown": tokenizer.mask_token_id or tokenizer.unk_token_id}
+    return Transformer(spec, body), Pieces(splitter, tokenizer.cls_token_id, tokenizer.sep_token_id)
 
 
 def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
@@ -103,7 +123,8 @@ def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
         return BiLstm(spec)
     from transformers import AutoConfig, AutoModel
 
-    return Transformer(spec, AutoModel.from_config(AutoConfig.for_model(**spec["config"]), trust_remote_code=False))
+    config = AutoConfig.for_model(**spec["config"])
+    return Transformer(spec, AutoModel.from_config(config, trust_remote_code=False, attn_implementation="eager"))
 
 
 def _new_bilstm(texts: Iterable[str], path: Path | None) -> tuple[Encoder, Pieces]:
