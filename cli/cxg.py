@@ -1,0 +1,189 @@
+"""`hrg cxg`: learn, evaluate and match construction grammars."""
+
+import json
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.console import progress_bars, say
+from grammar_io.files import DEFAULT_ENCODING, replacing
+from hrg.errors import UsageError
+
+app = typer.Typer(
+    help="Learn construction grammars from a corpus, and find their constructions.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+class Objective(StrEnum):
+    PAPER = "paper"
+    CODE = "code"
+
+
+class Level(StrEnum):
+    FULL = "full"
+    SYNTACTIC = "syntactic"
+    LEXICAL = "lexical"
+
+
+class Format(StrEnum):
+    JSON = "json"
+    CONCORDANCE = "concordance"
+    COUNTS = "counts"
+    DOCUMENTS = "documents"
+
+
+GrammarFile = Annotated[Path, typer.Argument(metavar="G.cxg", help="A construction grammar.")]
+Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="CoNLL-U files or folders, or raw text.")]
+Pipeline = Annotated[str | None, typer.Option(metavar="NAME", help="Read raw text, tagged by this spaCy pipeline.")]
+Lines = Annotated[bool, typer.Option("--lines", help="The raw text has one sentence a line.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The corpus's encoding.", show_default="UTF-8")]
+Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+
+
+@app.command()
+def learn(
+    corpus: Corpora,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="G.cxg", help="The grammar to write.")],
+    objective: Annotated[
+        Objective, typer.Option(help="Minimise the paper's measure, or a true code.")
+    ] = Objective.PAPER,
+    report: Annotated[Path | None, typer.Option(metavar="PAGE", help="Also write an HTML report.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same grammar.")] = 0,
+    domains: Annotated[int, typer.Option(metavar="K", help="The number of semantic domains.")] = 100,
+    vectors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Cluster these word2vec or GloVe vectors.")
+    ] = None,
+    floor: Annotated[int | None, typer.Option(metavar="N", help="How often a candidate must occur.")] = None,
+    examples: Annotated[bool, typer.Option(help="Quote the corpus in the grammar's comments.")] = True,
+    pipeline: Pipeline = None,
+    lines: Lines = False,
+    encoding: Encoding = DEFAULT_ENCODING,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Learn a grammar. After an interruption, the same command resumes."""
+    from grammar_io.cxg.tables import evaluation_table
+    from hrgkit import cxg
+    from hrgkit.parallel import Workers
+
+    _check_outputs([output, report], [*corpus, vectors])
+    checkpoint = output.with_name(f"{output.name}.partial")
+    with progress_bars() as progress:
+        learned = cxg.learn(
+            cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding),
+            cxg.Settings(objective.value, seed, domains, floor),
+            vectors=vectors,
+            checkpoint=checkpoint,
+            workers=Workers(jobs, scheduler),
+            progress=progress,
+        )
+        progress.stage("Writing")
+        learned.save(output, examples=examples)
+        if report:
+            learned.write_report(report)
+    checkpoint.unlink(missing_ok=True)
+    say(f"wrote {output}; these figures are for the tenth of the corpus that was held out")
+    say("\n".join(evaluation_table(learned.evaluation, learned.stability)))
+
+
+@app.command()
+def evaluate(
+    grammar: GrammarFile,
+    corpus: Corpora,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    verify: Annotated[bool, typer.Option("--verify", help="Prove the true code: encode and decode the text.")] = False,
+    pipeline: Pipeline = None,
+    lines: Lines = False,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Measure how well a grammar compresses a corpus, beside baselines."""
+    from grammar_io.cxg.tables import evaluation_table
+    from hrgkit import cxg
+
+    sentences = cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding)
+    evaluation = cxg.evaluate(grammar, sentences, verify=verify)
+    _write([json.dumps(evaluation.as_dict())] if as_json else evaluation_table(evaluation), None)
+
+
+@app.command()
+def match(
+    grammar: GrammarFile,
+    corpus: Corpora,
+    form: Annotated[
+        Format,
+        typer.Option("--format", help="Spans as JSON lines or a concordance; CSV counts, in all or by document."),
+    ] = Format.JSON,
+    level: Annotated[Level, typer.Option(help="Whose constructions to find.")] = Level.FULL,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONSTRUCTION", help="Find just this, such as '[DET - NOUN]'. Repeatable."),
+    ] = None,
+    tiled: Annotated[bool, typer.Option("--tiled", help="Keep only matches that tile the text.")] = False,
+    output: Output = None,
+    pipeline: Pipeline = None,
+    lines: Lines = False,
+    encoding: Encoding = DEFAULT_ENCODING,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find or count a grammar's constructions in a corpus."""
+    from grammar_io.cxg import tables
+    from hrgkit import cxg
+    from hrgkit.parallel import Workers
+
+    _check_outputs([output], [grammar, *corpus])
+    finder = cxg.Finder(grammar, level.value, only=only or (), tiled=tiled, workers=Workers(jobs, scheduler))
+    sentences = cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding)
+    if form is Format.COUNTS:
+        _write(tables.total_counts(finder.constructions, finder.count(sentences, by_document=False)), output)
+    elif form is Format.DOCUMENTS:
+        _write(tables.document_counts(finder.constructions, finder.count(sentences)), output)
+    else:
+        _write((tables.json_lines if form is Format.JSON else tables.concordance)(finder.find(sentences)), output)
+
+
+@app.command()
+def network(
+    grammar: GrammarFile,
+    corpus: Corpora,
+    output: Output = None,
+    pipeline: Pipeline = None,
+    lines: Lines = False,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """List, as CSV, which constructions specialise which. The corpus gives each word's usual tag."""
+    from grammar_io.cxg.tables import csv_lines
+    from hrgkit import cxg
+
+    _check_outputs([output], [grammar, *corpus])
+    parents = cxg.network(grammar, cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding))
+    _write(csv_lines(("child", "parent"), ((child, each) for child in parents for each in parents[child])), output)
+
+
+def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    """Refuse now, not after the work, an output that cannot be written or that would replace another file in use."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.is_dir() or not path.parent.is_dir():
+            raise UsageError(
+                f"cannot write {path}: " + ("it is a folder" if path.is_dir() else "there is no such folder")
+            )
+        if path.resolve() in taken:
+            raise UsageError(f"cannot write {path}: this command also uses it for something else")
+        taken.add(path.resolve())
+
+
+def _write(lines: Iterable[str], path: Path | None) -> None:
+    if path is None:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        stream.writelines(f"{line}\n" for line in lines)

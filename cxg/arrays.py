@@ -1,0 +1,42 @@
+"""Array types, and the decorator for the kernels that run over them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile `function` at its first call, and cache the code if any cache folder is writable."""
+    compiled = numba.njit(nogil=True)(function)
+    with suppress(RuntimeError, AttributeError):  # Nowhere to write, or compilation is switched off.
+        compiled.enable_caching()
+    return cast("Callable[P, R]", compiled)
+
+
+def group(keys: Ints, size: int) -> tuple[Longs, Longs]:
+    """Return `first` and `order`, such that `order[first[k] : first[k + 1]]` are the places of key `k`, rising."""
+    first = np.zeros(size + 1, np.int64)
+    np.cumsum(np.bincount(keys, minlength=size), out=first[1:])
+    return first, _places(keys, first)
+
+
+@kernel
+def _places(keys: Ints, first: Longs) -> Longs:
+    order = np.empty(len(keys), np.int64)
+    free = first.copy()
+    for place in range(len(keys)):
+        order[free[keys[place]]] = place
+        free[keys[place]] += 1
+    return order

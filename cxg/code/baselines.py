@@ -1,0 +1,48 @@
+"""Codes without constructions. They send the same words, tags and sentence ends, with the same smoothing."""
+
+import lzma
+from math import log
+
+from cxg.code.channels import Contexts, Meter
+from cxg.code.message import END, send_number
+from cxg.code.words import Lexicon
+from cxg.corpus import GAP, Corpus
+
+
+def unigram(corpus: Corpus) -> float:
+    """Return the nats of a code that sends each tag alone, and each word given its tag."""
+    return _ngram(corpus, by_tag=False, by_word=False)
+
+
+def bigram(corpus: Corpus) -> float:
+    """Return the nats of a code that also conditions on the tagged word before, backing off to `unigram`."""
+    return _ngram(corpus, by_tag=False, by_word=True)
+
+
+def class_bigram(corpus: Corpus) -> float:
+    """Return the nats of a code that backs off from the word before to its tag, and only then to `unigram`."""
+    return _ngram(corpus, by_tag=True, by_word=True)
+
+
+def xz(corpus: Corpus) -> float:
+    """Return the nats of xz at its strongest, on the words each followed by one byte for its tag."""
+    spellings = [word.encode() for word in corpus.vocabulary]
+    pairs = zip(corpus.words.tolist(), corpus.tags.tolist(), strict=True)
+    text = b"".join(bytes([END]) if tag == GAP else spellings[word] + bytes([tag]) for word, tag in pairs)
+    options = {"id": lzma.FILTER_LZMA2, "preset": 9 | lzma.PRESET_EXTREME, "pb": 0, "dict_size": 1 << 23}
+    return len(lzma.compress(text, filters=[options])) * log(256)
+
+
+def _ngram(corpus: Corpus, *, by_tag: bool, by_word: bool) -> float:
+    meter = Meter()
+    lexicon, tags = Lexicon(meter), Contexts(END + 1)
+    send_number(meter, 0)
+    send_number(meter, len(corpus.starts) - 1)
+    before = (GAP, GAP)
+    for word, tag in zip(corpus.words.tolist(), corpus.tags.tolist(), strict=True):
+        context = [before[1]] * by_tag + [before] * by_word
+        meter.learn(tags.given(*context), END + 1, END if tag == GAP else tag)
+        if tag != GAP:
+            lexicon.send(corpus.vocabulary[word], tag, *context)
+        before = (word, tag)
+    return meter.nats

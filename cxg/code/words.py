@@ -1,0 +1,42 @@
+"""How every code here sends words: spelled out the first time, and by number afterwards."""
+
+from cxg.code.channels import Channel, Contexts, Table
+
+_NEW = 0
+"""The symbol for a word that has not been sent before."""
+
+_BYTES = 256
+_END = 0xFF
+"""Ends a spelling. No UTF-8 text has this byte."""
+
+
+class Lexicon:
+    """The words that both ends of a channel know."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._words = [""]
+        self._numbers: dict[str, int] = {}
+        self._letters = Contexts(_BYTES)
+        self._contexts = Contexts(Table(_NEW + 1))
+
+    def send(self, word: str, *context: object) -> str:
+        """Pass a word as one of those seen in a context, and return it."""
+        table = self._contexts.given(*context)
+        number = self._channel.send(table, len(self._words), self._numbers.get(word, _NEW))
+        if number == _NEW:
+            number = len(self._words)
+            self._words.append(self._spell(word))
+            self._numbers[self._words[-1]] = number
+        table.observe(number)
+        return self._words[number]
+
+    def _spell(self, word: str) -> str:
+        letters = iter(word.encode())
+        spelled = bytearray()
+        while True:
+            table = self._letters.given(*spelled[:-4:-1], *([_END] if len(spelled) < 3 else []))
+            letter = self._channel.learn(table, _BYTES, next(letters, _END))
+            if letter == _END:
+                return spelled.decode()
+            spelled.append(letter)

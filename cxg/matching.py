@@ -1,0 +1,100 @@
+"""Finding every construct of many constructions at once."""
+
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from cxg.arrays import Flags, Ints, Longs, kernel
+from cxg.corpus import Corpus, Sentence
+from cxg.grammar import MAX_SLOTS, MAX_UNIT_WORDS, Construction, Grammar, Level
+from cxg.lattice import Alphabet, Lattice
+from cxg.trie import NONE, Trie, bucket, build_trie
+
+MAX_WIDTH = MAX_SLOTS * MAX_UNIT_WORDS
+"""The most words in a construct. Below 63, so that a set of widths is one integer."""
+
+
+class Matches(NamedTuple):
+    """Spans of positions, by rising start, each with the number of the construction that matches it."""
+
+    start: Ints
+    stop: Ints
+    construction: Ints
+
+    def take(self, which: Longs | Flags) -> "Matches":
+        """Return some of the matches."""
+        return Matches(self.start[which], self.stop[which], self.construction[which])
+
+
+@attrs.frozen
+class Construct:
+    """The words `start:stop` of a sentence, as an instance of a construction."""
+
+    sentence: Sentence
+    start: int
+    stop: int
+    construction: Construction
+
+    @property
+    def text(self) -> str:
+        """The words as written."""
+        return " ".join(self.sentence.forms[self.start : self.stop])
+
+
+class Matcher:
+    """One level of a grammar, compiled."""
+
+    def __init__(self, grammar: Grammar, level: Level = Level.FULL) -> None:
+        self._level = level
+        self.constructions = grammar.at(level)
+        self._alphabet = Alphabet(grammar)
+        self._trie = build_trie(self._alphabet.encode(self.constructions))
+
+    def match(self, corpus: Corpus) -> Matches:
+        """Return every match, overlapping or not."""
+        return find_matches(self._alphabet.lattice(corpus, self._level), self._trie)
+
+
+def find_matches(lattice: Lattice, trie: Trie) -> Matches:
+    """Return each span that each pattern of the trie matches, once."""
+    found = np.empty((3, 4 * len(lattice.first)), np.int32)
+    count = _walk(lattice, trie, found)
+    if count > found.shape[1]:
+        found = np.empty((3, count), np.int32)
+        _walk(lattice, trie, found)
+    return Matches(*found[:, :count])
+
+
+@kernel
+def _walk(lattice: Lattice, trie: Trie, found: Ints) -> int:
+    """Write as many matches as fit, and count them all. No (node, position) is visited twice from one start."""
+    first, symbol, stop = lattice
+    keys, children, pattern = trie
+    visited_from = np.full(len(pattern), NONE, np.int32)
+    visited_widths = np.zeros(len(pattern), np.int64)
+    stack = np.empty((MAX_SLOTS * (MAX_UNIT_WORDS + 3), 2), np.int32)  # A position starts at most this many units.
+    count = 0
+    for start in range(len(first) - 1):
+        stack[0, 0], stack[0, 1] = 0, start
+        depth = 1
+        while depth:
+            depth -= 1
+            node, position = stack[depth, 0], stack[depth, 1]
+            for unit in range(first[position], first[position + 1]):
+                child = children[bucket(keys, node, symbol[unit])]
+                if child == NONE:
+                    continue
+                width = 1 << (stop[unit] - start)
+                if visited_from[child] != start:
+                    visited_from[child], visited_widths[child] = start, 0
+                if visited_widths[child] & width:
+                    continue
+                visited_widths[child] |= width
+                if pattern[child] != NONE:
+                    if count < found.shape[1]:
+                        found[0, count], found[1, count], found[2, count] = start, stop[unit], pattern[child]
+                    count += 1
+                stack[depth, 0], stack[depth, 1] = child, stop[unit]
+                depth += 1
+    return count

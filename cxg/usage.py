@@ -1,0 +1,42 @@
+"""How often each construction occurs in a corpus, and with which words."""
+
+from collections import Counter
+
+import attrs
+import numpy as np
+
+from cxg.arrays import group
+from cxg.corpus import Corpus
+from cxg.grammar import Construction, Grammar, Level
+from cxg.matching import Matcher
+
+SAMPLE_WORDS = 300_000
+SAMPLE_CONSTRUCTS = 300
+"""Examples are the commonest among this many of a construction's constructs, spread over the text."""
+
+
+@attrs.frozen
+class Usage:
+    """A construction's matches in a text."""
+
+    per_million: float
+    examples: tuple[str, ...]
+
+
+def usage(grammar: Grammar, corpus: Corpus, examples: int = 4) -> dict[Level, dict[Construction, Usage]]:
+    """Survey every level, on evenly spaced sentences if the corpus is large."""
+    corpus = corpus.select(np.arange(0, len(corpus.starts), corpus.size // SAMPLE_WORDS + 1))
+    return {level: _survey(Matcher(grammar, level), corpus, examples) for level in Level}
+
+
+def _survey(matcher: Matcher, corpus: Corpus, examples: int) -> dict[Construction, Usage]:
+    matches = matcher.match(corpus)
+    first, order = group(matches.construction, len(matcher.constructions))
+    words = max(corpus.size, 1)
+    found = {}
+    for number, construction in enumerate(matcher.constructions):
+        own = order[first[number] : first[number + 1]]
+        start, stop, _ = matches.take(own[:: len(own) // SAMPLE_CONSTRUCTS + 1])
+        constructs = Counter(map(corpus.text, start.tolist(), stop.tolist()))
+        found[construction] = Usage(1e6 * len(own) / words, tuple(text for text, _ in constructs.most_common(examples)))
+    return found

@@ -1,0 +1,181 @@
+"""Reading `.cxg` grammars."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from cxg.corpus import normalise
+from cxg.errors import CxgError
+from cxg.grammar import Construction, Grammar, Kind, Level, Slot
+from grammar_io.files import DEFAULT_ENCODING, open_text
+from hrg.errors import FormatError, LimitError
+
+VERSION = 1
+MAX_CHARACTERS = 20_000_000
+
+_VERSION = re.compile(r"^[ \t]*%cxg[ \t]+([0-9]{1,12})", re.MULTILINE)
+_EXPECTED = {
+    "OPEN": "a construction in [brackets]",
+    "SECTION": "%lexical, %syntactic or %full",
+    "TAG": "a tag",
+    "WORD": 'a "word" in quotes',
+    "DOMAIN": "a (domain)",
+    "NUMBER": "a number",
+    "_DASH": "a dash",
+    "RSQB": "]",
+    "EQUAL": "=",
+}
+
+
+def load(path: Path, encoding: str = DEFAULT_ENCODING) -> Grammar:
+    """Read a `.cxg` file."""
+    with open_text(path, encoding) as stream:
+        return loads(stream.read(MAX_CHARACTERS + 1), str(path))
+
+
+def loads(text: str, name: str = "<grammar>") -> Grammar:
+    """Read the text of a `.cxg` file."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"{name} is past the limit of {MAX_CHARACTERS:,} characters")
+    if (version := _VERSION.search(text)) and int(version[1]) != VERSION:
+        raise FormatError(f"{name} has version {version[1]} of the .cxg format, and this release reads {VERSION}")
+    builder = _Builder(name)
+    for statement in _parse(text, name, "file").children:
+        builder.add(statement)
+    return builder.finish()
+
+
+def parse_construction(text: str, grammar: Grammar, level: Level) -> Construction:
+    """Read one construction, such as `[DET - NOUN]`, that is to be matched at a level of a grammar."""
+    tree = _parse(text, "construction", "construction")
+    with _blaming(text):
+        construction = Construction(_slots(tree))
+        _Units(grammar).check(construction, level)
+    return construction
+
+
+class _Builder:
+    """Gathers a file's statements into a grammar."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._level = Level.FULL
+        self._lines: dict[Level, dict[Construction, int]] = {level: {} for level in Level}
+        self._domains: dict[str, str] = {}
+        self._vocabulary = 0
+
+    def add(self, statement: Tree[Any]) -> None:
+        first, *rest = statement.children
+        line = first.children[0].line if statement.data == "entry" else first.line
+        with _blaming(f"{self._name}:{line}"):
+            if statement.data == "vocabulary":
+                self._vocabulary = int(first)
+            elif statement.data == "section":
+                self._level = Level(first.removeprefix("%"))
+            elif statement.data == "entry":
+                self._add_construction(Construction(_slots(first), str(rest[0]) if rest else None), line)
+        if statement.data == "domain":
+            for word in rest:
+                with _blaming(f"{self._name}:{word.line}"):
+                    self._add_member(_word(word), _domain(first))
+
+    def finish(self) -> Grammar:
+        lexical, syntactic, full = (tuple(self._lines[level]) for level in Level)
+        if not (lexical or syntactic or full):
+            raise FormatError(f"{self._name} has no constructions")
+        grammar = Grammar(lexical, syntactic, full, self._domains, self._vocabulary)
+        units = _Units(grammar)
+        for level, lines in self._lines.items():
+            for construction, line in lines.items():
+                with _blaming(f"{self._name}:{line}"):
+                    units.check(construction, level)
+        return grammar
+
+    def _add_construction(self, construction: Construction, line: int) -> None:
+        lines = self._lines[self._level]
+        if construction in lines:
+            raise CxgError(f"{construction} is already on line {lines[construction]}")
+        if construction.tag and self._level is Level.FULL:
+            raise CxgError("only constructions under %lexical or %syntactic take an arrow")
+        lines[construction] = line
+
+    def _add_member(self, word: str, domain: str) -> None:
+        if " " in word:
+            raise CxgError(f'a domain holds single words, not "{word}"')
+        if self._domains.setdefault(word, domain) != domain:
+            raise CxgError(f'"{word}" is already in the domain ({self._domains[word]}), and a word has only one')
+
+
+class _Units:
+    """What can fill a slot in a grammar. A construction that could never match is a mistake worth naming."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._domains = set(grammar.domains.values())
+        self._fusions = {rule.slots: rule.fused for rule in grammar.rules(Level.LEXICAL)}
+        self._fused = set(self._fusions.values())
+
+    def check(self, construction: Construction, level: Level) -> None:
+        slots = construction.slots
+        for slot in slots:
+            if slot.kind not in level.kinds:
+                raise CxgError(f"a {level} construction has only {level.kinds[0].name.lower()} slots, not {slot}")
+            if slot.kind is Kind.DOMAIN and slot.value not in self._domains:
+                raise CxgError(f'the domain {slot} has no words: add a line such as {slot} = "one" "another"')
+            if " " in slot.value and (level is Level.LEXICAL or slot.value not in self._fused):
+                raise CxgError(f"{slot} is not a word that %lexical fuses: give each of its words a slot")
+        for start, stop in combinations(range(len(slots) + 1), 2) if level is Level.FULL else ():
+            if fused := self._fusions.get(slots[start:stop]):
+                raise CxgError(f'%lexical fuses these words, so they fill one slot: write "{fused}"')
+
+
+@contextmanager
+def _blaming(where: str) -> Iterator[None]:
+    try:
+        yield
+    except CxgError as error:
+        raise FormatError(f"{where}: {error}") from None
+
+
+@cache
+def _parser() -> Lark:
+    return Lark.open_from_package(__package__, "syntax.lark", parser="lalr", start=["file", "construction"])
+
+
+def _parse(text: str, name: str, start: str) -> Any:
+    try:
+        return _parser().parse(text, start=start)
+    except (UnexpectedCharacters, UnexpectedToken) as error:
+        allowed = error.allowed if isinstance(error, UnexpectedCharacters) else error.accepts or error.expected
+        expected = " or ".join(words for terminal, words in _EXPECTED.items() if terminal in allowed) or "nothing more"
+        raise FormatError(f"{name}:{error.line}: expected {expected}\n{error.get_context(text).rstrip()}") from None
+
+
+def _slots(construction: Tree[Any]) -> tuple[Slot, ...]:
+    readers = {"tag": (Kind.TAG, str), "word": (Kind.WORD, _word), "domain_name": (Kind.DOMAIN, _domain)}
+    slots = []
+    for slot in construction.children[1:]:
+        kind, read = readers[slot.data]
+        slots.append(Slot(kind, read(slot.children[0])))
+    return tuple(slots)
+
+
+def _domain(token: Token) -> str:
+    return token.strip("()").strip()
+
+
+def _word(token: Token) -> str:
+    try:
+        text = json.loads(token, strict=False) if token.startswith('"') else token[1:-1]
+        text.encode()
+    except ValueError:
+        raise CxgError(rf"{token} has a bad escape: write \\ for a backslash") from None
+    if not text.strip():
+        raise CxgError("a word cannot be empty")
+    return " ".join(map(normalise, text.split()))

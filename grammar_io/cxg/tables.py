@@ -1,0 +1,86 @@
+"""Constructs, counts and figures as lines of text."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
+
+from rich.cells import cell_len
+
+from cxg.evaluation import Evaluation
+from cxg.grammar import Construction, Level
+from cxg.matching import Construct
+
+CONTEXT = 40
+"""The width of a concordance's context on each side."""
+
+_CONTEXT_WORDS = CONTEXT // 2
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+Counts = Mapping[str, tuple[int, Counter[Construction]]]
+
+
+def json_lines(constructs: Iterable[Construct]) -> Iterator[str]:
+    """Yield one object a construct. `start` and `end` count words from 0, and `end` is exclusive."""
+    name, encode = cache(str), json.JSONEncoder(ensure_ascii=False).encode
+    for each in constructs:
+        place = {
+            "document": each.sentence.document,
+            "sentence": each.sentence.id,
+            "start": each.start,
+            "end": each.stop,
+        }
+        yield encode(place | {"construction": name(each.construction), "text": each.text})
+
+
+def concordance(constructs: Iterable[Construct]) -> Iterator[str]:
+    """Yield one line a construct, aligned at its first word, with its construction and sentence after it."""
+    name = cache(str)
+    for each in constructs:
+        forms = each.sentence.forms
+        left = " ".join(forms[max(each.start - _CONTEXT_WORDS, 0) : each.start])[-CONTEXT:]
+        while cell_len(left) > CONTEXT:  # Some scripts take two columns a character.
+            left = left[1:]
+        right = " ".join(forms[each.stop : each.stop + _CONTEXT_WORDS])[: max(CONTEXT - len(each.text), 0)]
+        line = f"{' ' * (CONTEXT - cell_len(left))}{left} «{each.text}» {right}"
+        yield f"{line}{' ' * (2 * CONTEXT + 4 - cell_len(line))}  {name(each.construction)}  {each.sentence.id}"
+
+
+def total_counts(constructions: Sequence[Construction], counts: Counts) -> Iterator[str]:
+    """Yield CSV rows for every construction, most frequent first."""
+    words, found = counts.get("", (0, Counter()))
+    ranked = sorted(constructions, key=lambda construction: -found[construction])
+    rows = ((each, found[each], round(1e6 * found[each] / max(words, 1), 2)) for each in ranked)
+    return csv_lines(("construction", "count", "per_million"), rows)
+
+
+def document_counts(constructions: Sequence[Construction], counts: Counts) -> Iterator[str]:
+    """Yield a CSV matrix, with a row for each document and a column for each construction."""
+    rows = ((name, words, *(found[each] for each in constructions)) for name, (words, found) in counts.items())
+    return csv_lines(("document", "words", *constructions), rows)
+
+
+def csv_lines(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Yield CSV rows. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    for row in chain([header], rows):
+        line = io.StringIO()
+        csv.writer(line).writerow(f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in row)
+        yield line.getvalue().removesuffix("\r\n")
+
+
+def evaluation_table(evaluation: Evaluation, stability: Mapping[Level, float] | None = None) -> Iterator[str]:
+    """Yield the figures of an evaluation, for people."""
+    yield f"The paper's measure on {evaluation.tag_bigrams.words:,} words, in nats:"
+    header = f"  {'':<12}{'size':>7}{'grammar':>11}{'data':>12}{'regret':>12}{'confidence':>12}{'compression':>13}"
+    yield header + ("  stability" if stability else "")
+    stabilities = {str(level): f"{value:11.3f}" for level, value in (stability or {}).items()}
+    for name, each in [*evaluation.levels.items(), ("tag bigrams", evaluation.tag_bigrams)]:
+        costs = f"{each.grammar_cost:11,.0f}{each.data_cost:12,.0f}{each.regret:12,.0f}{each.confidence:12,.0f}"
+        yield f"  {name:<12}{each.constructions:7,}{costs}{each.compression:13.3f}{stabilities.get(name, '')}"
+    codes = evaluation.codes
+    yield f"Lossless codes on {codes.words:,} words, in bits a word ({codes.constructions:,} constructions are sent):"
+    for code, bits in codes.bits_per_word().items():
+        yield f"  {code:<23}{bits:8.3f}"

@@ -1,0 +1,180 @@
+"""Learning a grammar: the passes, their workers and their checkpoint."""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+
+import attrs
+
+from cxg.candidates import Counts, count_sequences, frequent_symbols
+from cxg.corpus import Corpus
+from cxg.domains import cluster, common_words, train_vectors
+from cxg.evaluation import Evaluation
+from cxg.grammar import Grammar, Level
+from cxg.learning import Candidates, Pass, Run, stability_of
+from cxg.network import inheritance
+from cxg.segments import FOLDS, RESTARTS, Segments
+from cxg.settings import Settings
+from cxg.usage import usage
+from grammar_io.cxg import checkpoint as checkpoints
+from grammar_io.cxg import writer
+from grammar_io.cxg.checkpoint import Checkpoint
+from grammar_io.cxg.report import render_report
+from grammar_io.cxg.vectors import read_vectors
+from grammar_io.extras import require
+from grammar_io.files import write_text
+from hrg.errors import UsageError
+from hrgkit.cxg.errors import translated
+from hrgkit.cxg.sources import CorpusSource, Location, sentences_of
+from hrgkit.parallel import Workers, ordered_map
+from hrgkit.progress import SILENT, Progress
+
+_SHARES = 32
+"""Into how many pieces of work a count is split."""
+
+
+@attrs.frozen
+class Learned:
+    """A grammar, with the record of how it was found."""
+
+    grammar: Grammar
+    runs: dict[Level, list[Run]] = attrs.field(repr=False)
+    """Each pass's two folds by two restarts."""
+    evaluation: Evaluation
+    """On the held-out text."""
+    segments: Segments = attrs.field(repr=False)
+
+    @property
+    def stability(self) -> dict[Level, float]:
+        """The paper's stability of each pass."""
+        return {level: stability_of(runs) for level, runs in self.runs.items()}
+
+    def save(self, path: Location, *, examples: bool = True) -> None:
+        """Write the `.cxg` file, with frequencies and examples from the corpus as comments if wanted."""
+        writer.dump(self.grammar, Path(path), usage(self.grammar, self.segments.corpus) if examples else None)
+
+    def write_report(self, path: Location) -> None:
+        """Write one self-contained HTML page."""
+        require("cxg", "jinja2")
+        grammar, corpus = self.grammar, self.segments.corpus
+        page = render_report(grammar, self.runs, self.evaluation, usage(grammar, corpus), inheritance(grammar, corpus))
+        write_text(Path(path), page)
+
+
+@translated()
+def learn(
+    corpus: CorpusSource,
+    settings: Settings | None = None,
+    *,
+    vectors: Location | None = None,
+    checkpoint: Location | None = None,
+    workers: Workers | None = None,
+    progress: Progress = SILENT,
+) -> Learned:
+    """Learn a construction grammar from a CoNLL-U file or folder, or from sentences.
+
+    `vectors` is a file of word vectors to cluster, instead of training them. Work is saved to `checkpoint` as
+    it is done, and a later call with the same corpus and settings resumes from it. Neither resuming nor the
+    number of workers changes the grammar.
+    """
+    settings = settings or Settings()
+    settings.check()
+    if settings.domains:
+        require("cxg", "gensim", "sklearn")
+    elif vectors:
+        raise UsageError("--vectors is of no use with --domains 0")
+    progress.stage("Reading")
+    segments = Segments.split(Corpus.of(sentences_of(corpus)), settings.seed)
+    job = _Job(segments, settings, Path(vectors) if vectors else None, workers or Workers(), progress)
+    if checkpoint:
+        job.resume(Path(checkpoint))
+    words = len(common_words(segments.training()))
+    grammar = Grammar(domains=job.domains(), vocabulary=words)
+    runs = {}
+    for level in settings.levels:
+        step = Pass(grammar, level, segments, settings)
+        runs[level] = job.runs(step)
+        grammar = step.conclude(runs[level])
+        progress.note(f"{level} pass: {len(grammar.at(level)):,} constructions")
+    if not grammar.full:
+        raise UsageError("no construction pays for itself in this corpus: give more text, or a lower --floor")
+    progress.stage("Evaluating")
+    return Learned(grammar, runs, Evaluation.of(grammar, segments.held_out()), segments)
+
+
+@attrs.define
+class _Job:
+    """Does each piece of work that the checkpoint does not already hold."""
+
+    segments: Segments
+    settings: Settings
+    vectors: Path | None
+    workers: Workers
+    progress: Progress
+    done: Checkpoint = attrs.field(factory=lambda: Checkpoint(""))
+    path: Path | None = None
+
+    def resume(self, path: Path) -> None:
+        self.path, self.done = path, Checkpoint(self._key())
+        if not path.exists():
+            return
+        if found := checkpoints.load(path, self.done.key):
+            self.done = found
+            self.progress.note(f"resuming from {path}: {len(found.runs)} searches are done")
+        else:
+            self.progress.note(f"starting afresh: {path} is damaged, or is for another corpus or other settings")
+
+    def domains(self) -> dict[str, str]:
+        if self.done.domains is None:
+            self.progress.stage("Finding semantic domains")
+            text, seed = self.segments.training(), self.settings.seed
+            if self.vectors:
+                vectors = read_vectors(self.vectors, common_words(text))
+            else:
+                vectors = train_vectors(text, seed) if self.settings.domains else {}
+            self.done.domains = cluster(vectors, self.settings.domains, seed)
+            self._save()
+        return self.done.domains
+
+    def runs(self, step: Pass) -> list[Run]:
+        finished = sum(run.level is step.level for run in self.done.runs)
+        waiting = list(product(range(FOLDS), range(RESTARTS)))[finished:]
+        if waiting:
+            candidates = {fold: self._candidates(step, fold) for fold in sorted({fold for fold, _ in waiting})}
+            self.progress.stage(f"Searching ({step.level})", len(waiting))
+            items = [(candidates[fold], fold, restart) for fold, restart in waiting]
+            for run in ordered_map(partial(_searcher, step), items, self.workers):
+                self.done.runs.append(run)
+                self._save()
+                self.progress.advance()
+        return [run for run in self.done.runs if run.level is step.level]
+
+    def _candidates(self, step: Pass, fold: int) -> Candidates:
+        lattice, floor, words = step.counting(fold)
+        symbols = frequent_symbols(lattice, floor)
+        self.progress.stage(f"Counting ({step.level}, fold {fold + 1})", _SHARES)
+        setup = partial(partial, count_sequences, lattice, floor)
+        counts = Counts({}, {})
+        for part in ordered_map(setup, [symbols[share::_SHARES] for share in range(_SHARES)], self.workers):
+            counts.update(part)
+            self.progress.advance()
+        return Candidates.of(counts, words)
+
+    def _save(self) -> None:
+        if self.path:
+            checkpoints.dump(self.done, self.path)
+
+    def _key(self) -> str:
+        corpus = self.segments.corpus
+        vectors = self.vectors and (self.vectors.stat().st_size, self.vectors.stat().st_mtime_ns)
+        digest = hashlib.sha256(ascii((version("hrgkit"), self.settings, vectors, corpus.vocabulary)).encode())
+        digest.update(corpus.words.tobytes())
+        digest.update(corpus.tags.tobytes())
+        return digest.hexdigest()
+
+
+def _searcher(step: Pass) -> Callable[[tuple[Candidates, int, int]], Run]:
+    return lambda item: step.run(*item)

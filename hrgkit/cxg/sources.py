@@ -1,0 +1,63 @@
+"""Corpora and grammars, given as files or as values."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from cxg.corpus import Sentence
+from cxg.grammar import Grammar
+from grammar_io.conllu import read_conllu
+from grammar_io.cxg import reader
+from grammar_io.cxg.text import read_raw
+from grammar_io.files import DEFAULT_ENCODING
+from hrg.errors import FormatError, UsageError
+
+Location = str | PathLike[str]
+CorpusSource = Location | Iterable[Sentence]
+GrammarSource = Location | Grammar
+
+_CONLLU = (".conllu", ".conll")
+
+
+def read_corpus(
+    *paths: Location, pipeline: str | None = None, lines: bool = False, encoding: str = DEFAULT_ENCODING
+) -> Iterator[Sentence]:
+    """Yield the sentences of files, plain or gzipped, and of the corpus files under folders.
+
+    Files are CoNLL-U. Given the name or folder of a spaCy `pipeline`, those not named `*.conllu` are raw text:
+    paragraphs between blank lines or, with `lines`, one sentence a line.
+    """
+    if lines and not pipeline:
+        raise UsageError("--lines is for raw text, which needs --pipeline")
+    for path in [file for given in paths for file in _files(Path(given), raw=bool(pipeline))]:
+        if pipeline and _suffix(path) not in _CONLLU:
+            yield from read_raw(path, pipeline, encoding, lines=lines)
+        else:
+            yield from read_conllu(path, encoding)
+
+
+def load(grammar: GrammarSource, encoding: str = DEFAULT_ENCODING) -> Grammar:
+    """Read a `.cxg` file. A grammar is returned as it is."""
+    return grammar if isinstance(grammar, Grammar) else reader.load(Path(grammar), encoding)
+
+
+def sentences_of(corpus: CorpusSource) -> Iterable[Sentence]:
+    """Return the sentences of a path, or the sentences given."""
+    return read_corpus(corpus) if isinstance(corpus, str | PathLike) else corpus
+
+
+def _files(path: Path, *, raw: bool) -> list[Path]:
+    if not path.is_dir():
+        path.stat()  # A misspelt last file should fail now, not after the others are read.
+        return [path]
+    suffixes = (*_CONLLU, ".txt") if raw else _CONLLU
+    named = (file for file in path.rglob("*") if _suffix(file) in suffixes and not file.name.startswith("."))
+    if not (files := sorted(filter(Path.is_file, named))):
+        raise FormatError(
+            f"{path} holds no *.conllu files" + (" or *.txt files" if raw else "; raw text needs --pipeline")
+        )
+    return files
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
