@@ -15,6 +15,7 @@ from hrg.tables import Tables
 from hrg.tokens import join
 from scorers.evidence import Counts
 from scorers.neural import brackets, inputs
+from scorers.neural.manifest import Tuning
 from scorers.neural.vocabulary import Vocabulary, read_properties
 
 
@@ -30,27 +31,6 @@ class Networks(Protocol):
 
     def array(self, name: str) -> Floats:
         """Return `leaf_counts`, `word_counts`, `rule_counts` or `features`."""
-
-
-@attrs.frozen
-class Tuning:
-    """How the networks' scores are weighed and pruned. The defaults were chosen on development data."""
-
-    normalised: bool = True
-    """Whether label and rule scores are turned into log-probabilities; not so after max-margin training."""
-    least_span: float = 0.003
-    """Spans less probable than this get no label scores."""
-    label_margin: float = 9.0
-    rule_margin: float = 6.0
-    """Labels and rules this far below the best are dropped."""
-    brackets: float = 1.0
-    productions: float = 0.2
-    predicates: float = 0.2
-    roles: float = 0.6
-    repeated_role: float = -8.0
-    fallback: float = -6.0
-    own_top: float = 1.0
-    """The bonus of the derivation's own top."""
 
 
 @attrs.frozen(eq=False)

@@ -1,0 +1,95 @@
+"""A model folder's manifest, and the names of its other files."""
+
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+import attrs
+from attrs.validators import deep_iterable, deep_mapping, ge, in_, instance_of, min_len
+
+from grammar_io.files import read_text, write_text
+from hrg.errors import ModelError
+from hrg.grammar import GraphKind
+
+VERSION = 1
+MANIFEST = "manifest.json"
+WEIGHTS, PIECES = "weights.npz", "pieces.json.gz"
+GRAMMAR, TABLES, VOCABULARY, BAGS = "grammar.shrg.gz", "tables.npz", "vocabulary.json.gz", "bags.npz"
+"""These lie in a folder for each kind of graph."""
+ENCODER, QUANTISED_ENCODER = "encoder", "encoder-int8"
+HEADS = ("labels", "nodes", "parts", "annotations")
+
+
+@attrs.frozen
+class Tuning:
+    """How the networks' scores are weighed and pruned. The defaults were chosen on development data."""
+
+    normalised: bool = True
+    """Whether label and rule scores are turned into log-probabilities; not so after max-margin training."""
+    least_span: float = 0.003
+    """Spans less probable than this get no label scores."""
+    label_margin: float = 9.0
+    rule_margin: float = 6.0
+    """Labels and rules this far below the best are dropped."""
+    brackets: float = 1.0
+    productions: float = 0.2
+    predicates: float = 0.2
+    roles: float = 0.6
+    repeated_role: float = -8.0
+    fallback: float = -6.0
+    own_top: float = 1.0
+    """The bonus of the derivation's own top."""
+
+    def __attrs_post_init__(self) -> None:
+        if not all(isinstance(value, int | float) for value in attrs.astuple(self)):
+            raise TypeError("a tuning value is not a number")
+
+
+@attrs.frozen
+class Manifest:
+    graphs: list[GraphKind] = attrs.field(validator=[deep_iterable(in_(get_args(GraphKind))), min_len(1)])
+    """The first is the default."""
+    encoder: dict[str, Any] = attrs.field(validator=instance_of(dict))
+    """What training needs to build the encoder again."""
+    opening: int = attrs.field(validator=[instance_of(int), ge(0)])
+    closing: int = attrs.field(validator=[instance_of(int), ge(0)])
+    """The word pieces around a sentence."""
+    networks: dict[str, list[str]] = attrs.field(
+        validator=deep_mapping(instance_of(str), deep_iterable(instance_of(str)))
+    )
+    """The ONNX files hold no weights. This names those that each needs."""
+    tuning: Tuning = attrs.field(factory=Tuning)
+    scorer: str = attrs.field(default="structured", validator=in_(("count", "embedding", "structured")))
+    """Only a built-in name, so that a folder cannot run code."""
+    decoder: str = attrs.field(default="beam", validator=in_(("greedy", "beam")))
+    training: dict[str, Any] = attrs.field(factory=dict)
+    """A record of the run, for people."""
+
+    def save(self, folder: Path) -> None:
+        write_text(folder / MANIFEST, json.dumps({"format": VERSION, **attrs.asdict(self)}, indent=1) + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest":
+        if not (folder / MANIFEST).is_file():
+            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            raise ModelError(f"{folder} is not a finished model: {cause}")
+        try:
+            fields = json.loads(read_text(member(folder, MANIFEST)))
+            if (version := fields.pop("format")) > VERSION:
+                raise ModelError(
+                    f"{folder} is in model format {version}, but this release reads up to {VERSION}: upgrade hrgkit"
+                )
+            return cls(**{**fields, "tuning": Tuning(**fields["tuning"])})
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+            detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error.args[0])[:200]
+            raise ModelError(f"{folder / MANIFEST} is damaged: {detail}") from error
+
+
+def member(folder: Path, name: str) -> Path:
+    """Return a file of a model folder, which must be there and must not be a link to somewhere else."""
+    path = folder / name
+    if not path.is_file():
+        raise ModelError(f"the model {folder} is incomplete: it has no {name}")
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise ModelError(f"{path} is a link that leaves the model folder: put the file itself there")
+    return path
