@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from cli import cxg
 from cli.console import say
 from hrg.errors import HrgError
 
@@ -16,6 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+app.add_typer(cxg.app, name="cxg")
 
 
 @app.callback()
