@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HRG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder that holds `redwoods`, `samples`, `tools` and `ud`."""
+    if not os.environ.get("HRG_TEST_DATA"):
+        pytest.skip("set HRG_TEST_DATA to run the tests on real treebanks")
+    return Path(os.environ["HRG_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def hrg():
+    """Runs the command line in a process of its own."""
+
+    def run(*arguments, stdin="", cwd=None, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "cli", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=cwd,
+            env={**os.environ, "PYTHONPATH": str(ROOT), **(env or {})},
+            check=False,
+        )
+
+    return run
