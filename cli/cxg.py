@@ -1,5 +1,6 @@
 """`hrg cxg`: learn, evaluate and match construction grammars."""
 
+import gzip
 import json
 import sys
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from typing import Annotated
 import typer
 
 from cli.console import progress_bars, say
+from grammar_io.extras import require
 from grammar_io.files import DEFAULT_ENCODING, replacing
 from hrg.errors import UsageError
 
@@ -75,7 +77,10 @@ def learn(
     from hrgkit.parallel import Workers
 
     _check_outputs([output, report], [*corpus, vectors])
-    checkpoint = output.with_name(f"{output.name}.partial")
+    if report:
+        require("cxg", "jinja2")
+    is_device = output.exists() and not output.is_file()
+    checkpoint = None if is_device else output.with_name(f"{output.name}.partial")
     with progress_bars() as progress:
         learned = cxg.learn(
             cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding),
@@ -89,7 +94,8 @@ def learn(
         learned.save(output, examples=examples)
         if report:
             learned.write_report(report)
-    checkpoint.unlink(missing_ok=True)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     say(f"wrote {output}; these figures are for the tenth of the corpus that was held out")
     say("\n".join(evaluation_table(learned.evaluation, learned.stability)))
 
@@ -185,5 +191,6 @@ def _write(lines: Iterable[str], path: Path | None) -> None:
     if path is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
         return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+    opener = gzip.open if path.suffix == ".gz" else open
+    with replacing(path) as scratch, opener(scratch, "wt", encoding="utf-8", newline="") as stream:
         stream.writelines(f"{line}\n" for line in lines)

@@ -24,7 +24,16 @@ from cxg.tabu import search
 from cxg.trie import NONE, build_trie
 from cxg.units import head_phrases, tag_fusions
 
-_STRENGTH = [MEASURES.index(f"mean {direction} plain") for direction in ("left-to-right", "right-to-left")]
+COHESION = 0.5
+"""Words may be fused only if each predicts the next, or each the one before, with at least this ΔP.
+
+The paper's measure rewards nearly any frequent pair, and fusing "and a" would hide both words from later passes.
+"""
+
+_MEAN, _MINIMUM = (
+    [MEASURES.index(f"{family} {direction} plain") for direction in ("left-to-right", "right-to-left")]
+    for family in ("mean", "minimum")
+)
 
 
 @attrs.frozen(eq=False)
@@ -33,12 +42,6 @@ class Candidates:
 
     patterns: Ints
     association: Floats
-
-    @classmethod
-    def of(cls, counts: Counts, words: int) -> "Candidates":
-        """Score the frequent sequences of a text of so many words."""
-        patterns = counts.candidates()
-        return cls(as_array(patterns), associate(patterns, counts, words))
 
 
 @attrs.frozen
@@ -74,6 +77,13 @@ class Pass:
         text = self.segments.candidates(fold)
         lattice = self.alphabet().lattice(text, self.level, barriers=True)
         return lattice, self.settings.floor_at(self.level, text.size), text.size
+
+    def candidates(self, counts: Counts, words: int) -> Candidates:
+        """Score the frequent sequences of a text of so many words."""
+        patterns = counts.candidates()
+        association = associate(patterns, counts, words)
+        kept = association[:, _MINIMUM].max(axis=1) >= (COHESION if self.level is Level.LEXICAL else -1)
+        return Candidates(as_array(patterns)[kept], association[kept])
 
     def objective(self, candidates: Candidates, text: Corpus) -> Objective:
         """Return the paper's measure of subsets of the candidates on a text."""
@@ -120,6 +130,6 @@ def stability_of(runs: Sequence[Run]) -> float:
 
 def _by_precedence(chosen: Longs, candidates: Candidates, level: Level) -> Longs:
     """Put the most strongly associated first; but fuse long sequences before the short ones inside them."""
-    strength = candidates.association[chosen][:, _STRENGTH].sum(axis=1)
+    strength = candidates.association[chosen][:, _MEAN].sum(axis=1)
     length = (candidates.patterns[chosen] != NONE).sum(axis=1) * (level is Level.LEXICAL)
     return chosen[np.lexsort((-strength, -length))]

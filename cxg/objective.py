@@ -4,6 +4,7 @@ from math import inf
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
 
 from cxg.arrays import Flags, Floats, Ints, Longs, group, kernel
 from cxg.matching import MAX_WIDTH, Matches
@@ -63,7 +64,7 @@ class Objective:
 
 
 @kernel
-def _mark(chosen: Longs, first: Longs, start: Ints, width: Ints, widths: Longs) -> None:
+def _mark(chosen: Longs, first: Longs, start: Ints, width: NDArray[np.int8], widths: Longs) -> None:
     widths[:] = 0
     for candidate in chosen:
         for match in range(first[candidate], first[candidate + 1]):

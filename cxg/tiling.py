@@ -45,7 +45,8 @@ class Chart:
         excess = self._costs - self.room(self._matches)
         excess[self.used] = np.inf
         _spread(self._matches, excess, detour)
-        return detour[self._matches.start[self.used]]
+        losses: Floats = detour[self._matches.start[self.used]]
+        return losses
 
 
 @kernel

@@ -12,7 +12,7 @@ from cxg.matching import Matcher
 
 SAMPLE_WORDS = 300_000
 SAMPLE_CONSTRUCTS = 300
-"""Examples are the commonest among this many of a construction's constructs, spread over the text."""
+"""Examples are the commonest, then the shortest, among this many constructs, spread over the text."""
 
 
 @attrs.frozen
@@ -38,5 +38,6 @@ def _survey(matcher: Matcher, corpus: Corpus, examples: int) -> dict[Constructio
         own = order[first[number] : first[number + 1]]
         start, stop, _ = matches.take(own[:: len(own) // SAMPLE_CONSTRUCTS + 1])
         constructs = Counter(map(corpus.text, start.tolist(), stop.tolist()))
-        found[construction] = Usage(1e6 * len(own) / words, tuple(text for text, _ in constructs.most_common(examples)))
+        ranked = sorted(constructs, key=lambda text: (-constructs[text], text.count(" ")))
+        found[construction] = Usage(1e6 * len(own) / words, tuple(ranked[:examples]))
     return found

@@ -1,6 +1,7 @@
-"""What an interrupted `learn` leaves behind: the domains and the finished runs, as JSON."""
+"""What an interrupted `learn` leaves behind: a checksum, then the domains and the finished runs as JSON."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,7 @@ import attrs
 from cxg.errors import CxgError
 from cxg.grammar import Construction, Kind, Level, Slot
 from cxg.learning import Run
-from grammar_io.files import read_text, write_text
-from hrg.errors import FormatError
+from grammar_io.files import replacing
 
 
 @attrs.define
@@ -24,15 +24,20 @@ class Checkpoint:
 
 def dump(checkpoint: Checkpoint, path: Path) -> None:
     """Write a checkpoint atomically."""
-    write_text(path, json.dumps(attrs.asdict(checkpoint)))
+    body = json.dumps(attrs.asdict(checkpoint)).encode()
+    with replacing(path) as scratch:
+        scratch.write_bytes(sha256(body).hexdigest().encode() + b"\n" + body)
 
 
 def load(path: Path, key: str) -> Checkpoint | None:
     """Read a checkpoint, or return None if it is damaged or belongs to another job."""
+    checksum, _, body = path.read_bytes().partition(b"\n")
+    if checksum != sha256(body).hexdigest().encode():
+        return None
     try:
-        data = json.loads(read_text(path))
+        data = json.loads(body)
         return Checkpoint(key, data["domains"], list(map(_run, data["runs"]))) if data["key"] == key else None
-    except (CxgError, FormatError, LookupError, TypeError, ValueError):
+    except (CxgError, LookupError, TypeError, ValueError):
         return None
 
 
@@ -41,4 +46,4 @@ def _run(data: dict[str, Any]) -> Run:
         Construction(tuple(Slot(Kind(slot["kind"]), slot["value"]) for slot in each["slots"]))
         for each in data["constructions"]
     )
-    return Run(**data | {"level": Level(data["level"]), "constructions": constructions})
+    return attrs.evolve(Run(**data), level=Level(data["level"]), constructions=constructions)

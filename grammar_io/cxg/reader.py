@@ -14,11 +14,11 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from cxg.corpus import normalise
 from cxg.errors import CxgError
 from cxg.grammar import Construction, Grammar, Kind, Level, Slot
-from grammar_io.files import DEFAULT_ENCODING, open_text
+from grammar_io.cxg.lines import open_utf8
 from hrg.errors import FormatError, LimitError
 
 VERSION = 1
-MAX_CHARACTERS = 20_000_000
+MAX_CHARACTERS = 10_000_000
 
 _VERSION = re.compile(r"^[ \t]*%cxg[ \t]+([0-9]{1,12})", re.MULTILINE)
 _EXPECTED = {
@@ -34,9 +34,9 @@ _EXPECTED = {
 }
 
 
-def load(path: Path, encoding: str = DEFAULT_ENCODING) -> Grammar:
+def load(path: Path) -> Grammar:
     """Read a `.cxg` file."""
-    with open_text(path, encoding) as stream:
+    with open_utf8(path) as stream:
         return loads(stream.read(MAX_CHARACTERS + 1), str(path))
 
 
@@ -44,6 +44,8 @@ def loads(text: str, name: str = "<grammar>") -> Grammar:
     """Read the text of a `.cxg` file."""
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"{name} is past the limit of {MAX_CHARACTERS:,} characters")
+    if "\0" in text[:2]:
+        raise FormatError(f"{name} is not UTF-8 text: save it as UTF-8")
     if (version := _VERSION.search(text)) and int(version[1]) != VERSION:
         raise FormatError(f"{name} has version {version[1]} of the .cxg format, and this release reads {VERSION}")
     builder = _Builder(name)
@@ -71,7 +73,7 @@ class _Builder:
         self._domains: dict[str, str] = {}
         self._vocabulary = 0
 
-    def add(self, statement: Tree[Any]) -> None:
+    def add(self, statement: Any) -> None:
         first, *rest = statement.children
         line = first.children[0].line if statement.data == "entry" else first.line
         with _blaming(f"{self._name}:{line}"):
@@ -158,12 +160,13 @@ def _parse(text: str, name: str, start: str) -> Any:
 
 
 def _slots(construction: Tree[Any]) -> tuple[Slot, ...]:
-    readers = {"tag": (Kind.TAG, str), "word": (Kind.WORD, _word), "domain_name": (Kind.DOMAIN, _domain)}
-    slots = []
-    for slot in construction.children[1:]:
-        kind, read = readers[slot.data]
-        slots.append(Slot(kind, read(slot.children[0])))
-    return tuple(slots)
+    return tuple(map(_slot, construction.children[1:]))
+
+
+def _slot(token: Any) -> Slot:
+    if token.type == "TAG":
+        return Slot(Kind.TAG, str(token))
+    return Slot(Kind.WORD, _word(token)) if token.type == "WORD" else Slot(Kind.DOMAIN, _domain(token))
 
 
 def _domain(token: Token) -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from cxg.corpus import TAG_IDS, Sentence
-from grammar_io.conllu import numbered_lines
+from grammar_io.cxg.lines import numbered_lines
 from grammar_io.extras import require
 from grammar_io.files import DEFAULT_ENCODING, open_text
-from hrg.errors import FormatError, ModelError
+from hrg.errors import ModelError
 
 PIECE = 10_000
 """A paragraph is tagged in pieces of at most this many characters, to bound the pipeline's memory."""
@@ -28,7 +28,7 @@ def tag_text(text: Iterable[str], pipeline: str, document: str = "", *, lines: b
     Blank lines end paragraphs, which the pipeline splits; with `lines`, each line is one sentence.
     """
     number = 0
-    for piece in _load(pipeline).pipe(_pieces(text, document, lines), batch_size=32):
+    for piece in _load(pipeline).pipe(_pieces(text, lines), batch_size=32):
         if not piece.has_annotation("POS"):
             raise ModelError(f"the spaCy pipeline {pipeline!r} gives no Universal POS tags")
         for span in [piece] if lines else piece.sents:
@@ -54,12 +54,10 @@ def _load(pipeline: str) -> Any:
     return nlp
 
 
-def _pieces(text: Iterable[str], document: str, lines: bool) -> Iterator[str]:
+def _pieces(text: Iterable[str], lines: bool) -> Iterator[str]:
     """Yield paragraphs with single spaces. A long one is cut after a full stop if it has one, or else at a space."""
     held = ""
     for line in chain(text, [""]):
-        if "\0" in line:
-            raise FormatError(f"{document} holds NUL characters: save it as UTF-8 text, or give its --encoding")
         held = " ".join([held, *line.split()]).lstrip()
         while len(held) > PIECE:
             cut = held.rfind(". ", 0, PIECE) + 1 or held.rfind(" ", 0, PIECE) + 1 or PIECE

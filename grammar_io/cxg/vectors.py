@@ -1,13 +1,16 @@
 """A user's own word vectors."""
 
-from collections.abc import Sequence
+import gzip
+import zlib
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from cxg.arrays import Floats
 from cxg.corpus import normalise
-from grammar_io.files import open_text
+from grammar_io.cxg.lines import numbered_lines, open_utf8
 from hrg.errors import FormatError
 
 MAX_VECTORS = 500_000
@@ -19,23 +22,40 @@ def read_vectors(path: Path, words: Sequence[str]) -> dict[str, Floats]:
 
     A file named `*.bin` or `*.bin.gz` is in word2vec's binary form. Of forms that differ in case, the first counts.
     """
+    found: dict[str, Floats] = {}
+    read = _binary if path.name.endswith((".bin", ".bin.gz")) else _text
+    for word, vector in read(path, set(words)):
+        if not np.isfinite(vector).all():
+            raise FormatError(f"{path}: the vector of {word!r} is not all finite numbers")
+        found.setdefault(word, vector)
+    if not found:
+        raise FormatError(f"{path} has a vector for no word of the corpus")
+    return {word: found[word] for word in words if word in found}
+
+
+def _text(path: Path, wanted: Container[str]) -> Iterator[tuple[str, Floats]]:
+    """Parse only the lines that are wanted: a published file has a hundred times more."""
+    width = 0
+    with open_utf8(path) as stream:
+        for number, line in islice(numbered_lines(stream, path), MAX_VECTORS):
+            form, _, rest = line.replace("\t", " ").partition(" ")
+            if not line or (not width and form.isdigit() and rest.strip().isdigit()):  # word2vec's header.
+                continue
+            width = width or len(rest.split())
+            if (word := normalise(form)) in wanted:
+                try:
+                    yield word, np.array(rest.split(), float).reshape(max(width, 1))
+                except ValueError:
+                    raise FormatError(f"{path}:{number}: expected a word and {width or 'some'} numbers") from None
+
+
+def _binary(path: Path, wanted: Container[str]) -> Iterator[tuple[str, Floats]]:
     from gensim.models import KeyedVectors
 
-    binary = ".bin" in path.suffixes[-2:]
-    header = True
-    if not binary:
-        with open_text(path) as stream:
-            header = all(field.isdigit() for field in stream.readline(100).split())
     try:
-        model = KeyedVectors.load_word2vec_format(
-            str(path.absolute()), binary=binary, no_header=not header, limit=MAX_VECTORS
-        )
-    except (EOFError, IndexError, MemoryError, ValueError) as error:
-        raise FormatError(f"{path} is not a UTF-8 file of word2vec or GloVe vectors: {error}") from error
-    forms = {normalise(form): form for form in reversed(model.index_to_key) if form is not None}
-    vectors = {word: model[forms[word]] for word in words if word in forms}
-    if not vectors:
-        raise FormatError(f"{path} has a vector for no word of the corpus")
-    if not all(np.isfinite(vector).all() for vector in vectors.values()):
-        raise FormatError(f"{path} has a vector that is not all finite numbers")
-    return vectors
+        model = KeyedVectors.load_word2vec_format(str(path.absolute()), binary=True, limit=MAX_VECTORS)
+    except (EOFError, MemoryError, ValueError, gzip.BadGzipFile, zlib.error) as error:
+        raise FormatError(f"{path} is not in word2vec's binary form (of fastText's files, give the .vec)") from error
+    for form in filter(None, model.index_to_key):
+        if (word := normalise(form)) in wanted:
+            yield word, model[form].astype(float)

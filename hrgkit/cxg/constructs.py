@@ -51,7 +51,7 @@ class Finder:
 
     def find(self, corpus: CorpusSource) -> Iterator[Construct]:
         """Yield each construct, in the order of the text. Memory does not grow with the corpus."""
-        for batch, rows in self.batches(sentences_of(corpus)):
+        for batch, rows in self._batches(sentences_of(corpus)):
             for sentence, start, stop, construction in rows.tolist():
                 yield Construct(batch[sentence], start, stop, self.constructions[construction])
 
@@ -59,7 +59,7 @@ class Finder:
         """Return each document's number of words and constructs; or the whole corpus's, under the name `""`."""
         words: Counter[str] = Counter()
         counts: dict[str, Counter[Construction]] = {}
-        for batch, rows in self.batches(sentences_of(corpus)):
+        for batch, rows in self._batches(sentences_of(corpus)):
             first = 0
             for document, run in groupby(batch, lambda sentence: sentence.document if by_document else ""):
                 lengths = [len(sentence.forms) for sentence in run]
@@ -70,7 +70,7 @@ class Finder:
                 counts.setdefault(document, Counter()).update(dict(found))
         return {document: (words[document], counts[document]) for document in counts}
 
-    def batches(self, sentences: Iterable[Sentence]) -> Iterator[tuple[list[Sentence], Longs]]:
+    def _batches(self, sentences: Iterable[Sentence]) -> Iterator[tuple[list[Sentence], Longs]]:
         """Yield sentences with their matches, as sorted rows of (sentence, start, stop, construction)."""
         with translated():
             yield from ordered_map(self._setup, _batched(sentences), self._workers)

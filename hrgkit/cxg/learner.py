@@ -161,7 +161,7 @@ class _Job:
         for part in ordered_map(setup, [symbols[share::_SHARES] for share in range(_SHARES)], self.workers):
             counts.update(part)
             self.progress.advance()
-        return Candidates.of(counts, words)
+        return step.candidates(counts, words)
 
     def _save(self) -> None:
         if self.path:

@@ -36,9 +36,9 @@ def read_corpus(
             yield from read_conllu(path, encoding)
 
 
-def load(grammar: GrammarSource, encoding: str = DEFAULT_ENCODING) -> Grammar:
+def load(grammar: GrammarSource) -> Grammar:
     """Read a `.cxg` file. A grammar is returned as it is."""
-    return grammar if isinstance(grammar, Grammar) else reader.load(Path(grammar), encoding)
+    return grammar if isinstance(grammar, Grammar) else reader.load(Path(grammar))
 
 
 def sentences_of(corpus: CorpusSource) -> Iterable[Sentence]:

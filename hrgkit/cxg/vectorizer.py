@@ -88,6 +88,6 @@ class ConstructionVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[m
                 raise UsageError("a document that is raw text needs a spaCy pipeline: give `pipeline=`")
 
     def _sentences(self, documents: Iterable[Document]) -> Iterator[Sentence]:
-        """Yield the sentences, named by their document's number. An empty document has an empty one, to keep its row."""
+        """Yield the sentences, named by their document's number. An empty document gets one, to keep its row."""
         for number, sentences in enumerate(self._tagged(documents)):
             yield from (attrs.evolve(each, document=str(number)) for each in sentences or [Sentence((), ())])
