@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cli import cxg
+from cli import cxg, extract, parse
 from cli.console import say
 from hrg.errors import HrgError
 
@@ -18,13 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-
+for command in (parse.parse, extract.extract):
+    app.command()(command)
 app.add_typer(cxg.app, name="cxg")
-
-
-@app.callback()
-def _commands() -> None:
-    pass
 
 
 def run() -> None:

@@ -42,8 +42,10 @@ class Analysis(NamedTuple):
             raise ExtractionError(f"PyDelphin cannot convert its MRS ({type(error).__name__})") from error
         try:
             tree, words = _tree(derivation.from_string(self.derivation), self.text)
-        except _UNUSABLE as error:
-            raise ExtractionError(f"its derivation cannot be read ({type(error).__name__})") from error
+        except (ExtractionError, *_UNUSABLE) as error:
+            unread = f"its derivation cannot be read ({type(error).__name__})"
+            cause = str(error) if isinstance(error, ExtractionError) else unread
+            return [Item(self.id, self.text, graph, None, cause) for graph in graphs]
         return [Item(self.id, self.text, _in_characters(graph, tree, words), tree) for graph in graphs]
 
 

@@ -77,3 +77,13 @@ def write_text(path: Path, text: str) -> None:
     data = text.encode()
     with replacing(path) as scratch:
         scratch.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before long work, an output that could not be written after it."""
+    if path.is_dir():
+        raise UsageError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+    if (path.is_file() or not path.exists()) and not os.access(path.resolve().parent, os.W_OK):
+        raise UsageError(f"cannot write {path}: its folder is read-only")

@@ -50,9 +50,9 @@ def _graph(nodes: list[Any], roles: Iterable[tuple[Any, str, Any]], top: Any, in
     return AlignedGraph(Hypergraph(len(nodes), tuple(edges), external), tuple(spans), number.get(index))
 
 
-def _predicates(graph: AlignedGraph, kind: str) -> dict[int, tuple[Edge, Lnk | None]]:
-    """Return each node's predicate in the order of the text, or say why the graph is not a dependency graph."""
-    found: dict[int, tuple[Edge, Lnk | None]] = {}
+def predicates_by_node(graph: AlignedGraph, kind: str) -> dict[int, tuple[Edge, Span | None]]:
+    """Return each node's predicate, in the order of the edges, or say why the graph is not a dependency graph."""
+    found: dict[int, tuple[Edge, Span | None]] = {}
     for edge, span in zip(graph.hypergraph.edges, graph.spans, strict=True):
         if len(edge.nodes) not in (1, 2):
             raise FormatError(f"{kind} has no edges of rank {len(edge.nodes)}, like {edge.label}: use --format plain")
@@ -60,11 +60,15 @@ def _predicates(graph: AlignedGraph, kind: str) -> dict[int, tuple[Edge, Lnk | N
             if edge.nodes[0] in found:
                 both = f"{found[edge.nodes[0]][0].label} and {edge.label}"
                 raise FormatError(f"{kind} allows one predicate a node, but {both} share one: use --format plain")
-            found[edge.nodes[0]] = (edge, Lnk.charspan(*span) if span else None)
+            found[edge.nodes[0]] = (edge, span)
     for edge in graph.roles():
         if not (edge.nodes[0] in found and edge.nodes[1] in found):
             raise FormatError(f"{kind} needs a predicate at both ends of {edge.label}: use --format plain")
     return found
+
+
+def _lnk(span: Span | None) -> Any:
+    return Lnk.charspan(*span) if span else None
 
 
 def _variable(edge: Edge) -> tuple[str | None, dict[str, str]]:
@@ -76,11 +80,11 @@ def to_eds(graph: AlignedGraph, text: str | None = None, identifier: str | None 
     """Return a PyDelphin EDS."""
     nodes = {}
     counts: Counter[bool] = Counter()
-    for node, (edge, lnk) in _predicates(graph, "EDS").items():
+    for node, (edge, span) in predicates_by_node(graph, "EDS").items():
         sort, properties = _variable(edge)
         counts[bool(sort)] += 1
         name = f"{sort or '_'}{counts[bool(sort)]}"
-        nodes[node] = eds.Node(name, edge.label, sort, {}, properties, edge.constant, lnk)
+        nodes[node] = eds.Node(name, edge.label, sort, {}, properties, edge.constant, _lnk(span))
     for edge in graph.roles():
         head, dependent = (nodes[node] for node in edge.nodes)
         if head.edges.setdefault(edge.label, dependent.id) != dependent.id:
@@ -93,9 +97,9 @@ def to_dmrs(graph: AlignedGraph, text: str | None = None, identifier: str | None
     """Return a PyDelphin DMRS."""
     nodes = []
     number: dict[int | None, int] = {}
-    for node, (edge, lnk) in _predicates(graph, "DMRS").items():
+    for node, (edge, span) in predicates_by_node(graph, "DMRS").items():
         number[node] = _FIRST_DMRS_NODE + len(nodes)
-        nodes.append(dmrs.Node(number[node], edge.label, *_variable(edge), edge.constant, lnk))
+        nodes.append(dmrs.Node(number[node], edge.label, *_variable(edge), edge.constant, _lnk(span)))
     links = []
     for edge in graph.roles():
         role, slash, post = edge.label.rpartition("/")

@@ -25,6 +25,7 @@ class Item:
     text: str
     graph: AlignedGraph
     tree: Tree | None = None
+    why_no_tree: str = "it has no syntax tree: use --trees fuzzy"
 
 
 def extract(item: Item, recipe: Recipe, tokenizer: Tokenizer) -> tuple[tuple[Token, ...], Derivation]:
@@ -43,7 +44,7 @@ def extract(item: Item, recipe: Recipe, tokenizer: Tokenizer) -> tuple[tuple[Tok
     elif item.tree:
         tree = condense(item.tree, recipe.labels)
     else:
-        raise ExtractionError("it has no syntax tree: use --trees fuzzy")
+        raise ExtractionError(item.why_no_tree)
     constituents = postorder(tree)
     tokens, bounds = _fit_tokens(item.text, tokens, [node for node in constituents if not node.children])
     homes = _homes(item.graph, constituents, lexicalized=recipe.style == "lexicalized")

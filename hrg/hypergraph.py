@@ -50,6 +50,25 @@ class Hypergraph:
     def rank(self) -> int:
         return len(self.external)
 
+    def components(self, *, isolated: bool = False) -> list[list[int]]:
+        """Return the nodes of each connected piece, in order; those on no edge only if `isolated`."""
+        incident: dict[int, list[Edge]] = {node: [] for node in range(self.size)}
+        for edge in self.edges:
+            for node in edge.nodes:
+                incident[node].append(edge)
+        pieces = []
+        seen = set()
+        for first, edges in incident.items():
+            if first not in seen and (edges or isolated):
+                seen.add(first)
+                piece = [first]
+                for node in piece:
+                    found = {other for edge in incident[node] for other in edge.nodes} - seen
+                    seen |= found
+                    piece += found
+                pieces.append(sorted(piece))
+        return pieces
+
     def replace(self, position: int, fragment: "Hypergraph") -> "Hypergraph":
         """Put `fragment` in place of the edge at `position`, fusing its external nodes with that edge's nodes."""
         replaced = self.edges[position]

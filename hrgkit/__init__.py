@@ -1,1 +1,43 @@
-"""Whole jobs: what users import."""
+"""Whole jobs: what users import. Each name is loaded at its first use, so that the command line starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hrg.errors import HrgError as HrgError
+    from hrg.errors import NoParseError as NoParseError
+    from hrg.grammar import Grammar as Grammar
+    from hrg.grammar import Recipe as Recipe
+    from hrgkit.extracting import extract as extract
+    from hrgkit.grammars import load_grammar as load_grammar
+    from hrgkit.grammars import save_grammar as save_grammar
+    from hrgkit.parallel import Workers as Workers
+    from hrgkit.parser import Parse as Parse
+    from hrgkit.parser import Parser as Parser
+    from hrgkit.progress import Progress as Progress
+
+_HOMES = {
+    "Grammar": "hrg.grammar",
+    "HrgError": "hrg.errors",
+    "NoParseError": "hrg.errors",
+    "Parse": "hrgkit.parser",
+    "Parser": "hrgkit.parser",
+    "Progress": "hrgkit.progress",
+    "Recipe": "hrg.grammar",
+    "Workers": "hrgkit.parallel",
+    "extract": "hrgkit.extracting",
+    "load_grammar": "hrgkit.grammars",
+    "save_grammar": "hrgkit.grammars",
+}
+__all__ = sorted(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'hrgkit' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,38 @@
+"""`hrg extract`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import options as shared
+from cli.console import progress_bars, say
+from grammar_io.files import check_writable
+
+
+def extract(
+    treebanks: shared.Treebanks,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="G.shrg", help="The grammar to write.")],
+    graph: Annotated[shared.GraphKind, typer.Option(help="The kind of graph.")] = "eds",
+    labels: shared.Labels = "coarse",
+    style: shared.Style = "construction",
+    trees: shared.Trees = "gold",
+    seed: shared.Seed = 0,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Worker processes.", show_default="up to 4")] = None,
+    scheduler: shared.Scheduler = None,
+) -> None:
+    """Extract a grammar from treebanks."""
+    import hrgkit
+
+    check_writable(output)
+    with progress_bars() as progress:
+        grammar = hrgkit.extract(
+            treebanks,
+            graph=graph,
+            recipe=hrgkit.Recipe(labels or "coarse", style or "construction", trees or "gold", seed),
+            workers=hrgkit.Workers(shared.default_jobs() if jobs is None else jobs, scheduler),
+            progress=progress,
+        )
+        progress.stage("Writing")
+        hrgkit.save_grammar(grammar, output)
+    say(f"{len(grammar.rules)} rules written to {output}")

@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hrg.errors import UsageError
+
+GraphKind = Literal["eds", "dmrs"]
+
+Treebanks = Annotated[
+    list[Path], typer.Argument(metavar="TREEBANK...", help="Profiles, export files, MRP files, or folders of them.")
+]
+Graph = Annotated[GraphKind | None, typer.Option(help="The kind of graph.")]
+Syntax = Annotated[str | None, typer.Option(metavar="NAME", help="Who scores trees: count, span, or a plug-in.")]
+SCORER_HELP = "Who scores rules: count, embedding, structured, or a plug-in (NAME, module:Name or FILE.py:Name)."
+Decoder = Annotated[Literal["greedy", "beam"] | None, typer.Option(help="How rules are chosen.")]
+Beam = Annotated[int | None, typer.Option(metavar="K", min=1, help="The width of the beam.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="Where the encoder runs.")]
+Tokenized = Annotated[bool, typer.Option("--tokenized", help="Split at spaces only.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.", show_default="UTF-8")]
+Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes, of one thread each.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+Json = Annotated[bool, typer.Option("--json", help="Write one JSON object.")]
+
+Labels = Annotated[Literal["coarse", "fine", "none"] | None, typer.Option(help="The nonterminals' names.")]
+Style = Annotated[Literal["construction", "lexicalized"] | None, typer.Option(help="Which rule adds a role.")]
+Trees = Annotated[Literal["gold", "fuzzy"] | None, typer.Option(help="The treebank's trees, or random ones.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
+
+
+def grammar_file(path: Path) -> Path:
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder: --grammar takes a .shrg file, and --model a folder")
+    return path
+
+
+def model_folder(path: Path) -> Path:
+    if not path.is_dir():
+        cause = "--model takes a folder, and --grammar a .shrg file" if path.exists() else "there is no such folder"
+        raise UsageError(f"{path} is not a model: {cause}")
+    return path.absolute()
+
+
+def default_jobs() -> int:
+    """One process reads the treebank, and cannot feed many more."""
+    return min(os.cpu_count() or 1, 4)

@@ -1,0 +1,97 @@
+"""`hrg parse`."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cli import options as shared
+from cli.console import progress_bars, say
+from grammar_io.files import DEFAULT_ENCODING
+from grammar_io.formats import Format
+from grammar_io.lines import STANDARD_INPUT, Line, read_lines
+from hrg.errors import UsageError
+
+if TYPE_CHECKING:
+    from hrgkit.streaming import Answer
+
+
+def parse(
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE...]", help="One sentence a line; by default standard input.")
+    ] = None,
+    text: Annotated[str | None, typer.Option(metavar="TEXT", help="Parse this in place of a file.")] = None,
+    grammar: Annotated[Path | None, typer.Option(metavar="G.shrg", help="Parse with this grammar.")] = None,
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Parse with this model.")] = None,
+    graph: shared.Graph = None,
+    syntax: shared.Syntax = None,
+    scorer: Annotated[str | None, typer.Option(metavar="NAME", help=shared.SCORER_HELP)] = None,
+    decoder: shared.Decoder = None,
+    beam: shared.Beam = None,
+    device: shared.Device = "auto",
+    format: Annotated[Format | None, typer.Option(help="By default, the usual one for the kind of graph.")] = None,
+    tokenized: shared.Tokenized = False,
+    ids: Annotated[bool, typer.Option("--ids", help="Each line is an id, a tab and a sentence.")] = False,
+    split_sentences: Annotated[bool, typer.Option("--split-sentences", help="A line may be a paragraph.")] = False,
+    encoding: shared.Encoding = DEFAULT_ENCODING,
+    jobs: shared.Jobs = 1,
+    scheduler: shared.Scheduler = None,
+) -> None:
+    """Turn sentences into graphs, by default with the bundled English model."""
+    from hrgkit.options import ParserOptions
+    from hrgkit.parallel import Workers
+    from hrgkit.streaming import LineOptions, parse_lines
+
+    if grammar and model:
+        raise UsageError("give --grammar or --model, not both")
+    source = shared.grammar_file(grammar) if grammar else model and shared.model_folder(model)
+    options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, encoding)
+    lines = LineOptions(format, tokenized, ids, split_sentences)
+    with closing(parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)) as batches:
+        if _report(batches, bars=text is None and not sys.stdout.isatty()):
+            raise typer.Exit(1)
+
+
+def _arrivals(files: list[Path] | None, text: str | None, encoding: str) -> Iterable[Sequence[Line]]:
+    if text is None:
+        for path in set(files or ()) - {STANDARD_INPUT}:
+            path.stat()  # A mistyped name shows before the work on the files ahead of it.
+        return (lines for path in files or [STANDARD_INPUT] for lines in read_lines(path, encoding))
+    if files:
+        raise UsageError("give files or --text, not both")
+    if any("\ud800" <= mark <= "\udfff" for mark in text):
+        raise UsageError("--text is not in the terminal's encoding: put it in a file, and give its --encoding")
+    lines = [Line("--text", number, line.rstrip("\r")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise UsageError("--text is empty")
+    return [lines]
+
+
+def _report(batches: "Iterable[list[Answer]]", *, bars: bool) -> int:
+    """Write the records and a summary. Return how many sentences had no result."""
+    began = time.monotonic()
+    counts: Counter[str] = Counter()
+    providers = set()
+    with progress_bars(wanted=bars) as progress:
+        progress.stage("Parsing")
+        for answers in batches:
+            for answer in answers:
+                print(answer.text)
+                if answer.problem:
+                    progress.note(answer.problem)
+                counts.update(sentences=1, tokens=answer.tokens, failed=bool(answer.problem), fallback=answer.fallback)
+                providers.add(answer.provider)
+            sys.stdout.flush()
+            progress.advance(len(answers))
+    ran_on = ", ".join(sorted(filter(None, providers)))
+    say(
+        f"{counts['sentences']} sentence{'s' * (counts['sentences'] != 1)}, {counts['tokens']} tokens "
+        f"in {time.monotonic() - began:.1f} s{f' on {ran_on}' * bool(ran_on)}: "
+        f"{counts['failed']:d} without a result, {counts['fallback']:d} with fallback"
+    )
+    return counts["failed"]

@@ -1,0 +1,62 @@
+"""The JSON format of the Meaning Representation Parsing shared tasks. Of a node's properties it has the constant."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from grammar_io import semantics
+from grammar_io.graphs.records import GraphRecord, json_id, json_line, json_values
+from hrg.errors import FormatError
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, Span
+
+
+def write(record: GraphRecord) -> str:
+    """Anchors must point into `input`, so a sentence that is part of a line is given alone."""
+    graph = record.graph
+    if graph is None:
+        return "null"
+    predicates = semantics.predicates_by_node(graph, "MRP")
+    number: dict[int | None, int] = {node: place for place, node in enumerate(predicates)}
+    start, end = record.part or (0, None)
+    nodes = []
+    for node, (edge, span) in predicates.items():
+        constant = {} if edge.constant is None else {"properties": ["carg"], "values": [edge.constant]}
+        anchors = {"anchors": [{"from": span[0] - start, "to": span[1] - start}]} if span else {}
+        nodes.append({"id": number[node], "label": edge.label, **constant, **anchors})
+    fields = {
+        "id": record.id or str(record.line or 1),
+        "flavor": 1,
+        "framework": "dmrs" if record.is_dmrs else "eds",
+        "version": 1.0,
+        "input": (record.text or "")[start:end],
+        "tops": [number[graph.top]] if graph.top in number else [],
+        **({"index": number[graph.index]} if graph.index in number else {}),
+        "nodes": nodes,
+        "edges": [{"source": number[e.nodes[0]], "target": number[e.nodes[1]], "label": e.label} for e in graph.roles()],
+    }
+    return json_line(record, fields)
+
+
+def read(text: str) -> Iterator[GraphRecord]:
+    for value in json_values(text):
+        yield GraphRecord(None) if value is None else GraphRecord(_graph(value), str(value["input"]), json_id(value))
+
+
+def _graph(value: dict[str, Any]) -> AlignedGraph:
+    """A node with several anchors spans them all."""
+    nodes = value.get("nodes") or []
+    number = {node["id"]: place for place, node in enumerate(nodes)}
+    if len(number) < len(nodes):
+        raise FormatError("two nodes have one id")
+    edges = []
+    spans: list[Span | None] = []
+    for place, node in enumerate(nodes):
+        properties = dict(zip(map(str.lower, node.get("properties") or ()), node.get("values") or (), strict=True))
+        constant = str(properties["carg"]) if "carg" in properties else None
+        anchors = [(int(anchor["from"]), int(anchor["to"])) for anchor in node.get("anchors") or ()]
+        edges.append(Edge(str(node.get("label") or "_"), (place,), constant, (), bool(anchors)))
+        spans.append((min(anchors)[0], max(end for _, end in anchors)) if anchors else None)
+    for edge in value.get("edges") or ():
+        edges.append(Edge(str(edge.get("label") or "_"), (number[edge["source"]], number[edge["target"]])))
+        spans.append(None)
+    top = tuple(number[node] for node in (value.get("tops") or ())[:1])
+    return AlignedGraph(Hypergraph(len(nodes), tuple(edges), top), tuple(spans), number.get(value.get("index")))

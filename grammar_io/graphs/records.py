@@ -1,0 +1,76 @@
+"""What the graph formats hold of one sentence."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from hrg.derivation import Derivation
+from hrg.errors import FormatError
+from hrg.hypergraph import AlignedGraph, Hypergraph, Span
+from hrg.tokens import Token
+from hrg.trees import postorder
+
+EMPTY = AlignedGraph(Hypergraph(0, ()), ())
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+"""JSON allows these in a string, but `str.splitlines` ends a line at them."""
+
+
+@attrs.frozen
+class GraphRecord:
+    """A graph, or `None` for a sentence that has none, with whatever else is known."""
+
+    graph: AlignedGraph | None
+    text: str | None = None
+    id: str | None = None
+    line: int | None = None
+    part: Span | None = None
+    """Where the sentence lies in `text`, if that holds several."""
+    rank: int = 1
+    score: float | None = None
+    derivation: Derivation | None = None
+    tokens: tuple[Token, ...] = ()
+
+    @property
+    def is_dmrs(self) -> bool:
+        """Whether the graph has an index, or roles with scope labels."""
+        graph = self.graph or EMPTY
+        return graph.index is not None or any("/" in edge.label for edge in graph.roles())
+
+
+def fallback_spans(derivation: Derivation, tokens: tuple[Token, ...]) -> list[Span]:
+    """Return the character spans of the steps that the grammar has no rule for."""
+    return sorted({span for step in postorder(derivation) if step.fallback and (span := step.span(tokens))})
+
+
+def json_line(record: GraphRecord, graph: dict[str, Any]) -> str:
+    """Return `graph` as one line, with what joins it to a corpus and tells how far to trust it."""
+    extras = {
+        "id": record.id,
+        "line": record.line,
+        "span": record.part,
+        "rank": record.rank,
+        "score": None if record.score is None else round(record.score, 4) + 0.0,
+        "fallback": record.derivation and fallback_spans(record.derivation, record.tokens),
+    }
+    text = json.dumps({key: value for key, value in extras.items() if value is not None} | graph, ensure_ascii=False)
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def json_values(text: str) -> Iterator[Any]:
+    """Yield the values of JSON lines, or the members of the one array that PyDelphin writes."""
+    decoder = json.JSONDecoder()
+    at = 0
+    while found := re.compile(r"\S").search(text, at):
+        try:
+            value, at = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            raise FormatError(f"line {error.lineno}, column {error.colno}: bad JSON: {error.msg}") from error
+        yield from value if isinstance(value, list) else [value]
+
+
+def json_id(value: dict[str, Any]) -> str | None:
+    name = value.get("id", value.get("identifier"))
+    return None if name is None else str(name)

@@ -1,0 +1,22 @@
+"""Reading and writing `.shrg` files."""
+
+from os import PathLike
+from pathlib import Path
+
+from grammar_io import cache
+from grammar_io.files import DEFAULT_ENCODING
+from hrg.grammar import Grammar
+from hrgkit.batching import paused_collector
+from hrgkit.options import find_source
+
+
+@paused_collector()
+def load_grammar(path: str | PathLike[str], *, encoding: str = DEFAULT_ENCODING) -> Grammar:
+    """Read a `.shrg` file, or an example grammar by its name."""
+    return cache.load_tables(find_source(path), encoding).grammar
+
+
+@paused_collector()
+def save_grammar(grammar: Grammar, path: str | PathLike[str]) -> None:
+    """Write a `.shrg` file, gzipped if it is named `*.gz`."""
+    cache.save_grammar(grammar, Path(path))

@@ -1,0 +1,47 @@
+"""What to parse with. This module is light: it is all that the first process of a parallel job needs."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Literal, get_args
+
+import attrs
+
+from grammar_io.files import DEFAULT_ENCODING
+from hrg.errors import UsageError
+
+EXAMPLES = Path(__file__).parent.parent / "grammars"
+BUNDLED_MODEL = EXAMPLES / "english"
+
+GraphKind = Literal["eds", "dmrs"]
+DecoderName = Literal["greedy", "beam"]
+Device = Literal["auto", "cpu", "cuda"]
+
+
+def find_source(source: str | PathLike[str] | None) -> Path:
+    """Return the bundled model for `None`, and an example grammar for a bare name that is no file here."""
+    path = BUNDLED_MODEL if source is None else Path(source)
+    example = EXAMPLES / path.name
+    return example if path.parent in (Path(), Path("grammars")) and not path.exists() and example.is_file() else path
+
+
+@attrs.frozen
+class ParserOptions:
+    """What is `None` is left to the grammar or model."""
+
+    source: Path | None = None
+    """A `.shrg` file or a model folder; by default the bundled model."""
+    graph: GraphKind | None = None
+    syntax: str | None = None
+    scorer: str | None = None
+    decoder: DecoderName | None = None
+    beam: int | None = None
+    device: Device = "auto"
+    encoding: str = DEFAULT_ENCODING
+    """Of a grammar file."""
+
+    def __attrs_post_init__(self) -> None:
+        for name, choices in (("graph", GraphKind), ("decoder", DecoderName), ("device", Device)):
+            if (value := getattr(self, name)) not in (None, *get_args(choices)):
+                raise UsageError(f"the {name} must be {' or '.join(get_args(choices))}, not {value!r}")
+        if self.beam is not None and self.decoder == "greedy":
+            raise UsageError("--beam needs --decoder beam")
