@@ -1,7 +1,7 @@
 """Progress bars and messages, all on standard error."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from hrgkit.progress import Progress
@@ -50,3 +50,15 @@ def progress_bars(*, wanted: bool = True) -> Iterator[Progress]:
     bars = _Bars()
     with bars.display:
         yield bars
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a table of results to standard output, and a blank line."""
+    from rich import box, console, table
+
+    shown = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, title in enumerate(header):
+        shown.add_column(title, justify="right" if place else "left")
+    for row in rows:
+        shown.add_row(*(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row))
+    console.Console(markup=False, emoji=False, highlight=False, width=1000).print(shown, "")

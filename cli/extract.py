@@ -29,7 +29,7 @@ def extract(
         grammar = hrgkit.extract(
             treebanks,
             graph=graph,
-            recipe=hrgkit.Recipe(labels or "coarse", style or "construction", trees or "gold", seed),
+            recipe=hrgkit.Recipe(labels, style, trees, seed),
             workers=hrgkit.Workers(shared.default_jobs() if jobs is None else jobs, scheduler),
             progress=progress,
         )

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cli import cxg, extract, parse
+from cli import cxg, eval, extract, inspect, parse, train
 from cli.console import say
 from hrg.errors import HrgError
 
@@ -18,8 +18,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (parse.parse, extract.extract):
-    app.command()(command)
+app.command("parse")(parse.parse)
+app.command("extract")(extract.extract)
+app.command("eval")(eval.evaluate)
+app.command("inspect")(inspect.inspect)
+app.command("train")(train.train)
 app.add_typer(cxg.app, name="cxg")
 
 

@@ -25,9 +25,9 @@ Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes, of one t
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object.")]
 
-Labels = Annotated[Literal["coarse", "fine", "none"] | None, typer.Option(help="The nonterminals' names.")]
-Style = Annotated[Literal["construction", "lexicalized"] | None, typer.Option(help="Which rule adds a role.")]
-Trees = Annotated[Literal["gold", "fuzzy"] | None, typer.Option(help="The treebank's trees, or random ones.")]
+Labels = Annotated[Literal["coarse", "fine", "none"], typer.Option(help="The nonterminals' names.")]
+Style = Annotated[Literal["construction", "lexicalized"], typer.Option(help="Which rule adds a role.")]
+Trees = Annotated[Literal["gold", "fuzzy"], typer.Option(help="The treebank's trees, or random ones.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 
 
@@ -38,6 +38,9 @@ def grammar_file(path: Path) -> Path:
 
 
 def model_folder(path: Path) -> Path:
+    from hrgkit.options import find_source
+
+    path = find_source(path)
     if not path.is_dir():
         cause = "--model takes a folder, and --grammar a .shrg file" if path.exists() else "there is no such folder"
         raise UsageError(f"{path} is not a model: {cause}")

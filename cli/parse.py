@@ -52,7 +52,9 @@ def parse(
     source = shared.grammar_file(grammar) if grammar else model and shared.model_folder(model)
     options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, encoding)
     lines = LineOptions(format, tokenized, ids, split_sentences)
-    with closing(parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)) as batches:
+    with closing(
+        parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)
+    ) as batches:
         if _report(batches, bars=text is None and not sys.stdout.isatty()):
             raise typer.Exit(1)
 
@@ -66,7 +68,9 @@ def _arrivals(files: list[Path] | None, text: str | None, encoding: str) -> Iter
         raise UsageError("give files or --text, not both")
     if any("\ud800" <= mark <= "\udfff" for mark in text):
         raise UsageError("--text is not in the terminal's encoding: put it in a file, and give its --encoding")
-    lines = [Line("--text", number, line.rstrip("\r")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [
+        Line("--text", number, line.rstrip("\r")) for number, line in enumerate(text.split("\n"), 1) if line.strip()
+    ]
     if not lines:
         raise UsageError("--text is empty")
     return [lines]

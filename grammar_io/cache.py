@@ -35,7 +35,11 @@ def _remember(source: str, tables: Tables) -> None:
 
 
 def load_tables(
-    path: Path, encoding: str = DEFAULT_ENCODING, *, shipped: Path | None = None, say: Callable[[str], None] | None = None
+    path: Path,
+    encoding: str = DEFAULT_ENCODING,
+    *,
+    shipped: Path | None = None,
+    say: Callable[[str], None] | None = None,
 ) -> Tables:
     """Return the tables of a `.shrg` file: those `shipped` with it, or cached ones, or else new ones."""
     source = None

@@ -5,21 +5,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grammar_io.analyses import Analysis, keep_offsets
-from grammar_io.files import read_text
 from hrg.errors import FormatError
 
+_START = re.compile(r"(?:^|(?<=\f))\[\d+\] \(\d+ of ", re.MULTILINE)
 _HEADER = re.compile(r"^\[(\d+)\] \(\d+ of \d+\) \{\d+\} `((?s:.*?))'[ \t]*(?:\[.*\])?$", re.MULTILINE)
 _RESULT = re.compile(r"^\[\d+:\d+\] \((\w+)\)[ \t]*$", re.MULTILINE)
 _DERIVATION = re.compile(r"\((?:[^\s()]+\s+\()?\d+ \S+ \S+ \d+ \d+\s")
 _MRS = re.compile(r"\[\s+L?TOP:")
 
 
-def read_export(path: Path) -> Iterator[Analysis]:
+def is_export(text: str) -> bool:
+    return _START.search(text) is not None
+
+
+def read_export(text: str, path: Path) -> Iterator[Analysis]:
     """Yield the first active result of each record that has one."""
-    text = read_text(path)
-    starts = [header.start() for header in re.finditer(r"(?:^|(?<=\f))\[\d+\] \(\d+ of ", text, re.MULTILINE)]
-    if not starts:
-        raise FormatError(f"{path} is not a treebank: expected a profile's folder, an export file or an MRP file")
+    starts = [header.start() for header in _START.finditer(text)]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         record = text[start:end].replace("\f", "\n")
         header = _HEADER.match(record)

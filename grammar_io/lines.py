@@ -43,5 +43,9 @@ def read_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[list[Li
                 raise UnicodeError
             *whole, rest = (rest + text + "\n" * (not chunk)).split("\n")
             rest = rest[: LONGEST_LINE + 1]
-            yield [Line(name, number, line) for number, line in enumerate(whole, count + 1) if line.strip(" \ufeff").strip()]
+            yield [
+                Line(name, number, line)
+                for number, line in enumerate(whole, count + 1)
+                if line.strip(" \ufeff").strip()
+            ]
             count += len(whole)

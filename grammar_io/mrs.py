@@ -24,7 +24,9 @@ def to_mrs(graph: AlignedGraph, text: str | None = None) -> Any:
     bound = {link.start: link.end for link in source.links if link.role == "RSTR"}
     own = {node.id: f"{node.type or 'u'}{next(numbers)}" for node in source.nodes if node.id not in bound}
     variables = {own[node.id]: dict(node.properties) for node in source.nodes if node.id in own}
-    arguments = {node.id: {"ARG0": own.get(bound.get(node.id, node.id)) or f"x{next(numbers)}"} for node in source.nodes}
+    arguments = {
+        node.id: {"ARG0": own.get(bound.get(node.id, node.id)) or f"x{next(numbers)}"} for node in source.nodes
+    }
     constraints = [] if source.top is None else [mrs.HCons.qeq("h0", labels[source.top])]
     for link in source.links:
         if link.post == "H":

@@ -90,7 +90,9 @@ class PackedRules(Sequence[Rule]):
 
 def save_tables(path: Path, tables: Tables, source: str, *, compress: bool = False) -> None:
     """`source` names what the tables were compiled from, and how."""
-    lines = [json.dumps([r.name, r.rank, r.symbols, r.edges, r.size], separators=(",", ":")) for r in tables.grammar.rules]
+    lines = [
+        json.dumps([r.name, r.rank, r.symbols, r.edges, r.size], separators=(",", ":")) for r in tables.grammar.rules
+    ]
     blocks = [zlib.compress("\n".join(lines[at : at + _BLOCK]).encode()) for at in range(0, len(lines), _BLOCK)]
     header = {name: getattr(tables, name) for name in ("labels", *_STRINGS)}
     header |= {"source": source, "settings": attrs.asdict(tables.grammar.settings)}
@@ -122,7 +124,9 @@ def load_tables(path: Path, source: str) -> Tables | None:
         for name, values in arrays.items():
             if "." not in name:
                 fields[name] = Ragged(arrays[f"{name}.offsets"], values) if f"{name}.offsets" in arrays else values
-        tables = Tables(Grammar(rules, Settings(**settings)), tuple(Label(*each) for each in header["labels"]), **fields)
+        tables = Tables(
+            Grammar(rules, Settings(**settings)), tuple(Label(*each) for each in header["labels"]), **fields
+        )
         return tables if _in_bounds(tables) else None
     except (OSError, FormatError, GrammarError, LookupError, TypeError, ValueError, AttributeError):
         return None
@@ -131,7 +135,12 @@ def load_tables(path: Path, source: str) -> Tables | None:
 def fits(ragged: Ragged, rows: int) -> bool:
     """Whether the offsets of a stored `Ragged` make `rows` rows inside its values."""
     offsets = ragged.offsets
-    return offsets.shape == (rows + 1,) and offsets[0] == 0 and within(np.diff(offsets), 0, 1 << 31) and offsets[-1] == len(ragged.values)
+    return (
+        offsets.shape == (rows + 1,)
+        and offsets[0] == 0
+        and within(np.diff(offsets), 0, 1 << 31)
+        and offsets[-1] == len(ragged.values)
+    )
 
 
 def within(values: NDArray[Any], low: int, end: int) -> bool:
@@ -149,7 +158,9 @@ def _in_bounds(tables: Tables) -> bool:
         and productions > 0
         and fits(tables.entry_steps, len(tables.entries))
         and all(fits(ragged, symbols) for ragged in (tables.unary_steps, tables.binary_groups))
-        and all(within(rows[:, 0], 0, symbols) and within(rows[:, 1], FALLBACK, productions) for rows in (lexical, binary))
+        and all(
+            within(rows[:, 0], 0, symbols) and within(rows[:, 1], FALLBACK, productions) for rows in (lexical, binary)
+        )
         and within(binary[binary[:, 0] < labels, 1], 0, productions)
         and bool((lexical[lexical[:, 0] < labels, 1] != -1).all())
         and within(unary[:, 0], 0, labels)

@@ -19,7 +19,11 @@ def members(path: Path) -> list[Path]:
     """Return the profiles that a virtual profile names, which lie beside it; or the profile itself."""
     if not (path / "virtual").is_file():
         return [path]
-    named = [path.resolve().parent / name for line in read_text(path / "virtual").splitlines() if (name := line.strip('" \t'))]
+    named = [
+        path.resolve().parent / name
+        for line in read_text(path / "virtual").splitlines()
+        if (name := line.strip('" \t'))
+    ]
     for member in named:
         if not (member / "relations").is_file():
             raise FormatError(f"{path / 'virtual'} names {member.name}, which is not a profile beside it")

@@ -13,7 +13,20 @@ from grammar_io.files import DEFAULT_ENCODING, read_text
 from grammar_io.shrg_text import VERSION, unquote
 from hrg import words
 from hrg.errors import FormatError, GrammarError
-from hrg.grammar import Grammar, GraphKind, Labels, Nonterminal, Recipe, Rule, Settings, Style, Symbol, Template, Trees, Word
+from hrg.grammar import (
+    Grammar,
+    GraphKind,
+    Labels,
+    Nonterminal,
+    Recipe,
+    Rule,
+    Settings,
+    Style,
+    Symbol,
+    Template,
+    Trees,
+    Word,
+)
 from hrg.hypergraph import Edge
 
 MOST_EDGES = 500
@@ -82,7 +95,9 @@ class _Statements(Transformer[Token, Any]):
         nodes: Any = arguments if constant is None else arguments[:-1]  # Names, until the rule numbers them.
         return Edge(_name(label), nodes, constant, properties or (), unaligned is None)
 
-    def rule(self, head: _Use, symbols: Sequence[_Use | Symbol], edges: Any, weight: Token | None) -> tuple[Rule, Token]:
+    def rule(
+        self, head: _Use, symbols: Sequence[_Use | Symbol], edges: Any, weight: Token | None
+    ) -> tuple[Rule, Token]:
         numbers: dict[str, int] = {}
 
         def numbered(names: Sequence[str]) -> tuple[int, ...]:
@@ -118,7 +133,9 @@ def locate(text: str, name: str = "<text>") -> Located:
     text = text.replace("\r\n", "\n")
     newer = re.search(r"^%format[ \t]+(\d{1,9})\b", text, re.MULTILINE)
     if newer and int(newer[1]) > VERSION:
-        raise FormatError(f"{name} is in .shrg format {newer[1]}, but this release reads up to {VERSION}: upgrade hrgkit")
+        raise FormatError(
+            f"{name} is in .shrg format {newer[1]}, but this release reads up to {VERSION}: upgrade hrgkit"
+        )
     try:
         statements: Any = _parser().parse(text + "\n")
         return _assemble(statements, name)
@@ -137,7 +154,11 @@ def _expected(error: UnexpectedInput) -> str:
     elif isinstance(error, UnexpectedToken):
         names = error.accepts or error.expected
         found = _EXPECTED[error.token.type] if error.token.type in ("_NL", "$END") else repr(str(error.token)[:40])
-    shown = {_EXPECTED.get(name) or repr(_parser().get_terminal(name).pattern.value) for name in names if "IGNORE" not in name}
+    shown = {
+        _EXPECTED.get(name) or repr(_parser().get_terminal(name).pattern.value)
+        for name in names
+        if "IGNORE" not in name
+    }
     hint = '; words take straight double quotes, like "this"' if found[1:2] in "“”‘’'" else ""
     return f"expected {' or '.join(sorted(shown))}, but found {found}{hint}"
 
@@ -207,7 +228,10 @@ _DIRECTIVES: dict[str, tuple[Callable[..., Settings], str]] = {
     "%format": (lambda settings, version: _one_of(version, [str(VERSION)]) and settings, str(VERSION)),
     "%start": (_start, "NAME or NAME/RANK"),
     "%graph": (lambda settings, kind: attrs.evolve(settings, graph=_one_of(kind, get_args(GraphKind))), "eds or dmrs"),
-    "%fallback": (lambda settings, on: attrs.evolve(settings, fallback=_one_of(on, ["on", "off"]) == "on"), "on or off"),
+    "%fallback": (
+        lambda settings, on: attrs.evolve(settings, fallback=_one_of(on, ["on", "off"]) == "on"),
+        "on or off",
+    ),
     "%extracted": (_extracted, "labels=coarse|fine|none style=construction|lexicalized trees=gold|fuzzy seed=N"),
     **{f"%{field}": (_pattern(field), '"PATTERN"') for field in ("skip", "cling", "clip")},
 }

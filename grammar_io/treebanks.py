@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Protocol
 
 from grammar_io import profiles
-from grammar_io.exports import read_export
+from grammar_io.exports import is_export, read_export
+from grammar_io.files import read_text
+from grammar_io.graph_files import stored_graphs
+from grammar_io.graphs import guess_format
 from hrg.errors import FormatError
 from hrg.extraction import Item
 from hrg.grammar import GraphKind
@@ -27,11 +30,23 @@ class Record(Protocol):
         """Decode the item once for each kind of graph, or raise `ExtractionError`."""
 
 
-def read_treebanks(paths: Iterable[Path]) -> Iterator[Record]:
-    """Yield the records of profiles, export files, and folders of either. A source named twice is read once."""
+def read_treebanks(paths: Iterable[Path], kind: GraphKind = "eds") -> Iterator[Record]:
+    """Yield the records of profiles, export files, files of graphs, and folders of them, each source once.
+
+    `kind` is what a file of MRSs is converted to.
+    """
     sources = {source.resolve(): source for path in paths for source in _sources(path)}
     for source in sources.values():
-        yield from profiles.read_profile(source) if source.is_dir() else read_export(source)
+        yield from profiles.read_profile(source) if source.is_dir() else _read_file(source, kind)
+
+
+def _read_file(path: Path, kind: GraphKind) -> Iterator[Record]:
+    text = read_text(path)
+    if is_export(text):
+        return read_export(text, path)
+    if text.strip() and (name := guess_format(text)):
+        return stored_graphs(text, name, path, kind)
+    raise FormatError(f"{path} is not a treebank: expected a profile's folder, an export file or a file of graphs")
 
 
 def _sources(path: Path) -> list[Path]:
@@ -39,7 +54,7 @@ def _sources(path: Path) -> list[Path]:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     found = _below(path) if path.is_dir() else [path]
     if not found:
-        raise FormatError(f"{path} holds no treebank: expected profiles, or export files named *.gz or *.export")
+        raise FormatError(f"{path} holds no treebank: expected profiles, or files named *.gz, *.export or *.mrp")
     return found
 
 
@@ -50,6 +65,6 @@ def _below(folder: Path) -> list[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_dir():
             found += _below(path)
-        elif path.suffix in (".gz", ".export") and not path.name.startswith("."):
+        elif path.suffix in (".gz", ".export", ".mrp") and not path.name.startswith("."):
             found.append(path)
     return found

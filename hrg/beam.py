@@ -113,7 +113,9 @@ def _apply(choice: Choice, children: Sequence[_Subgraph], parts: PartScores) -> 
                 score += parts.repeated * (used[node] & bits).bit_count()
             used[node] |= bits
         for role, source, target in child_waiting:
-            waiting.append((role, source if source >= 0 else ~nodes[~source], target if target >= 0 else ~nodes[~target]))
+            waiting.append(
+                (role, source if source >= 0 else ~nodes[~source], target if target >= 0 else ~nodes[~target])
+            )
     for node, predicate in zip(predicate_nodes, choice.predicates, strict=True):
         score += parts.predicates.item(predicate)
         if predicates[node] < 0:

@@ -16,7 +16,15 @@ _Arc = tuple[int, tuple[int, ...]]
 
 def _kind(edge: Edge) -> _Kind:
     constant = edge.constant
-    return (edge.nonterminal, edge.label, len(edge.nodes), constant is None, constant or "", edge.properties, edge.aligned)
+    return (
+        edge.nonterminal,
+        edge.label,
+        len(edge.nodes),
+        constant is None,
+        constant or "",
+        edge.properties,
+        edge.aligned,
+    )
 
 
 def sort_edges(edges: Iterable[Edge]) -> tuple[Edge, ...]:

@@ -68,7 +68,9 @@ def _add_leaves(cell: _Cell, steps: Steps, scores: Scores, row: int) -> None:
 
 
 @kernel
-def _close(steps: Steps, scores: Scores, row: int, first: int, items: list[_Item], totals: list[float], at: Ints) -> None:
+def _close(
+    steps: Steps, scores: Scores, row: int, first: int, items: list[_Item], totals: list[float], at: Ints
+) -> None:
     """Apply unary productions to the items from `first` on; `at` has each symbol's best. No chain repeats a symbol."""
     child = first
     while child < len(items):
@@ -133,7 +135,11 @@ def best_tree(length: int, steps: Steps, scores: Scores) -> tuple[float, Ints, I
                                 score += productions[binary[step, 1]] + label_scores[symbol] if row >= 0 else -np.inf
                             if score > best[symbol]:  # As `_offer` does; a call here would cost a third of the time.
                                 best[symbol] = score
-                                sources[symbol, 0], sources[symbol, 1], sources[symbol, 2] = binary[step, 1], left, right
+                                sources[symbol, 0], sources[symbol, 1], sources[symbol, 2] = (
+                                    binary[step, 1],
+                                    left,
+                                    right,
+                                )
                 for place in range(bounds[split, end, 0], bounds[split, end, 1]):
                     at[members[place][0]] = -1
             if glue_split >= 0 and row >= 0:

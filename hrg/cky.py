@@ -76,7 +76,9 @@ class Cky:
         productions = self._no_productions if given.productions is None else given.productions
         productions = checked(productions, self._no_productions.shape, "productions")
         if floor is not None:
-            labels, leaf_scores, productions = (np.nan_to_num(a, neginf=floor) for a in (labels, leaf_scores, productions))
+            labels, leaf_scores, productions = (
+                np.nan_to_num(a, neginf=floor) for a in (labels, leaf_scores, productions)
+            )
         outlook = np.zeros(self._symbols, np.float32)
         outlook[: self._labels] = checked(given.outlook, (self._labels,), "outlook")
         entries = Ragged.of(list(leaves.values()))
@@ -97,7 +99,9 @@ class Cky:
             text = join(tokens[start:end])
             pieces.append(f"[{self._tables.labels[found[start, end]]} {text}]" if found[start, end] >= 0 else text)
             start = end
-        return f"no {self._tables.grammar.settings.start} covers the sentence; the parse got as far as {' '.join(pieces)}"
+        return (
+            f"no {self._tables.grammar.settings.start} covers the sentence; the parse got as far as {' '.join(pieces)}"
+        )
 
 
 def checked(scores: Floats | None, shape: tuple[int, ...], name: str) -> Floats:

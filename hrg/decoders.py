@@ -59,7 +59,9 @@ class Greedy:
 
     def decode(self, batch: Sequence[Options], state: object) -> list[Derivation | None]:
         return [
-            _assemble(options, [(self._candidates.rule(options, at, rule), score) for at, [(score, rule)] in enumerate(best)])
+            _assemble(
+                options, [(self._candidates.rule(options, at, rule), score) for at, [(score, rule)] in enumerate(best)]
+            )
             for options, best in zip(batch, _shortlists(batch, state, 1), strict=True)
         ]
 
@@ -101,7 +103,9 @@ class Beam:
             for score, number in shortlist:
                 rule = self._candidates.rule(options, place, number)
                 edges = rule.edges_for(join(options.tokens[start:end])) if rule.has_placeholders else rule.edges
-                predicates = [numbers.setdefault((e.label, start, end), len(numbers)) for e in edges if len(e.nodes) == 1]
+                predicates = [
+                    numbers.setdefault((e.label, start, end), len(numbers)) for e in edges if len(e.nodes) == 1
+                ]
                 plan = self._plan(rule)
                 distinct.setdefault((plan, *predicates), beam.Choice(rule, score, plan, predicates))
             choices.append(list(distinct.values()))

@@ -50,7 +50,9 @@ def expand(derivation: Derivation, tokens: Sequence[Token] = ()) -> tuple[Hyperg
 def align(graph: Hypergraph, steps: Sequence[Derivation], tokens: Sequence[Token]) -> AlignedGraph:
     """Give each predicate of an expanded derivation the span of its step."""
     pairs = zip(graph.edges, steps, strict=True)
-    return AlignedGraph(graph, tuple(step.span(tokens) if len(e.nodes) == 1 and e.aligned else None for e, step in pairs))
+    return AlignedGraph(
+        graph, tuple(step.span(tokens) if len(e.nodes) == 1 and e.aligned else None for e, step in pairs)
+    )
 
 
 def interpret(derivation: Derivation, tokens: Sequence[Token] = ()) -> AlignedGraph:

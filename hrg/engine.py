@@ -59,7 +59,9 @@ class Engine:
 
         With `trees`, their leaves and labels are used in place of CKY's. `lap` hears the end of each stage.
         """
-        results: dict[int, Reading | HrgError] = {n: error for n, tokens in enumerate(batch) if (error := _refusal(tokens))}
+        results: dict[int, Reading | HrgError] = {
+            n: error for n, tokens in enumerate(batch) if (error := _refusal(tokens))
+        }
         live = [number for number in range(len(batch)) if number not in results]
         if live:
             found = self._parse([batch[n] for n in live], trees and [trees[n] for n in live], lap)
@@ -104,7 +106,9 @@ class Engine:
             if isinstance(tree, NoParseError):
                 results.append(tree)
             elif derivation:
-                results.append(Reading(derivation, graph, tree[1] + sum([step.score for step in postorder(derivation)])))
+                results.append(
+                    Reading(derivation, graph, tree[1] + sum([step.score for step in postorder(derivation)]))
+                )
         lap("interpret")
         return results
 
@@ -113,11 +117,15 @@ class Engine:
     ) -> list[AlignedGraph]:
         """Interpret derivations, and let the scorer's `state` annotate the graphs."""
         settings = self.tables.grammar.settings
-        expanded = [expand(d, tokens) if d else (Hypergraph(0, ()), []) for d, tokens in zip(derivations, batch, strict=True)]
+        expanded = [
+            expand(d, tokens) if d else (Hypergraph(0, ()), []) for d, tokens in zip(derivations, batch, strict=True)
+        ]
         if settings.fallback and settings.graph:
             expanded = [_repaired(*pair) for pair in expanded]
         queries = [GraphQuery(graph, ints([(step.start, step.end) for step in steps], 2)) for graph, steps in expanded]
         annotations = state.annotations(queries) if isinstance(state, AnnotationState) else [Annotation()] * len(batch)
+        if settings.graph == "eds":
+            annotations = [attrs.evolve(annotation, index=None) for annotation in annotations]
         return [
             _annotated(align(graph, steps, tokens), annotation)
             for (graph, steps), tokens, annotation in zip(expanded, batch, annotations, strict=True)

@@ -37,6 +37,8 @@ def extract(item: Item, recipe: Recipe, tokenizer: Tokenizer) -> tuple[tuple[Tok
     aligned = [span for _, span in item.graph.predicates() if span is not None]
     if not aligned:
         raise ExtractionError("its predicates have no character spans, which extraction needs")
+    if not item.text:
+        raise ExtractionError("its file does not give the sentence, which extraction needs")
     tokens = tokenizer(item.text)
     if recipe.trees == "fuzzy":
         leaves = [leaf[1:3] for leaf in item.tree.leaves()] if item.tree else _anchored_leaves(tokens, aligned)
@@ -103,7 +105,9 @@ def _homes(graph: AlignedGraph, constituents: Sequence[Tree], *, lexicalized: bo
         return around(min(constituents[p].start for p in places), max(constituents[p].end for p in places), max(places))
 
     edges = graph.hypergraph.edges
-    home_of = {edge.nodes[0]: exact[span] if span in exact else around(*span) for edge, span in graph.predicates() if span}
+    home_of = {
+        edge.nodes[0]: exact[span] if span in exact else around(*span) for edge, span in graph.predicates() if span
+    }
     while waiting := [edge.nodes[0] for edge in edges if len(edge.nodes) == 1 and edge.nodes[0] not in home_of]:
         near = {
             node: [home_of[other] for edge in edges if node in edge.nodes for other in edge.nodes if other in home_of]

@@ -1,18 +1,19 @@
 """Elementary Dependency Match (Dridan and Oepen 2011) and bracket scores (§5.3, §5.4)."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from hrg.derivation import Derivation
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph
 from hrg.tokens import Token
 from hrg.trees import postorder
 
-Triples = dict[str, Counter[Hashable]]
+Triples = dict[str, Counter[Any]]
 """What is counted of one sentence, by kind."""
 
 EDM_KINDS = ("name", "argument", "constant", "top", "property")
+TREE_KINDS = ("brackets", "preterminals", "condensed_brackets", "condensed_preterminals")
 MEASURES = {"edm": ("name", "argument"), "edm_all": EDM_KINDS}
 """Measures that pool several kinds. `name` alone is the paper's EDM-P, and `argument` its EDM-A."""
 
@@ -21,6 +22,10 @@ class Match(NamedTuple):
     gold: int = 0
     found: int = 0
     both: int = 0
+
+    @property
+    def errors(self) -> int:
+        return self.gold + self.found - 2 * self.both
 
     @property
     def f1(self) -> float:
@@ -43,7 +48,9 @@ def graph_triples(graph: AlignedGraph, *, scope: bool = False) -> Triples:
         "argument": Counter(argument for argument in arguments if argument[1] != "MOD"),
         "constant": Counter((span, edge.constant) for edge, span in predicates if edge.constant),
         "top": Counter([at[graph.top]] if graph.top in at else []),
-        "property": Counter((span, *pair) for e, span in predicates for pair in e.properties if pair[0] != VARIABLE_TYPE),
+        "property": Counter(
+            (span, *pair) for e, span in predicates for pair in e.properties if pair[0] != VARIABLE_TYPE
+        ),
     }
     if scope:
         triples["scope"] = Counter([*links, *([("index", at.get(graph.index))] if graph.index is not None else [])])
@@ -52,8 +59,7 @@ def graph_triples(graph: AlignedGraph, *, scope: bool = False) -> Triples:
 
 def tree_triples(derivation: Derivation, tokens: Sequence[Token]) -> Triples:
     """Brackets and preterminals below the start rule: each label of a unary chain apart, and condensed with the rank."""
-    names = ("brackets", "preterminals", "condensed_brackets", "condensed_preterminals")
-    triples: Triples = {name: Counter() for name in names}
+    triples: Triples = {name: Counter() for name in TREE_KINDS}
     for step in postorder(derivation)[:-1]:
         span = step.span(tokens)
         chain = step.rule.name.split("+")
@@ -74,3 +80,10 @@ def scores(matches: Mapping[str, Match]) -> dict[str, float]:
     """Return the F1 of each pooled measure and each kind."""
     pooled = {name: total(matches[kind] for kind in kinds) for name, kinds in MEASURES.items()}
     return {name: round(match.f1, 2) for name, match in {**pooled, **matches}.items()}
+
+
+def by_label(gold: Triples, found: Triples, kind: str) -> dict[str, Match]:
+    """Match the triples of one kind apart for each predicate (`name`) or role (`argument`)."""
+    wanted, got = gold[kind], found.get(kind, Counter())
+    counts = [Counter(triple[1] for triple in side.elements()) for side in (wanted, got, wanted & got)]
+    return {label: Match(*(count[label] for count in counts)) for label in counts[0] + counts[1]}

@@ -155,7 +155,9 @@ class _Steps:
 def compile_grammar(grammar: Grammar) -> Tables:
     """Index a grammar for parsing."""
     rules = list(grammar.rules)
-    labels = numbered([*(rule.label for rule in rules), *(child.label for rule in rules for child in rule.nonterminals)])
+    labels = numbered(
+        [*(rule.label for rule in rules), *(child.label for rule in rules for child in rule.nonterminals)]
+    )
     productions = defaultdict(list)
     lexemes: dict[str, float] = defaultdict(float)
     for number, rule in sorted(enumerate(rules), key=lambda pair: -pair[1].weight):

@@ -58,7 +58,9 @@ class Answerer:
         line, record, tokens = sentence
         tokens = () if isinstance(tokens, HrgError) else tokens
         if isinstance(found, Reading):
-            full = attrs.evolve(record, graph=found.graph, score=found.score, derivation=found.derivation, tokens=tokens)
+            full = attrs.evolve(
+                record, graph=found.graph, score=found.score, derivation=found.derivation, tokens=tokens
+            )
             try:
                 text = graphs.dumps(full, self._format)
                 return Answer(text, None, len(tokens), bool(fallback_spans(found.derivation, tokens)), self._provider)

@@ -42,7 +42,9 @@ class Harvest:
         self.used += other.used
         self.skipped += other.skipped
         numbers = [self.number(rule) for rule in other.rules]
-        self.examples += [Example(tokens, tuple(g.renumbered(numbers) for g in golds)) for tokens, golds in other.examples]
+        self.examples += [
+            Example(tokens, tuple(g.renumbered(numbers) for g in golds)) for tokens, golds in other.examples
+        ]
 
     def examples_for(self, grammars: Sequence[Grammar]) -> list[Example]:
         """Return the examples with each rule numbered by its place in its grammar."""
@@ -88,7 +90,7 @@ def harvest(
     """Extract every item of the treebanks, naming those that cannot be used."""
     total = Harvest([Tally() for _ in kinds])
     progress.stage("Extracting items")
-    chunks = batched(read_treebanks(map(Path, treebanks)), _CHUNK)
+    chunks = batched(read_treebanks(map(Path, treebanks), kinds[0]), _CHUNK)
     named = 0
     for part in ordered_map(partial(_reaper, kinds, recipe, keep_examples), chunks, workers):
         total.update(part)

@@ -12,8 +12,13 @@ from hrgkit.options import find_source
 
 @paused_collector()
 def load_grammar(path: str | PathLike[str], *, encoding: str = DEFAULT_ENCODING) -> Grammar:
-    """Read a `.shrg` file, or an example grammar by its name."""
-    return cache.load_tables(find_source(path), encoding).grammar
+    """Read a `.shrg` file, an example grammar by its name, or the first grammar of a model folder."""
+    source = find_source(path)
+    if source.is_dir():
+        from scorers.neural.folder import Model
+
+        return Model(source).tables.grammar
+    return cache.load_tables(source, encoding).grammar
 
 
 @paused_collector()

@@ -18,17 +18,21 @@ Device = Literal["auto", "cpu", "cuda"]
 
 
 def find_source(source: str | PathLike[str] | None) -> Path:
-    """Return the bundled model for `None`, and an example grammar for a bare name that is no file here."""
+    """Return the bundled model for `None`, and what is bundled under a bare name that is no file here."""
     path = BUNDLED_MODEL if source is None else Path(source)
     example = EXAMPLES / path.name
-    return example if path.parent in (Path(), Path("grammars")) and not path.exists() and example.is_file() else path
+    return example if path.parent in (Path(), Path("grammars")) and not path.exists() and example.exists() else path
+
+
+def _path(source: str | PathLike[str] | None) -> Path | None:
+    return None if source is None else Path(source)
 
 
 @attrs.frozen
 class ParserOptions:
     """What is `None` is left to the grammar or model."""
 
-    source: Path | None = None
+    source: Path | None = attrs.field(default=None, converter=_path)
     """A `.shrg` file or a model folder; by default the bundled model."""
     graph: GraphKind | None = None
     syntax: str | None = None
@@ -45,3 +49,8 @@ class ParserOptions:
                 raise UsageError(f"the {name} must be {' or '.join(get_args(choices))}, not {value!r}")
         if self.beam is not None and self.decoder == "greedy":
             raise UsageError("--beam needs --decoder beam")
+
+    @property
+    def name(self) -> str:
+        """What a table of results calls this parser."""
+        return " ".join(filter(None, [(self.source or BUNDLED_MODEL).name, self.scorer]))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -100,7 +99,7 @@ class Parser:
         encoding: str = DEFAULT_ENCODING,
     ) -> "Parser":
         """Load a `.shrg` file, a model folder, a `Grammar` or, by default, the bundled English model."""
-        path = None if source is None or isinstance(source, Grammar) else Path(source)
+        path = None if isinstance(source, Grammar) else source
         options = ParserOptions(path, graph, syntax, scorer, decoder, beam, device, encoding)
         return cls(*build_engine(options, compile_grammar(source) if isinstance(source, Grammar) else None))
 
@@ -137,9 +136,11 @@ def tokenize(engine: Engine, text: str, *, tokenized: bool = False) -> tuple[Tok
         return error
 
 
-def readings(engine: Engine, sentences: Sequence[tuple[Token, ...] | HrgError]) -> list[Reading | HrgError]:
-    """Parse a batch in which errors keep their places."""
-    found = iter(engine.parse([tokens for tokens in sentences if not isinstance(tokens, HrgError)]))
+def readings(
+    engine: Engine, sentences: Sequence[tuple[Token, ...] | HrgError], trees: Sequence[Derivation] | None = None
+) -> list[Reading | HrgError]:
+    """Parse a batch in which errors keep their places. `trees` has one for each of the others."""
+    found = iter(engine.parse([tokens for tokens in sentences if not isinstance(tokens, HrgError)], trees))
     return [tokens if isinstance(tokens, HrgError) else next(found) for tokens in sentences]
 
 

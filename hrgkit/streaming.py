@@ -37,7 +37,9 @@ class Answer(NamedTuple):
     provider: str | None
 
 
-def _worker(options: ParserOptions, lines: LineOptions, say: Callable[[str], None] | None) -> Callable[[Sequence[Line]], list[Answer]]:
+def _worker(
+    options: ParserOptions, lines: LineOptions, say: Callable[[str], None] | None
+) -> Callable[[Sequence[Line]], list[Answer]]:
     from hrgkit.answering import Answerer
 
     return Answerer(options, lines, say)

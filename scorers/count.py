@@ -67,7 +67,9 @@ class _State:
         if self.scorer.extracted:
             for node in np.flatnonzero((query.splits < 0) & (np.diff(offsets) > 1)).tolist():
                 text = join(sentence.tokens[slice(*query.spans[node])])
-                scores[offsets[node] : offsets[node + 1]] += self.scorer.bonus(text, tuple(query.candidates.row(node).tolist()))
+                scores[offsets[node] : offsets[node + 1]] += self.scorer.bonus(
+                    text, tuple(query.candidates.row(node).tolist())
+                )
         owners = query.candidates.owners()
         totals = np.full(len(query.labels), -np.inf)
         (np.logaddexp if self.scorer.extracted else np.maximum).at(totals, owners, scores)
@@ -75,7 +77,8 @@ class _State:
         return relative
 
     def annotations(self, queries: Sequence[GraphQuery]) -> list[Annotation]:
-        return [Annotation(index=_index(query.graph)) for query in queries]
+        is_dmrs = self.scorer.tables.grammar.settings.graph == "dmrs"
+        return [Annotation(index=_index(query.graph) if is_dmrs else None) for query in queries]
 
 
 def _index(graph: Hypergraph) -> int | None:

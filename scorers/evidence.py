@@ -79,7 +79,16 @@ class Counts:
                 of_word[predicate] += weight
         total = sum(of_word.values())
         counts = [
-            (is_template, weight, known.get(name, 0), self._lemma_weight.get(lemma_of(name), 0), of_word.get(name, 0), total)
+            (
+                is_template,
+                weight,
+                known.get(name, 0),
+                self._lemma_weight.get(lemma_of(name), 0),
+                of_word.get(name, 0),
+                total,
+            )
             for _, name, is_template, weight in found
         ]
-        return Evidence(ints([row[0] for row in found]), [row[1] for row in found], np.array(counts, np.float32).reshape(-1, 6))
+        return Evidence(
+            ints([row[0] for row in found]), [row[1] for row in found], np.array(counts, np.float32).reshape(-1, 6)
+        )

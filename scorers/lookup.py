@@ -44,7 +44,9 @@ def find_scorer(name: str, tables: Tables, model: "Model | None" = None) -> Scor
 def _loader(name: str) -> Callable[[], Any]:
     place, colon, attribute = name.rpartition(":")
     if colon:
-        return lambda: getattr(_from_file(Path(place)) if place.endswith(".py") else importlib.import_module(place), attribute)
+        return lambda: getattr(
+            _from_file(Path(place)) if place.endswith(".py") else importlib.import_module(place), attribute
+        )
     installed = entry_points(group=GROUP)
     if name not in installed.names:
         known = ", ".join(["count", *NEURAL, *sorted(installed.names)])

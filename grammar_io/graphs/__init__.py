@@ -48,7 +48,9 @@ def guess_format(text: str) -> GraphFormat | None:
     return next((name for name, sign in _SIGNS if re.match(sign, text)), None)
 
 
-def loads(text: str, name: GraphFormat | None = None, *, source: str = "<text>", kind: GraphKind = "eds") -> list[GraphRecord]:
+def loads(
+    text: str, name: GraphFormat | None = None, *, source: str = "<text>", kind: GraphKind = "eds"
+) -> list[GraphRecord]:
     """Read all the graphs of a file. `kind` is what an MRS is converted to."""
     name = name or guess_format(text)
     if name is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grammar_io import semantics
-from grammar_io.graphs.records import GraphRecord, json_id, json_line, json_values
+from grammar_io.graphs.records import GraphRecord, json_line, json_record, json_values
 from hrg.errors import FormatError
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, Span
 
@@ -31,14 +31,16 @@ def write(record: GraphRecord) -> str:
         "tops": [number[graph.top]] if graph.top in number else [],
         **({"index": number[graph.index]} if graph.index in number else {}),
         "nodes": nodes,
-        "edges": [{"source": number[e.nodes[0]], "target": number[e.nodes[1]], "label": e.label} for e in graph.roles()],
+        "edges": [
+            {"source": number[e.nodes[0]], "target": number[e.nodes[1]], "label": e.label} for e in graph.roles()
+        ],
     }
     return json_line(record, fields)
 
 
 def read(text: str) -> Iterator[GraphRecord]:
     for value in json_values(text):
-        yield GraphRecord(None) if value is None else GraphRecord(_graph(value), str(value["input"]), json_id(value))
+        yield GraphRecord(None) if value is None else json_record(value, _graph(value), value.get("input"))
 
 
 def _graph(value: dict[str, Any]) -> AlignedGraph:

@@ -14,7 +14,7 @@ import attrs
 
 from grammar_io import mrs, semantics
 from grammar_io.formats import kind_for
-from grammar_io.graphs.records import EMPTY, GraphRecord, json_id, json_line, json_values
+from grammar_io.graphs.records import EMPTY, GraphRecord, json_line, json_record, json_values
 from hrg.errors import FormatError
 from hrg.grammar import GraphKind
 from hrg.hypergraph import AlignedGraph
@@ -91,7 +91,7 @@ def read(text: str, name: str, kind: GraphKind) -> Iterator[GraphRecord]:
             if value is None:
                 yield GraphRecord(None)
             else:
-                yield GraphRecord(convert(codec.from_dict(value)), value.get("surface"), json_id(value))
+                yield json_record(value, convert(codec.from_dict(value)), value.get("surface"))
     elif name == "simplemrs":
         for structure in _whole(codec, text, "[]"):
             yield GraphRecord(semantics.from_mrs(structure, kind) if structure.rels else None, structure.surface)

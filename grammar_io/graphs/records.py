@@ -14,6 +14,7 @@ from hrg.tokens import Token
 from hrg.trees import postorder
 
 EMPTY = AlignedGraph(Hypergraph(0, ()), ())
+_SCOPE_LABELS = ("/EQ", "/NEQ", "/H", "/HEQ")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 """JSON allows these in a string, but `str.splitlines` ends a line at them."""
 
@@ -37,7 +38,7 @@ class GraphRecord:
     def is_dmrs(self) -> bool:
         """Whether the graph has an index, or roles with scope labels."""
         graph = self.graph or EMPTY
-        return graph.index is not None or any("/" in edge.label for edge in graph.roles())
+        return graph.index is not None or any(edge.label.endswith(_SCOPE_LABELS) for edge in graph.roles())
 
 
 def fallback_spans(derivation: Derivation, tokens: tuple[Token, ...]) -> list[Span]:
@@ -71,6 +72,7 @@ def json_values(text: str) -> Iterator[Any]:
         yield from value if isinstance(value, list) else [value]
 
 
-def json_id(value: dict[str, Any]) -> str | None:
+def json_record(value: dict[str, Any], graph: AlignedGraph, text: object) -> GraphRecord:
     name = value.get("id", value.get("identifier"))
-    return None if name is None else str(name)
+    named = [None if each is None else str(each) for each in (text, name)]
+    return GraphRecord(graph, named[0], named[1], value.get("line"), rank=value.get("rank", 1))

@@ -176,7 +176,9 @@ class View:
         if not len(nodes):
             return np.zeros(len(rules), np.float32)
         owners = query.candidates.owners()
-        scores = np.where(np.arange(len(rules)) - offsets[owners] < _MOST_PHRASAL, scorer.phrasal_priors[rules], -np.inf)
+        scores = np.where(
+            np.arange(len(rules)) - offsets[owners] < _MOST_PHRASAL, scorer.phrasal_priors[rules], -np.inf
+        )
         bounds = offsets.tolist()
         leaves = nodes[query.splits[nodes] < 0]
         for node, (start, end) in zip(leaves.tolist(), query.spans[leaves].tolist(), strict=True):
@@ -197,8 +199,12 @@ class View:
     def parts(self, query: PartQuery) -> PartScores:
         tuning = self.scorer.tuning
         if not query.predicates:
-            return PartScores(np.zeros(0, np.float32), np.zeros((0, 0, len(self.scorer.bundle.tables.roles)), np.float32))
-        predicates, roles = self._run("parts", query.spans, self._predicate_rows(query.predicates), inputs.distances(query.spans))
+            return PartScores(
+                np.zeros(0, np.float32), np.zeros((0, 0, len(self.scorer.bundle.tables.roles)), np.float32)
+            )
+        predicates, roles = self._run(
+            "parts", query.spans, self._predicate_rows(query.predicates), inputs.distances(query.spans)
+        )
         return PartScores(tuning.predicates * predicates, tuning.roles * roles, tuning.repeated_role)
 
     def annotations(self, query: GraphQuery) -> Annotation:
@@ -207,7 +213,9 @@ class View:
             return Annotation()
         edges = [query.graph.edges[place] for place in places]
         nodes = [edge.nodes[0] for edge in edges]
-        pointers, properties = self._run("annotations", query.spans[places], self._predicate_rows([e.label for e in edges]))
+        pointers, properties = self._run(
+            "annotations", query.spans[places], self._predicate_rows([e.label for e in edges])
+        )
         pointers[:, 0] += self.scorer.tuning.own_top * np.array([node in query.graph.external[:1] for node in nodes])
         top, index = (nodes[best] for best in pointers.argmax(axis=0).tolist())
         chosen = (self.scorer.properties[best] for best in properties.argmax(axis=1).tolist())

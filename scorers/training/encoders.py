@@ -63,10 +63,14 @@ class BiLstm(Encoder):
     def __init__(self, spec: dict[str, Any]) -> None:
         super().__init__(spec, spec["vocabulary"], spec["width"])
         self.size = 2 * _LSTM_SIZE
-        self.lstm = nn.LSTM(spec["width"], _LSTM_SIZE, _LSTM_LAYERS, batch_first=True, bidirectional=True, dropout=_LSTM_DROPOUT)
+        self.lstm = nn.LSTM(
+            spec["width"], _LSTM_SIZE, _LSTM_LAYERS, batch_first=True, bidirectional=True, dropout=_LSTM_DROPOUT
+        )
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
-        packed = nn.utils.rnn.pack_padded_sequence(self.embed(pieces, _UNKNOWN), mask.sum(1).cpu(), True, enforce_sorted=False)
+        packed = nn.utils.rnn.pack_padded_sequence(
+            self.embed(pieces, _UNKNOWN), mask.sum(1).cpu(), True, enforce_sorted=False
+        )
         return nn.utils.rnn.pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
 
 
@@ -99,8 +103,10 @@ def new_encoder(name: str, texts: Iterable[str], vectors: Path | None, layers: i
     """Return `bilstm` over the words of `texts`, or the lowest `layers` of the transformer of that hub id or folder."""
     if name == BILSTM:
         return _new_bilstm(texts, vectors)
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer, logging
 
+    logging.set_verbosity_error()  # It would list the layers that are left out.
+    logging.disable_progress_bar()
     depth = {"num_hidden_layers": layers} if layers else {}
     try:
         tokenizer = AutoTokenizer.from_pretrained(name)
@@ -113,7 +119,11 @@ def new_encoder(name: str, texts: Iterable[str], vectors: Path | None, layers: i
     splitter.no_padding()
     splitter.no_truncation()
     config = {key: value for key, value in body.config.to_dict().items() if not key.startswith("_")}
-    spec = {"name": name, "config": config, "unknown": tokenizer.mask_token_id or tokenizer.unk_token_id}
+    spec = {
+        "name": Path(name).name + "/" if Path(name).is_dir() else name,
+        "config": config,
+        "unknown": tokenizer.mask_token_id or tokenizer.unk_token_id,
+    }
     return Transformer(spec, body), Pieces(splitter, tokenizer.cls_token_id, tokenizer.sep_token_id)
 
 
@@ -130,8 +140,15 @@ def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
 def _new_bilstm(texts: Iterable[str], path: Path | None) -> tuple[Encoder, Pieces]:
     pretrained = read_vectors(path) if path else {}
     counts = Counter(text.lower() for text in texts)
-    names = ["[unknown]", "[opening]", "[closing]", *(word for word, count in counts.items() if count > 1 or word in pretrained)]
-    splitter = tokenizers.Tokenizer(tokenizers.models.WordLevel({word: row for row, word in enumerate(names)}, names[0]))
+    names = [
+        "[unknown]",
+        "[opening]",
+        "[closing]",
+        *(word for word, count in counts.items() if count > 1 or word in pretrained),
+    ]
+    splitter = tokenizers.Tokenizer(
+        tokenizers.models.WordLevel({word: row for row, word in enumerate(names)}, names[0])
+    )
     splitter.normalizer = tokenizers.normalizers.Lowercase()
     splitter.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
     width = len(next(iter(pretrained.values()))) if pretrained else _PRETRAINED_SIZE

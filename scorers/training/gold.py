@@ -24,16 +24,19 @@ class Gold(NamedTuple):
     """Like `top`, -1 if there is none."""
 
     @classmethod
-    def of(cls, tokens: Sequence[Token], derivation: Derivation, source: AlignedGraph, number: Callable[[Rule], int]) -> "Gold":
+    def of(
+        cls, tokens: Sequence[Token], derivation: Derivation, source: AlignedGraph, number: Callable[[Rule], int]
+    ) -> "Gold":
         graph, steps = expand(derivation, tokens)
         index = next(((edge.label, span) for edge, span in source.predicates() if edge.nodes[0] == source.index), None)
         pairs = [(edge, step) for edge, step in zip(graph.edges, steps, strict=True) if len(edge.nodes) == 1]
         place = {edge.nodes[0]: at for at, (edge, _) in enumerate(pairs)}
+        roles = [edge for edge in graph.edges if len(edge.nodes) == 2 and place.keys() >= {*edge.nodes}]
         return cls(
             [(number(step.rule), step.start, step.end) for step in postorder(derivation)],
             [(edge.label, step.start, step.end, write_properties(edge.properties)) for edge, step in pairs],
-            [(place[edge.nodes[0]], edge.label, place[edge.nodes[1]]) for edge in graph.edges if len(edge.nodes) == 2],
-            place[0] if graph.external else -1,
+            [(place[edge.nodes[0]], edge.label, place[edge.nodes[1]]) for edge in roles],
+            place.get(0, -1) if graph.external else -1,
             next((at for at, (edge, step) in enumerate(pairs) if (edge.label, step.span(tokens)) == index), -1),
         )
 

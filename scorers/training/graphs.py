@@ -33,7 +33,9 @@ class _Method(nn.Module):
 def trace(network: Network, method: Callable[..., Any], example: Sequence[Tensor]) -> onnx.ModelProto:
     """Every axis of every input is left free."""
     names = [f"input{place}" for place in range(len(example))]
-    axes = {name: {axis: f"{name}_{axis}" for axis in range(each.ndim)} for name, each in zip(names, example, strict=True)}
+    axes = {
+        name: {axis: f"{name}_{axis}" for axis in range(each.ndim)} for name, each in zip(names, example, strict=True)
+    }
     written: Any = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(

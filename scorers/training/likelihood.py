@@ -38,7 +38,9 @@ def bracket_loss(spans: Spans, scores: Tensor, batch: Sequence[Example], teacher
             counts.append(teacher.lexicon.weight(join(tokens[slice(*span)])) - (span in leaves) if joined else 0)
     seen = np.array(counts, np.float32)
     places = (*tensor(ints(rows), scores).T, torch.tensor(brackets.LEAF))
-    scores = scores.index_put(places, tensor(inputs.word_features(seen, np.ones_like(seen)), scores) @ spans.leaf_counts, True)
+    scores = scores.index_put(
+        places, tensor(inputs.word_features(seen, np.ones_like(seen)), scores) @ spans.leaf_counts, True
+    )
 
     values = scores.detach().cpu().numpy().copy()
     allowed = np.zeros(values.shape[:3], bool)
@@ -56,7 +58,9 @@ def bracket_loss(spans: Spans, scores: Tensor, batch: Sequence[Example], teacher
 
 
 def label_loss(heads: Heads, posts: Tensor, targets: Targets) -> Tensor:
-    leaves, phrases = heads.label_scores(posts, tensor(targets.leaves.spans, posts), tensor(targets.phrases.spans, posts))
+    leaves, phrases = heads.label_scores(
+        posts, tensor(targets.leaves.spans, posts), tensor(targets.phrases.spans, posts)
+    )
     seen = tensor(targets.seen_counts, posts) @ heads.word_counts
     leaves = leaves.index_put(tuple(tensor(targets.seen, posts).T), seen, accumulate=True)
     return _cross_entropy(leaves, targets.leaves.targets) + _cross_entropy(phrases, targets.phrases.targets)
@@ -68,11 +72,14 @@ def rule_scores(heads: Heads, posts: Tensor, rivals: Rivals, rule_features: Ragg
     distinct, inverse = np.unique(rivals.rules.values, return_inverse=True)
     offsets, features = (tensor(array, posts) for array in rule_features.take(distinct))
     bags = functional.embedding_bag(features, heads.features, offsets, mode="sum", include_last_offset=True)
-    products = bags.index_select(0, tensor(inverse, posts)) * vectors.index_select(0, tensor(rivals.rules.owners(), posts))
+    products = bags.index_select(0, tensor(inverse, posts)) * vectors.index_select(
+        0, tensor(rivals.rules.owners(), posts)
+    )
     return products.sum(1) + tensor(rivals.counts, posts) @ heads.rule_counts
 
 
-def rule_loss(heads: Heads, posts: Tensor, rivals: Rivals, rule_features: Ragged) -> Tensor:
+def rule_loss(heads: Heads, posts: Tensor, rivals: Rivals, rule_features: Ragged, margin: float = 0) -> Tensor:
+    """With a `margin`, the hinge loss in place of the likelihood."""
     if not len(rivals.spans):
         return posts.new_zeros(())
     owners = rivals.rules.owners()
@@ -80,6 +87,9 @@ def rule_loss(heads: Heads, posts: Tensor, rivals: Rivals, rule_features: Ragged
     scores = rule_scores(heads, posts, rivals, rule_features)
     empty = posts.new_full((len(rivals.spans), int(places[1].max()) + 1), -1e9)
     correct = empty.index_put(places, scores.masked_fill(tensor(rivals.correct, posts) == 0, -1e9))
+    if margin:
+        augmented = empty.index_put(places, scores + margin * (1 - tensor(rivals.correct, posts)))
+        return (augmented.amax(1) - correct.amax(1)).sum()
     return (empty.index_put(places, scores).logsumexp(1) - correct.logsumexp(1)).sum()
 
 
@@ -114,7 +124,9 @@ def predicate_loss(heads: Heads, posts: Tensor, targets: Targets) -> Tensor:
 def annotation_loss(heads: Heads, vectors: Tensor, graphs: Graphs) -> Tensor:
     pointers, properties = heads.annotation_scores(vectors)
     pointers = pointers.masked_fill(tensor(graphs.predicates, vectors)[..., None] < 0, -1e9)
-    return _cross_entropy(pointers, graphs.pointers) + _cross_entropy(properties.flatten(0, 1), graphs.properties.ravel())
+    return _cross_entropy(pointers, graphs.pointers) + _cross_entropy(
+        properties.flatten(0, 1), graphs.properties.ravel()
+    )
 
 
 def _cross_entropy(scores: Tensor, targets: NDArray[np.int32]) -> Tensor:

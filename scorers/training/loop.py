@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -9,13 +10,16 @@ import attrs
 import torch
 
 from grammar_io.files import replacing
-from hrg.errors import ModelError
+from hrg.errors import ModelError, UsageError
 from scorers.training.gold import Example
-from scorers.training.options import Schedule
+from scorers.training.options import TrainingOptions
 from scorers.training.student import Objective, Student
 
 _HEAD_RATE = 1.5e-3
 _LSTM_RATE = 2e-3
+_TRANSFORMER_RATE = 3e-4
+_ADAPTING = 0.4
+"""The share of those rates for a run that goes on from a finished model."""
 _WARM_UP = 0.02
 _HOLD = 0.3
 """The rate rises until `_WARM_UP` of the run, holds until `_HOLD`, then falls to zero."""
@@ -36,13 +40,13 @@ class Position:
     tokens: int = 0
 
 
-def batches(examples: Sequence[Example], schedule: Schedule, epoch: int) -> list[list[Example]]:
+def batches(examples: Sequence[Example], options: TrainingOptions, epoch: int) -> list[list[Example]]:
     """Group sentences of about one length, and shuffle the groups."""
-    random = Random(f"{schedule.seed} {epoch}")
+    random = Random(f"{options.seed} {epoch}")
     usable = (example for example in examples if len(example.tokens) <= _LONGEST)
     groups: list[list[Example]] = [[]]
     for example in sorted(usable, key=lambda example: _cost(example) + 2 * random.random()):
-        if groups[-1] and (len(groups[-1]) + 1) * (len(example.tokens) + 1) > schedule.batch_tokens:
+        if groups[-1] and (len(groups[-1]) + 1) * (len(example.tokens) + 1) > options.batch_tokens:
             groups.append([])
         groups[-1].append(example)
     random.shuffle(groups)
@@ -51,37 +55,54 @@ def batches(examples: Sequence[Example], schedule: Schedule, epoch: int) -> list
 
 def _cost(example: Example) -> float:
     """A guess at the number of word pieces, to keep padding small."""
-    return sum(1 if token.text.isalpha() and len(token.text) < 11 else min(len(token.text), 2) for token in example.tokens)
+    return sum(
+        1 if token.text.isalpha() and len(token.text) < 11 else min(len(token.text), 2) for token in example.tokens
+    )
+
+
+@contextmanager
+def _quick_products() -> Iterator[None]:
+    """Let float32 matrices be multiplied in bfloat16, where the device has it."""
+    precision = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(precision)
 
 
 class Trainer:
-    def __init__(self, student: Student, examples: Sequence[Example], objective: Objective, schedule: Schedule) -> None:
+    def __init__(
+        self, student: Student, examples: Sequence[Example], objective: Objective, options: TrainingOptions
+    ) -> None:
         self.student, self.position = student, Position()
-        self._examples, self._objective, self._schedule = examples, objective, schedule
+        self._examples, self._objective, self._options = examples, objective, options
         spans = student.network.spans
         table = spans.encoder.words.weight
         encoder = [each for each in spans.encoder.parameters() if each.requires_grad and each is not table]
         heads = [each for name, each in student.network.named_parameters() if not name.startswith("spans.encoder.")]
-        encoder_rate = _LSTM_RATE if spans.minus else schedule.encoder_rate
+        encoder_rate = _LSTM_RATE if spans.minus else _TRANSFORMER_RATE
         groups = [{"params": encoder, "peak": encoder_rate}, {"params": heads, "peak": _HEAD_RATE}]
         self._dense = [*encoder, *heads]
         self._optimizers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
             torch.optim.SparseAdam([{"params": [table], "peak": 2 * encoder_rate}], betas=(0.9, 0.98)),
         ]
-        self._epoch_batches = len(batches(examples, schedule, 0))
+        if min(len(example.tokens) for example in examples) > _LONGEST:
+            raise UsageError(f"every sentence is past the limit for training, {_LONGEST} tokens")
+        self._epoch_batches = len(batches(examples, options, 0))
 
     @property
     def done(self) -> float:
         """The share of the run that is over, by whichever limit is nearer."""
-        epochs = (self.position.epoch + self.position.batch / self._epoch_batches) / self._schedule.epochs
-        return max(epochs, self.position.seconds / (60 * self._schedule.minutes) if self._schedule.minutes else 0)
+        epochs = (self.position.epoch + self.position.batch / self._epoch_batches) / self._options.epochs
+        return max(epochs, self.position.seconds / (60 * self._options.minutes) if self._options.minutes else 0)
 
     def steps(self) -> Iterator[dict[str, float]]:
         """Train, yielding each batch's losses a token. Time spent between steps is not charged to the budget."""
         position = self.position
         while self.done < 1:
-            for batch in batches(self._examples, self._schedule, position.epoch)[position.batch :]:
+            for batch in batches(self._examples, self._options, position.epoch)[position.batch :]:
                 began = time.monotonic()
                 losses = self._step(batch)
                 position.batch += 1
@@ -92,14 +113,16 @@ class Trainer:
             position.epoch, position.batch = position.epoch + 1, 0
 
     def _step(self, batch: list[Example]) -> dict[str, float]:
-        random = Random(f"{self._schedule.seed} {self.position.epoch} {self.position.batch}")
+        random = Random(f"{self._options.seed} {self.position.epoch} {self.position.batch}")
         torch.manual_seed(random.getrandbits(32))
         tokens = sum(len(example.tokens) for example in batch)
         self.student.network.train()
-        losses = self._objective(self.student, batch, [random.random() < _CASELESS for _ in batch])
-        (torch.stack(list(losses.values())).sum() / self._schedule.batch_tokens).backward()
+        with _quick_products():
+            losses = self._objective(self.student, batch, [random.random() < _CASELESS for _ in batch])
+            (torch.stack(list(losses.values())).sum() / self._options.batch_tokens).backward()
         torch.nn.utils.clip_grad_norm_(self._dense, _LARGEST_GRADIENT, foreach=True)
-        share = min(self.done / _WARM_UP + 0.02, 1, (1 - self.done) / (1 - _HOLD)) * self._schedule.rate_scale
+        share = min(self.done / _WARM_UP + 0.02, 1, (1 - self.done) / (1 - _HOLD))
+        share *= self._options.rate * (_ADAPTING if self._options.init else 1)
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * share

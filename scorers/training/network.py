@@ -118,7 +118,9 @@ class Heads(nn.Module):
         places = 3 * labels.clamp(min=0) + torch.arange(3, device=labels.device)
         contexts = functional.embedding(places, self.contexts.view(-1, 2 * _RULE)) * (labels >= 0)[..., None]
         split = functional.embedding(splits.clamp(min=0), posts[:, 2 * self.size :]) * (splits >= 0)[:, None]
-        vectors: Tensor = self.rule(functional.relu(self.node(self.span(posts, spans)) + self.split(split) + contexts.sum(1)))
+        vectors: Tensor = self.rule(
+            functional.relu(self.node(self.span(posts, spans)) + self.split(split) + contexts.sum(1))
+        )
         return vectors
 
     def predicate_factors(self, spans: Tensor, predicates: Tensor) -> Tensor:

@@ -45,7 +45,9 @@ def likelihood_losses(student: Student, batch: Sequence[Example], caseless: Sequ
     losses = {"brackets": likelihood.bracket_loss(student.network.spans, brackets, batch, first)}
     for place, (kind, teacher) in enumerate(student.teachers.items()):
         heads = student.network.heads_for(kind)
-        targets = teacher.targets([each.tokens for each in batch], [each.golds[place] for each in batch], posts.shape[1])
+        targets = teacher.targets(
+            [each.tokens for each in batch], [each.golds[place] for each in batch], posts.shape[1]
+        )
         instances = likelihood.instances(heads, flat, targets.graphs)
         terms = {
             "labels": likelihood.label_loss(heads, flat, targets),

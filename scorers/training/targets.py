@@ -90,14 +90,20 @@ class Teacher:
         self.labels: list[int] = tables.production_labels[productions].tolist()
         self.arities: list[int] = np.diff(tables.production_children.offsets)[productions].tolist()
         self._roles, self._properties = numbered(vocabulary.roles), numbered(vocabulary.properties)
-        self._phrasal, self._lexical, self._seen = cache(self._phrasal_choice), cache(self._lexical_choice), cache(self._seen_labels)
+        self._phrasal, self._lexical, self.seen = (
+            cache(self._phrasal_choice),
+            cache(self._lexical_choice),
+            cache(self._seen_labels),
+        )
 
     def _phrasal_choice(self, rule: int) -> _Choice | None:
         rules = self.tables.production_rules.row(self._productions[rule])
         if len(rules) == 1 or self.tables.weights[rule] <= 1:
             return None
         rules = np.union1d(rules[:_MOST_RIVALS], ints([rule]))
-        return _Choice(rules, inputs.phrasal_features(self.tables.weights[rules] - (rules == rule)), ints(rules == rule))
+        return _Choice(
+            rules, inputs.phrasal_features(self.tables.weights[rules] - (rules == rule)), ints(rules == rule)
+        )
 
     def _lexical_choice(self, rule: int, text: str, alone: bool) -> _Choice | None:
         fitting = list(dict.fromkeys([rule, *self.lexicon.rules(self.lexicon.entries(text, alone), self.labels[rule])]))
@@ -106,7 +112,9 @@ class Teacher:
         same = np.array([lexeme == lexemes[0] for lexeme in lexemes])
         counts[0, evidence.RULE] -= 1
         counts[:, [evidence.LEXEME, evidence.WORD_LEXEME]] -= same[:, None]
-        counts[:, evidence.LEMMA] -= np.array([evidence.lemma_of(each) == evidence.lemma_of(lexemes[0]) for each in lexemes])
+        counts[:, evidence.LEMMA] -= np.array(
+            [evidence.lemma_of(each) == evidence.lemma_of(lexemes[0]) for each in lexemes]
+        )
         counts[:, evidence.WORD] -= 1
         correct = same & (self.described.bodies[rules] == self.described.bodies[rule])
         kept = counts[:, evidence.RULE] > 0
@@ -139,7 +147,7 @@ class Teacher:
                     text = join(tokens[start:end])
                     choice = self._lexical(rule, text, end - start == 1)
                     leaves.append((base + start, base + end, self.leaf_rows[label]))
-                    seen.append(self._seen(text.lower(), label))
+                    seen.append(self.seen(text.lower(), label))
                 if choice:
                     below = [*(child for child, _ in children), -1, -1][:2]
                     nodes.append((base + start, base + end, children[0][1] if children else -1, label, *below))
@@ -163,9 +171,23 @@ class Teacher:
         table[..., 2:] = (-1, IGNORED)
         row_of = self.described.vocabulary.predicate_row
         for number, gold in enumerate(golds):
-            rows = [(start, end, row_of(label), self._properties.get(written, IGNORED)) for label, start, end, written in gold.predicates]
+            rows = [
+                (start, end, row_of(label), self._properties.get(written, IGNORED))
+                for label, start, end, written in gold.predicates
+            ]
             table[number, : len(rows)] = rows
-        roles = [(n, source, target, self._roles[role]) for n, gold in enumerate(golds) for source, role, target in gold.roles]
+        roles = [
+            (n, source, target, self._roles[role])
+            for n, gold in enumerate(golds)
+            for source, role, target in gold.roles
+        ]
         pointers = ints([(gold.top, gold.index) for gold in golds])
         offsets = ints(np.arange(len(golds)) * posts)
-        return Graphs(table[..., :2], offsets, table[..., 2], table[..., 3], np.where(pointers < 0, IGNORED, pointers), ints(roles, 4))
+        return Graphs(
+            table[..., :2],
+            offsets,
+            table[..., 2],
+            table[..., 3],
+            np.where(pointers < 0, IGNORED, pointers),
+            ints(roles, 4),
+        )

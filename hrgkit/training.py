@@ -1,0 +1,95 @@
+"""From treebanks to a model folder. Torch is imported only once the run begins."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+import attrs
+
+from grammar_io.extras import require
+from grammar_io.treebanks import read_treebanks
+from hrg.errors import FormatError, UsageError
+from hrg.grammar import Recipe
+from hrg.tables import compile_grammar
+from hrgkit.batching import paused_collector
+from hrgkit.extracting import harvest
+from hrgkit.options import Device
+from hrgkit.parallel import Workers
+from hrgkit.progress import SILENT, Progress
+from scorers.neural.folder import Model
+from scorers.neural.manifest import MANIFEST, Manifest
+from scorers.training.course import Course, merged
+from scorers.training.options import TrainingOptions
+
+CHECKPOINT = "checkpoint"
+_OPTIONS = "options.json"
+
+
+def train(
+    treebanks: Iterable[str | PathLike[str]],
+    dev: Iterable[str | PathLike[str]],
+    output: str | PathLike[str],
+    options: TrainingOptions | None = None,
+    *,
+    resume: bool = False,
+    device: Device = "auto",
+    workers: Workers | None = None,
+    progress: Progress = SILENT,
+) -> dict[str, dict[str, float]]:
+    """Train a model into the folder `output`, and return its scores on `dev` for each kind of graph."""
+    require("train", "torch", "transformers", "onnx")
+    from hrgkit.lessons import Lessons
+
+    folder, options = Path(output), options or TrainingOptions()
+    sources, checkpoint = [str(Path(path).resolve()) for path in treebanks], folder / CHECKPOINT
+    started = (checkpoint / _OPTIONS).is_file()
+    if resume and not started and (folder / MANIFEST).is_file():
+        progress.note(f"{folder} is already finished")
+        return dict(Manifest.load(folder).training.get("dev", {}))
+    _check_unused(folder, started=started, resume=resume)
+    options = options.resumed(checkpoint / _OPTIONS, sources) if started else _completed(options)
+    held_out = list(read_treebanks(map(Path, dev), options.graphs[0]))
+    if not held_out:
+        raise FormatError("the --dev treebank has no analyses")
+    lessons = Lessons(options, held_out, device, progress)
+    with paused_collector():
+        if started:
+            progress.stage("Reading the checkpoint")
+            course = Course.load(checkpoint, len(options.graphs))
+        else:
+            checkpoint.mkdir(parents=True, exist_ok=True)
+            course = _course(sources, options, workers or Workers(), progress)
+            course.save(checkpoint)
+        options.save(checkpoint / _OPTIONS, sources)
+        scores = lessons.give(course, folder, checkpoint / "state.pt", [Path(source).name for source in sources])
+    shutil.rmtree(checkpoint)
+    return scores
+
+
+def _check_unused(folder: Path, *, started: bool, resume: bool) -> None:
+    if started and not resume:
+        raise UsageError(f"{folder} holds an unfinished run: add --resume, or choose another folder")
+    if not started and folder.is_dir() and any(path.name != CHECKPOINT for path in folder.iterdir()):
+        raise UsageError(f"{folder} is not empty: choose another folder, and give a model to go on from with --init")
+
+
+def _completed(options: TrainingOptions) -> TrainingOptions:
+    """Fill in what is left to the model that the run starts from."""
+    if options.init is None:
+        return attrs.evolve(options, graphs=options.graphs or ("eds", "dmrs"))
+    model = Model(Path(options.init))
+    recipe = model.tables.grammar.settings.recipe or Recipe()
+    if options.recipe not in (Recipe(), recipe):
+        raise UsageError("--init brings its own labels, style and trees: leave those options out")
+    return attrs.evolve(options, graphs=options.graphs or tuple(model.manifest.graphs), recipe=recipe)
+
+
+def _course(sources: Sequence[str], options: TrainingOptions, workers: Workers, progress: Progress) -> Course:
+    found = harvest(sources, options.graphs, options.recipe, workers, progress, keep_examples=True)
+    progress.stage("Building grammars")
+    grammars = [tally.grammar(kind, options.recipe) for tally, kind in zip(found.tallies, options.graphs, strict=True)]
+    for place, kind in enumerate(options.graphs):
+        if options.init and kind in Manifest.load(Path(options.init)).graphs:
+            grammars[place] = merged(Model(Path(options.init), kind).tables.grammar, grammars[place])
+    return Course([compile_grammar(grammar) for grammar in grammars], found.examples_for(grammars))
