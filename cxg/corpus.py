@@ -36,6 +36,16 @@ def normalise(form: str) -> str:
     return "_".join(unicodedata.normalize("NFC", form.lower()).replace("’", "'").split()) or "_"
 
 
+class _Numbering(dict[str, int]):
+    """The number of each form's word. A form is normalised only when it is first looked up."""
+
+    def __init__(self) -> None:
+        self.words: dict[str, int] = {}
+
+    def __missing__(self, form: str) -> int:
+        return self.setdefault(form, self.words.setdefault(normalise(form), len(self.words)))
+
+
 def _strings(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(values)
 
@@ -63,21 +73,21 @@ class Corpus:
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> "Corpus":
         """Read sentences once, keeping only their normalised words and tags."""
-        ids: dict[str, int] = {}
+        ids = _Numbering()
         words, tags = array("i"), array("i")
         for number, sentence in enumerate(sentences, 1):
             if len(sentence.forms) != len(sentence.tags):
                 raise CxgError(f"a sentence has {len(sentence.forms)} words but {len(sentence.tags)} tags")
             try:
-                tags.extend([TAG_IDS[tag] for tag in sentence.tags])
+                tags.fromlist(list(map(TAG_IDS.__getitem__, sentence.tags)))
             except KeyError as error:
                 raise CxgError(f"{error} is not a Universal POS tag") from None
-            words.extend([ids.setdefault(normalise(form), len(ids)) for form in sentence.forms])
+            words.fromlist(list(map(ids.__getitem__, sentence.forms)))
             words.append(GAP)
             tags.append(GAP)
             if len(words) - number > MAX_WORDS:
                 raise CxgError(f"the corpus is past the limit of {MAX_WORDS:,} words: give a sample of it")
-        return cls(tuple(ids), np.array(words, np.int32), np.array(tags, np.int32))
+        return cls(tuple(ids.words), np.array(words, np.int32), np.array(tags, np.int32))
 
     @property
     def size(self) -> int:

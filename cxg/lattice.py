@@ -10,7 +10,7 @@ from cxg.arrays import Ints, Longs, group, kernel
 from cxg.corpus import BARRIERS, GAP, TAG_IDS, TAGS, Corpus
 from cxg.errors import CxgError
 from cxg.grammar import MAX_UNIT_WORDS, Construction, Grammar, Kind, Level, Slot
-from cxg.trie import NONE, Trie, bucket, build_trie
+from cxg.trie import NONE, Trie, bucket, build_trie, symbol_bit
 
 
 class Lattice(NamedTuple):
@@ -93,41 +93,43 @@ def _reduce(symbol: Ints, stop: Ints, rules: Trie, results: Ints) -> Ints:
     The unit at `p` ends at `stop[p]`; one that another has swallowed has the stop `GAP`. Returns a row
     (start, stop, rule) for each unit made. No two of them cross.
     """
-    made = np.empty((len(symbol) if len(results) else 0, 3), np.int32)
-    count = 0
-    agenda = [(0, 0)]
+    keys, children, pattern, branches = rules
+    size = len(symbol) if len(results) else 0
+    made = np.empty((size, 3), np.int32)
+    best, ends = np.full(size, NONE, np.int32), np.empty(size, np.int32)
+    agenda = [0]  # A heap of (rule, start), each pair as one integer.
     agenda.pop()
-    for position in range(len(symbol) if len(results) else 0):
-        rule, _ = _best_rule(symbol, stop, rules, position)
-        if rule != NONE:
-            heapq.heappush(agenda, (rule, position))
-        while agenda and (symbol[position] == NONE and stop[position] != GAP):
-            expected, start = heapq.heappop(agenda)
-            rule, end = _best_rule(symbol, stop, rules, start)
-            if rule != expected:
+
+    def review(start: int) -> None:
+        """Note the earliest rule that matches from `start` within the width of a unit."""
+        earliest, node, position = len(results), 0, start
+        while start < stop[position] <= start + MAX_UNIT_WORDS:
+            if symbol[position] == NONE or not branches[node] & symbol_bit(symbol[position]):
+                break
+            node = children[bucket(keys, node, symbol[position])]
+            if node == NONE:
+                break
+            position = stop[position]
+            if NONE < pattern[node] < earliest:
+                earliest, ends[start] = pattern[node], position
+        if earliest != best[start] and earliest < len(results):
+            heapq.heappush(agenda, earliest << 32 | start)
+        best[start] = earliest
+
+    count = 0
+    for position in range(size):
+        review(position)
+        while agenda and symbol[position] == NONE and stop[position] != GAP:  # Nothing matches across this position.
+            entry = heapq.heappop(agenda)
+            rule, start = entry >> 32, entry & 0xFFFFFFFF
+            if rule != best[start]:
                 continue
-            symbol[start], stop[start] = results[rule], end
-            stop[start + 1 : end] = GAP
+            end = ends[start]
+            symbol[start], stop[start], best[start] = results[rule], end, NONE
+            for inner in range(start + 1, end):
+                stop[inner], best[inner] = GAP, NONE
             made[count, 0], made[count, 1], made[count, 2] = start, end, rule
             count += 1
             for near in range(max(0, start - MAX_UNIT_WORDS + 1), start + 1):
-                rule, _ = _best_rule(symbol, stop, rules, near)
-                if rule != NONE:
-                    heapq.heappush(agenda, (rule, near))
+                review(near)
     return made[:count]
-
-
-@kernel
-def _best_rule(symbol: Ints, stop: Ints, rules: Trie, start: int) -> tuple[int, int]:
-    """Return the earliest rule that matches from `start` within the width of a unit, and where it ends."""
-    best, end = NONE, start
-    node, position = 0, start
-    while symbol[position] != NONE and start < stop[position] <= start + MAX_UNIT_WORDS:
-        node = rules.children[bucket(rules.keys, node, symbol[position])]
-        if node == NONE:
-            break
-        position = stop[position]
-        rule = rules.pattern[node]
-        if rule != NONE and (best == NONE or rule < best):
-            best, end = rule, position
-    return best, end

@@ -9,7 +9,7 @@ from cxg.arrays import Flags, Ints, Longs, kernel
 from cxg.corpus import Corpus, Sentence
 from cxg.grammar import MAX_SLOTS, MAX_UNIT_WORDS, Construction, Grammar, Level
 from cxg.lattice import Alphabet, Lattice
-from cxg.trie import NONE, Trie, bucket, build_trie
+from cxg.trie import NONE, Trie, bucket, build_trie, symbol_bit
 
 MAX_WIDTH = MAX_SLOTS * MAX_UNIT_WORDS
 """The most words in a construct. Below 63, so that a set of widths is one integer."""
@@ -59,42 +59,49 @@ class Matcher:
 def find_matches(lattice: Lattice, trie: Trie) -> Matches:
     """Return each span that each pattern of the trie matches, once."""
     found = np.empty((3, 4 * len(lattice.first)), np.int32)
-    count = _walk(lattice, trie, found)
-    if count > found.shape[1]:
-        found = np.empty((3, count), np.int32)
-        _walk(lattice, trie, found)
-    return Matches(*found[:, :count])
+    start = count = 0
+    while True:
+        start, count = _walk(lattice, trie, found, start, count)
+        if start == len(lattice.first) - 1:
+            return Matches(*found[:, :count])
+        full, found = found, np.empty((3, 2 * found.shape[1]), np.int32)
+        found[:, :count] = full[:, :count]
 
 
 @kernel
-def _walk(lattice: Lattice, trie: Trie, found: Ints) -> int:
-    """Write as many matches as fit, and count them all. No (node, position) is visited twice from one start."""
+def _walk(lattice: Lattice, trie: Trie, found: Ints, resume: int, count: int) -> tuple[int, int]:
+    """Add to the `count` matches found, from the start `resume` on. Return the start that did not fit, and the count.
+
+    No (node, position) is visited twice from one start.
+    """
     first, symbol, stop = lattice
-    keys, children, pattern = trie
+    keys, children, pattern, branches = trie
     visited_from = np.full(len(pattern), NONE, np.int32)
     visited_widths = np.zeros(len(pattern), np.int64)
     stack = np.empty((MAX_SLOTS * (MAX_UNIT_WORDS + 3), 2), np.int32)  # A position starts at most this many units.
-    count = 0
-    for start in range(len(first) - 1):
+    for start in range(resume, len(first) - 1):
+        before = count
         stack[0, 0], stack[0, 1] = 0, start
         depth = 1
         while depth:
             depth -= 1
             node, position = stack[depth, 0], stack[depth, 1]
             for unit in range(first[position], first[position + 1]):
+                if not branches[node] & symbol_bit(symbol[unit]):
+                    continue
                 child = children[bucket(keys, node, symbol[unit])]
                 if child == NONE:
                     continue
                 width = 1 << (stop[unit] - start)
-                if visited_from[child] != start:
-                    visited_from[child], visited_widths[child] = start, 0
-                if visited_widths[child] & width:
+                widths = visited_widths[child] if visited_from[child] == start else 0
+                if widths & width:
                     continue
-                visited_widths[child] |= width
+                visited_from[child], visited_widths[child] = start, widths | width
                 if pattern[child] != NONE:
-                    if count < found.shape[1]:
-                        found[0, count], found[1, count], found[2, count] = start, stop[unit], pattern[child]
+                    if count == found.shape[1]:
+                        return start, before
+                    found[0, count], found[1, count], found[2, count] = start, stop[unit], pattern[child]
                     count += 1
                 stack[depth, 0], stack[depth, 1] = child, stop[unit]
-                depth += 1
-    return count
+                depth += branches[child] != 0
+    return len(first) - 1, count

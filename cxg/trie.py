@@ -17,15 +17,24 @@ class Trie(NamedTuple):
     children: Ints
     pattern: Ints
     """The first pattern that ends at each node, or `NONE`."""
+    branches: Longs
+    """For each node, `symbol_bit` of every symbol that leads on from it: most failing look-ups stop here."""
 
 
 def build_trie(patterns: Ints) -> Trie:
     """Index the rows of `patterns`, of shape (patterns, slots)."""
     nodes = int(np.count_nonzero(patterns != NONE)) + 1
     size = 1 << (2 * nodes).bit_length()
-    trie = Trie(np.full(size, NONE, np.int64), np.full(size, NONE, np.int32), np.full(nodes, NONE, np.int32))
-    used = _insert(trie.keys, trie.children, trie.pattern, patterns)
-    return trie._replace(pattern=trie.pattern[:used])
+    keys, children = np.full(size, NONE, np.int64), np.full(size, NONE, np.int32)
+    pattern, branches = np.full(nodes, NONE, np.int32), np.zeros(nodes, np.int64)
+    used = _insert(Trie(keys, children, pattern, branches), patterns)
+    return Trie(keys, children, pattern[:used], branches[:used])
+
+
+@kernel
+def symbol_bit(symbol: int) -> int:
+    """Return one of 64 bits."""
+    return 1 << (symbol & 63)
 
 
 @kernel
@@ -39,7 +48,8 @@ def bucket(keys: Longs, node: int, symbol: int) -> int:
 
 
 @kernel
-def _insert(keys: Longs, children: Ints, pattern: Ints, patterns: Ints) -> int:
+def _insert(trie: Trie, patterns: Ints) -> int:
+    keys, children, pattern, branches = trie
     used = 1
     for row in range(len(patterns)):
         node = 0
@@ -50,6 +60,7 @@ def _insert(keys: Longs, children: Ints, pattern: Ints, patterns: Ints) -> int:
             if keys[place] == NONE:
                 keys[place] = (node << 32) | symbol
                 children[place] = used
+                branches[node] |= symbol_bit(symbol)
                 used += 1
             node = children[place]
         if pattern[node] == NONE:

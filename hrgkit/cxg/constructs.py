@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from cxg.arrays import Longs
 from cxg.corpus import Corpus, Sentence
 from cxg.grammar import Construction, Grammar, Level
-from cxg.matching import Construct, Matcher
+from cxg.matching import Construct, Matcher, Matches
 from cxg.tiling import tile_fully
 from grammar_io.cxg.reader import parse_construction
 from hrg.errors import UsageError
@@ -19,6 +20,14 @@ from hrgkit.cxg.sources import CorpusSource, GrammarSource, load, sentences_of
 from hrgkit.parallel import Workers, ordered_map
 
 BATCH_WORDS = 20_000
+
+
+class _Found(NamedTuple):
+    """A batch's matches, and the position at which each of its sentences starts."""
+
+    sentences: list[Sentence]
+    starts: Longs
+    matches: Matches
 
 
 class Finder:
@@ -51,29 +60,32 @@ class Finder:
 
     def find(self, corpus: CorpusSource) -> Iterator[Construct]:
         """Yield each construct, in the order of the text. Memory does not grow with the corpus."""
-        for batch, rows in self._batches(sentences_of(corpus)):
-            for sentence, start, stop, construction in rows.tolist():
+        for batch, starts, matches in self._batches(corpus):
+            matches = matches.take(np.lexsort(matches[::-1]))
+            numbers = np.searchsorted(starts, matches.start, side="right") - 1
+            columns = numbers, matches.start - starts[numbers], matches.stop - starts[numbers], matches.construction
+            for sentence, start, stop, construction in zip(*(column.tolist() for column in columns), strict=True):
                 yield Construct(batch[sentence], start, stop, self.constructions[construction])
 
     def count(self, corpus: CorpusSource, *, by_document: bool = True) -> dict[str, tuple[int, Counter[Construction]]]:
         """Return each document's number of words and constructs; or the whole corpus's, under the name `""`."""
         words: Counter[str] = Counter()
         counts: dict[str, Counter[Construction]] = {}
-        for batch, rows in self._batches(sentences_of(corpus)):
-            first = 0
+        for batch, starts, matches in self._batches(corpus):
+            bounds, first = np.searchsorted(matches.start, starts), 0
             for document, run in groupby(batch, lambda sentence: sentence.document if by_document else ""):
                 lengths = [len(sentence.forms) for sentence in run]
                 words[document] += sum(lengths)
-                low, high = np.searchsorted(rows[:, 0], [first, first := first + len(lengths)])
-                numbers, frequencies = np.unique(rows[low:high, 3], return_counts=True)
+                own = matches.construction[bounds[first] : bounds[first + len(lengths)]]
+                first += len(lengths)
+                numbers, frequencies = np.unique(own, return_counts=True)
                 found = zip(map(self.constructions.__getitem__, numbers.tolist()), frequencies.tolist(), strict=True)
                 counts.setdefault(document, Counter()).update(dict(found))
         return {document: (words[document], counts[document]) for document in counts}
 
-    def _batches(self, sentences: Iterable[Sentence]) -> Iterator[tuple[list[Sentence], Longs]]:
-        """Yield sentences with their matches, as sorted rows of (sentence, start, stop, construction)."""
+    def _batches(self, corpus: CorpusSource) -> Iterator[_Found]:
         with translated():
-            yield from ordered_map(self._setup, _batched(sentences), self._workers)
+            yield from ordered_map(self._setup, _batched(sentences_of(corpus)), self._workers)
 
 
 def _batched(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
@@ -88,19 +100,14 @@ def _batched(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         yield batch
 
 
-def _start_finding(
-    grammar: Grammar, level: Level, tiled: bool
-) -> Callable[[list[Sentence]], tuple[list[Sentence], Longs]]:
+def _start_finding(grammar: Grammar, level: Level, tiled: bool) -> Callable[[list[Sentence]], _Found]:
     matcher = Matcher(grammar, level)
 
-    def find(batch: list[Sentence]) -> tuple[list[Sentence], Longs]:
+    def find(batch: list[Sentence]) -> _Found:
         corpus = Corpus.of(batch)
         matches = matcher.match(corpus)
         if tiled:
             matches = tile_fully(matches, matcher.constructions, len(corpus.words))
-        start, stop, construction = matches.take(np.lexsort(matches[::-1]))
-        starts = corpus.starts
-        sentence = np.searchsorted(starts, start, side="right") - 1
-        return batch, np.stack([sentence, start - starts[sentence], stop - starts[sentence], construction], axis=1)
+        return _Found(batch, corpus.starts, matches)
 
     return find
