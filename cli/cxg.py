@@ -4,15 +4,15 @@ import gzip
 import json
 import sys
 from collections.abc import Iterable
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from cli.console import progress_bars, say
+from cli.options import Encoding, Jobs, Json, Scheduler, Seed
 from grammar_io.extras import require
-from grammar_io.files import DEFAULT_ENCODING, replacing
+from grammar_io.files import DEFAULT_ENCODING, check_writable, replacing
 from hrg.errors import UsageError
 
 app = typer.Typer(
@@ -22,31 +22,10 @@ app = typer.Typer(
 )
 
 
-class Objective(StrEnum):
-    PAPER = "paper"
-    CODE = "code"
-
-
-class Level(StrEnum):
-    FULL = "full"
-    SYNTACTIC = "syntactic"
-    LEXICAL = "lexical"
-
-
-class Format(StrEnum):
-    JSON = "json"
-    CONCORDANCE = "concordance"
-    COUNTS = "counts"
-    DOCUMENTS = "documents"
-
-
 GrammarFile = Annotated[Path, typer.Argument(metavar="G.cxg", help="A construction grammar.")]
 Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="CoNLL-U files or folders, or raw text.")]
 Pipeline = Annotated[str | None, typer.Option(metavar="NAME", help="Read raw text, tagged by this spaCy pipeline.")]
 Lines = Annotated[bool, typer.Option("--lines", help="The raw text has one sentence a line.")]
-Encoding = Annotated[str, typer.Option(metavar="NAME", help="The corpus's encoding.", show_default="UTF-8")]
-Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 
 
@@ -55,10 +34,10 @@ def learn(
     corpus: Corpora,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="G.cxg", help="The grammar to write.")],
     objective: Annotated[
-        Objective, typer.Option(help="Minimise the paper's measure, or a true code.")
-    ] = Objective.PAPER,
+        Literal["paper", "code"], typer.Option(help="Minimise the paper's measure, or a true code.")
+    ] = "paper",
     report: Annotated[Path | None, typer.Option(metavar="PAGE", help="Also write an HTML report.")] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same grammar.")] = 0,
+    seed: Seed = 0,
     domains: Annotated[int, typer.Option(metavar="K", help="The number of semantic domains.")] = 100,
     vectors: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Cluster these word2vec or GloVe vectors.")
@@ -84,7 +63,7 @@ def learn(
     with progress_bars() as progress:
         learned = cxg.learn(
             cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding),
-            cxg.Settings(objective.value, seed, domains, floor),
+            cxg.Settings(objective, seed, domains, floor),
             vectors=vectors,
             checkpoint=checkpoint,
             workers=Workers(jobs, scheduler),
@@ -104,7 +83,7 @@ def learn(
 def evaluate(
     grammar: GrammarFile,
     corpus: Corpora,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
     verify: Annotated[bool, typer.Option("--verify", help="Prove the true code: encode and decode the text.")] = False,
     pipeline: Pipeline = None,
     lines: Lines = False,
@@ -124,10 +103,12 @@ def match(
     grammar: GrammarFile,
     corpus: Corpora,
     form: Annotated[
-        Format,
+        Literal["json", "concordance", "counts", "documents"],
         typer.Option("--format", help="Spans as JSON lines or a concordance; CSV counts, in all or by document."),
-    ] = Format.JSON,
-    level: Annotated[Level, typer.Option(help="Whose constructions to find.")] = Level.FULL,
+    ] = "json",
+    level: Annotated[
+        Literal["full", "syntactic", "lexical"], typer.Option(help="Whose constructions to find.")
+    ] = "full",
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="CONSTRUCTION", help="Find just this, such as '[DET - NOUN]'. Repeatable."),
@@ -146,14 +127,14 @@ def match(
     from hrgkit.parallel import Workers
 
     _check_outputs([output], [grammar, *corpus])
-    finder = cxg.Finder(grammar, level.value, only=only or (), tiled=tiled, workers=Workers(jobs, scheduler))
+    finder = cxg.Finder(grammar, level, only=only or (), tiled=tiled, workers=Workers(jobs, scheduler))
     sentences = cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding)
-    if form is Format.COUNTS:
+    if form == "counts":
         _write(tables.total_counts(finder.constructions, finder.count(sentences, by_document=False)), output)
-    elif form is Format.DOCUMENTS:
+    elif form == "documents":
         _write(tables.document_counts(finder.constructions, finder.count(sentences)), output)
     else:
-        _write((tables.json_lines if form is Format.JSON else tables.concordance)(finder.find(sentences)), output)
+        _write((tables.json_lines if form == "json" else tables.concordance)(finder.find(sentences)), output)
 
 
 @app.command()
@@ -178,10 +159,7 @@ def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> Non
     """Refuse now, not after the work, an output that cannot be written or that would replace another file in use."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):
-        if path.is_dir() or not path.parent.is_dir():
-            raise UsageError(
-                f"cannot write {path}: " + ("it is a folder" if path.is_dir() else "there is no such folder")
-            )
+        check_writable(path)
         if path.resolve() in taken:
             raise UsageError(f"cannot write {path}: this command also uses it for something else")
         taken.add(path.resolve())

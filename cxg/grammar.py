@@ -79,12 +79,16 @@ class Construction:
         return f"[{' — '.join(map(str, self.slots))}]"
 
 
+def _with_tags(constructions: tuple[Construction, ...]) -> tuple[object, ...]:
+    return tuple((construction, construction.tag) for construction in constructions)
+
+
 @attrs.frozen
 class Grammar:
     """The constructions of each level, and all else that matching needs."""
 
-    lexical: tuple[Construction, ...] = ()
-    syntactic: tuple[Construction, ...] = ()
+    lexical: tuple[Construction, ...] = attrs.field(default=(), eq=_with_tags)
+    syntactic: tuple[Construction, ...] = attrs.field(default=(), eq=_with_tags)
     full: tuple[Construction, ...] = ()
     domains: Mapping[str, str] = attrs.field(factory=dict, hash=False)
     """The name of each word's semantic domain."""
