@@ -58,6 +58,9 @@ class Pieces:
         suffix = zlib.crc32(text[-2:].lower().encode(errors="replace")) % SUFFIXES
         return [(piece, 4 * case + 2 * glued + (place > 0), suffix) for place, piece in enumerate(ids)]
 
+    def count(self, tokens: Sequence[Token]) -> int:
+        return sum(len(self._rows(token.text, token.glued, False)) for token in tokens)
+
     def encode(self, batch: Sequence[Sequence[Token]], caseless: Sequence[bool] = ()) -> Encoded:
         """A sentence in capitals throughout is read as `caseless`: its capitals say nothing."""
         sentences = []

@@ -40,24 +40,19 @@ class Position:
     tokens: int = 0
 
 
-def batches(examples: Sequence[Example], options: TrainingOptions, epoch: int) -> list[list[Example]]:
-    """Group sentences of about one length, and shuffle the groups."""
+def batches(
+    examples: Sequence[Example], sizes: Sequence[int], options: TrainingOptions, epoch: int
+) -> list[list[Example]]:
+    """Group sentences of about as many word pieces (`sizes`) and tokens, and shuffle the groups."""
     random = Random(f"{options.seed} {epoch}")
-    usable = (example for example in examples if len(example.tokens) <= _LONGEST)
+    usable = [pair for pair in zip(sizes, examples, strict=True) if len(pair[1].tokens) <= _LONGEST]
     groups: list[list[Example]] = [[]]
-    for example in sorted(usable, key=lambda example: _cost(example) + 2 * random.random()):
+    for _, example in sorted(usable, key=lambda pair: (pair[0], len(pair[1].tokens) + 4 * random.random())):
         if groups[-1] and (len(groups[-1]) + 1) * (len(example.tokens) + 1) > options.batch_tokens:
             groups.append([])
         groups[-1].append(example)
     random.shuffle(groups)
     return groups
-
-
-def _cost(example: Example) -> float:
-    """A guess at the number of word pieces, to keep padding small."""
-    return sum(
-        1 if token.text.isalpha() and len(token.text) < 11 else min(len(token.text), 2) for token in example.tokens
-    )
 
 
 @contextmanager
@@ -90,7 +85,8 @@ class Trainer:
         ]
         if min(len(example.tokens) for example in examples) > _LONGEST:
             raise UsageError(f"every sentence is past the limit for training, {_LONGEST} tokens")
-        self._epoch_batches = len(batches(examples, options, 0))
+        self._sizes = [student.pieces.count(example.tokens) for example in examples]
+        self._epoch_batches = len(batches(examples, self._sizes, options, 0))
 
     @property
     def done(self) -> float:
@@ -102,7 +98,7 @@ class Trainer:
         """Train, yielding each batch's losses a token. Time spent between steps is not charged to the budget."""
         position = self.position
         while self.done < 1:
-            for batch in batches(self._examples, self._options, position.epoch)[position.batch :]:
+            for batch in batches(self._examples, self._sizes, self._options, position.epoch)[position.batch :]:
                 began = time.monotonic()
                 losses = self._step(batch)
                 position.batch += 1
