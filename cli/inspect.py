@@ -2,13 +2,26 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from cli import options as shared
-from cli.console import say, show_table
-from grammar_io.files import DEFAULT_ENCODING
+from cli.console import progress_bars, say, show_table
+from grammar_io.files import DEFAULT_ENCODING, check_writable, write_text
+from hrg.errors import UsageError
+
+if TYPE_CHECKING:
+    from hrg.grammar import Grammar
+
+_COVERAGE = {
+    "sentences": "sentences",
+    "words": "with every word known",
+    "parsed": "parsed",
+    "graphs": "gold graph derivable",
+    "derived": "derived with the gold graph",
+    "stopped": "searches stopped at a limit",
+}
 
 
 def inspect(
@@ -16,29 +29,75 @@ def inspect(
     find: Annotated[
         str | None, typer.Option(metavar="NAME", help="List the rules for a nonterminal, word or edge label.")
     ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Report likely mistakes, by line.")] = False,
+    html: Annotated[Path | None, typer.Option(metavar="PAGE", help="Draw the rules on a searchable page.")] = None,
+    format: Annotated[Literal["dot", "svg"] | None, typer.Option(help="Write one picture of the rules.")] = None,
+    treebank: Annotated[
+        list[Path] | None, typer.Option(metavar="TREEBANK", help="Measure coverage and description length on this.")
+    ] = None,
     as_json: shared.Json = False,
     encoding: shared.Encoding = DEFAULT_ENCODING,
 ) -> None:
-    """Count a grammar's rules, or look some up."""
-    import hrgkit
+    """Count a grammar's rules, look some up, draw them or check them."""
+    from grammar_io.drawing import svg
     from grammar_io.shrg_text import rule_text
-    from hrgkit.inspecting import find_rules, summarize
+    from hrgkit.inspecting import GrammarFile, summarize
 
-    loaded = hrgkit.load_grammar(grammar, encoding=encoding)
+    if format and (check or treebank or as_json):
+        raise UsageError("--format writes a picture, so it does not go with --check, --treebank or --json")
+    if html:
+        check_writable(html)
+        svg.check_installed()
+    file = GrammarFile(grammar, encoding)
+    numbers = range(len(file.grammar.rules)) if find is None else file.find(find)
+    if not numbers:
+        say(f"no rule has the nonterminal, word or edge label {find!r}")
+    elif html:
+        write_text(html, file.page(numbers))
+        say(f"page written to {html}")
+    report = summarize(file.grammar) if find is None else {"rules": len(numbers)}
     if find is not None:
-        found = [rule_text(rule) for rule in sorted(find_rules(loaded, find), key=lambda rule: -rule.weight)]
-        if as_json or found:
-            print(json.dumps({"rules": len(found), "found": found}) if as_json else "\n".join(found))
-        if not found:
-            say(f"no rule has the nonterminal, word or edge label {find!r}")
-            raise typer.Exit(1)
-        return
-    summary = summarize(loaded)
+        report["found"] = [rule_text(file.grammar.rules[number]) for number in numbers]
+    findings = file.findings() if check else []
+    if check:
+        report["problems"] = [finding._asdict() for finding in findings]
+    measured = _measure(file.grammar, treebank) if treebank else {}
     if as_json:
-        print(json.dumps(summary))
-        return
+        print(json.dumps(report | measured))
+    elif format and numbers:
+        print(svg.render(file.figure(numbers)) if format == "svg" else file.figure(numbers))
+    elif check or find is not None:
+        print(*(f"{line}\n" for line in (*report.get("found", ()), *findings)), sep="", end="")
+    else:
+        _show_summary(grammar, report)
+    if measured and not as_json:
+        _show_measures(measured)
+    if check:
+        say(f"{grammar}: {len(findings) or 'no'} problem{'s' * (len(findings) != 1)}")
+    if findings or not numbers:
+        raise typer.Exit(1)
+
+
+def _measure(grammar: "Grammar", treebanks: list[Path]) -> dict[str, Any]:
+    from hrgkit.coverage import coverage
+
+    with progress_bars() as progress:
+        return {"coverage": coverage(grammar, treebanks, progress)}
+
+
+def _show_summary(grammar: Path, summary: dict[str, Any]) -> None:
     by_rank = summary.pop("by_rank")
     show_table([str(grammar), ""], summary.items())
     show_table(
         ["Rank", "phrasal rules", "weight"], [[n, row["rules"], f"{row['weight']:.10g}"] for n, row in by_rank.items()]
     )
+
+
+def _show_measures(measured: dict[str, Any]) -> None:
+    counts = measured.pop("coverage")
+    unknown = counts.pop("unknown")
+    show_table(["Coverage", "", "%"], [[_COVERAGE[key], n, 100 * n / counts["sentences"]] for key, n in counts.items()])
+    if unknown:
+        show_table(["Commonest unknown words", ""], unknown.items())
+    if measured:
+        show_table(["Description length, in nats", ""], measured.items())

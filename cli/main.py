@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cli import cxg, eval, extract, inspect, parse, train
+from cli import convert, cxg, eval, extract, generate, inspect, parse, train, weigh
 from cli.console import say
 from hrg.errors import HrgError
 
@@ -23,6 +23,9 @@ app.command("extract")(extract.extract)
 app.command("eval")(eval.evaluate)
 app.command("inspect")(inspect.inspect)
 app.command("train")(train.train)
+app.command("generate")(generate.generate)
+app.command("weigh")(weigh.weigh)
+app.command("convert")(convert.convert)
 app.add_typer(cxg.app, name="cxg")
 
 

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +12,8 @@ import typer
 
 from cli import options as shared
 from cli.console import progress_bars, say
-from grammar_io.files import DEFAULT_ENCODING
+from cli.workbench import Budget, Kbest
+from grammar_io.files import DEFAULT_ENCODING, check_writable, write_text
 from grammar_io.formats import Format
 from grammar_io.lines import STANDARD_INPUT, Line, read_lines
 from hrg.errors import UsageError
@@ -33,8 +34,11 @@ def parse(
     scorer: Annotated[str | None, typer.Option(metavar="NAME", help=shared.SCORER_HELP)] = None,
     decoder: shared.Decoder = None,
     beam: shared.Beam = None,
+    kbest: Kbest = None,
+    budget: Budget = None,
     device: shared.Device = "auto",
     format: Annotated[Format | None, typer.Option(help="By default, the usual one for the kind of graph.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="PAGE", help="Also draw the first parses on a page.")] = None,
     tokenized: shared.Tokenized = False,
     ids: Annotated[bool, typer.Option("--ids", help="Each line is an id, a tab and a sentence.")] = False,
     split_sentences: Annotated[bool, typer.Option("--split-sentences", help="A line may be a paragraph.")] = False,
@@ -43,19 +47,24 @@ def parse(
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Turn sentences into graphs, by default with the bundled English model."""
+    from grammar_io.drawing import svg
     from hrgkit.options import ParserOptions
     from hrgkit.parallel import Workers
     from hrgkit.streaming import LineOptions, parse_lines
 
     if grammar and model:
         raise UsageError("give --grammar or --model, not both")
+    if html:
+        check_writable(html)
+    if html or format == "svg":
+        svg.check_installed()
     source = shared.grammar_file(grammar) if grammar else model and shared.model_folder(model)
     options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, encoding)
-    lines = LineOptions(format, tokenized, ids, split_sentences)
+    lines = LineOptions(format, tokenized, ids, split_sentences, kbest, budget, html is not None)
     with closing(
         parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)
     ) as batches:
-        if _report(batches, bars=text is None and not sys.stdout.isatty()):
+        if _report(_paged(batches, html) if html else batches, bars=text is None and not sys.stdout.isatty()):
             raise typer.Exit(1)
 
 
@@ -76,6 +85,19 @@ def _arrivals(files: list[Path] | None, text: str | None, encoding: str) -> Iter
     return [lines]
 
 
+def _paged(batches: "Iterable[list[Answer]]", path: Path) -> "Iterator[list[Answer]]":
+    """Pass the answers on, and then write their page."""
+    from grammar_io.drawing import pages
+
+    sections: list[pages.Section] = []
+    total = 0
+    for answers in batches:
+        sections = [*sections, *(section for answer in answers for section in answer.sections)][: pages.MOST_PARSES]
+        total += sum(answer.records for answer in answers)
+        yield answers
+    write_text(path, pages.parses_page(sections, total))
+
+
 def _report(batches: "Iterable[list[Answer]]", *, bars: bool) -> int:
     """Write the records and a summary. Return how many sentences had no result."""
     began = time.monotonic()
@@ -86,8 +108,8 @@ def _report(batches: "Iterable[list[Answer]]", *, bars: bool) -> int:
         for answers in batches:
             for answer in answers:
                 print(answer.text)
-                if answer.problem:
-                    progress.note(answer.problem)
+                for message in filter(None, (answer.note, answer.problem)):
+                    progress.note(message)
                 counts.update(sentences=1, tokens=answer.tokens, failed=bool(answer.problem), fallback=answer.fallback)
                 providers.add(answer.provider)
             sys.stdout.flush()

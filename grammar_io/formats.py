@@ -6,7 +6,8 @@ GraphFormat = Literal[
     "eds", "eds-json", "eds-penman", "simpledmrs", "dmrs-json", "dmrs-penman", "simplemrs", "mrp", "plain"
 ]
 """Those that are read as well as written."""
-Format = Literal[GraphFormat, "dot", "tree", "derivation"]
+Format = Literal[GraphFormat, "dot", "svg", "tree", "derivation"]
+InputFormat = Literal[GraphFormat, "bolinas"]
 
 DEFAULT_FORMATS: dict[str | None, Format] = {"eds": "eds", "dmrs": "simpledmrs", None: "plain"}
 """By the grammar's `%graph`."""

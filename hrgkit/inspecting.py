@@ -1,11 +1,29 @@
 """What is in a grammar."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hrg import words
+from grammar_io.drawing import figures, pages
+from grammar_io.files import DEFAULT_ENCODING, read_text
+from grammar_io.shrg_text import rule_text
+from hrg import checks, words
+from hrg.errors import LimitError, UsageError
+from hrg.forest.em import log_probabilities
 from hrg.grammar import Grammar, Rule, Template, Word
+from hrgkit.batching import paused_collector
+from hrgkit.grammars import load_grammar
+from hrgkit.options import find_source
+
+if TYPE_CHECKING:
+    from grammar_io.shrg_source import Source
+
+_MOST_IN_FIGURE = 200
+_CHECKED_ON_PAGE = 5000
+"""A larger grammar's page has no line numbers and problems, which need the file to be read afresh."""
 
 
 def summarize(grammar: Grammar) -> dict[str, Any]:
@@ -31,13 +49,95 @@ def summarize(grammar: Grammar) -> dict[str, Any]:
     }
 
 
-def find_rules(grammar: Grammar, query: str) -> Iterator[Rule]:
-    """Yield the rules that rewrite the nonterminal `query`, or that have it as a word or an edge's label."""
-    key = words.key(query)
-    for rule in grammar.rules:
-        if (
-            query in (rule.name, str(rule.label))
+class Finding(NamedTuple):
+    """A likely mistake in a grammar."""
+
+    file: str
+    line: int
+    kind: checks.Kind
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+def check_grammar(path: str | PathLike[str], *, encoding: str = DEFAULT_ENCODING) -> list[Finding]:
+    """Return the likely mistakes in a `.shrg` file, by line. Bad syntax raises `FormatError`."""
+    return GrammarFile(path, encoding).findings()
+
+
+class GrammarFile:
+    """A grammar, with its author's text where that is wanted. Rules are named by their places in it."""
+
+    def __init__(self, path: str | PathLike[str], encoding: str = DEFAULT_ENCODING) -> None:
+        self._name, self._path, self._encoding = str(path), find_source(path), encoding
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return load_grammar(self._path, encoding=self._encoding)
+
+    @cached_property
+    def _source(self) -> "Source":
+        from grammar_io.shrg_source import Source
+
+        if self._path.is_dir():
+            raise UsageError(f"{self._name} is a folder: --check takes a .shrg file")
+        return Source(read_text(self._path, self._encoding), self._name)
+
+    @cached_property
+    def _problems(self) -> list[checks.Problem]:
+        with paused_collector():
+            return checks.check(self._source.grammar, self._source.lines, self._source.node_names)
+
+    def findings(self) -> list[Finding]:
+        return [Finding(self._name, self._source.lines[rule], kind, message) for rule, kind, message in self._problems]
+
+    def find(self, query: str) -> list[int]:
+        """Return the rules that have `query` as their head, a word or an edge's label, heaviest first."""
+        key = words.key(query)
+        found = [
+            (-rule.weight, number)
+            for number, rule in enumerate(self.grammar.rules)
+            if query in (rule.name, str(rule.label))
             or any(edge.label == query for edge in rule.edges)
             or any(isinstance(symbol, Word) and words.key(symbol.text) == key for symbol in rule.symbols)
-        ):
-            yield rule
+        ]
+        return [number for _, number in sorted(found)]
+
+    @property
+    def _as_written(self) -> bool:
+        return len(self.grammar.rules) <= _CHECKED_ON_PAGE and not self._path.is_dir()
+
+    def _shown(self, number: int) -> tuple[Rule, dict[int, str], str]:
+        rule = self.grammar.rules[number]
+        if self._as_written:
+            return rule, self._source.node_names(number), self._source.rule_text(number)
+        return rule, figures.letters(rule), rule_text(rule)
+
+    def figure(self, numbers: Sequence[int]) -> str:
+        """Return one picture of some rules, as DOT."""
+        if len(numbers) > _MOST_IN_FIGURE:
+            raise LimitError(
+                f"{len(numbers):,} rules are past the limit of {_MOST_IN_FIGURE} in one picture: use --html"
+            )
+        return figures.rules_figure(list(map(self._shown, numbers)))
+
+    @paused_collector()
+    def page(self, numbers: Sequence[int]) -> str:
+        """Return a page of some rules: in the order given if all can be drawn, and else heaviest first."""
+        rules = list(self.grammar.rules)
+        scores = log_probabilities([rule.label for rule in rules], [rule.weight for rule in rules])
+        if len(numbers) > pages.MOST_DRAWN:
+            numbers = sorted(numbers, key=lambda number: -rules[number].weight)
+        problems = defaultdict(list)
+        for problem in self._problems if self._as_written else ():
+            problems[problem.rule].append(problem.message)
+        cards = []
+        for number in numbers[: pages.MOST_DRAWN]:
+            rule, names, text = self._shown(number)
+            line = self._source.lines[number] if self._as_written else None
+            figure = figures.rule_figure(rule, names)
+            cards.append(pages.Card(text, line, math.exp(scores[number]), figure, problems[number]))
+        others = [rule_text(rules[number]) for number in numbers[pages.MOST_DRAWN : pages.MOST_LISTED]]
+        summary = {"rules": len(numbers), "nonterminals": len({rules[number].label for number in numbers})}
+        return pages.rules_page(self._path.name, summary, cards, others)

@@ -2,79 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
-from typing import Any
 
-import attrs
-
-from grammar_io import cache, graphs, mrs, semantics
+from grammar_io import cache
 from grammar_io.files import DEFAULT_ENCODING
-from grammar_io.formats import DEFAULT_FORMATS, Format, kind_for
-from grammar_io.graphs.records import GraphRecord, fallback_spans
 from grammar_io.lines import LONGEST_LINE
 from hrg.decoders import DEFAULT_BEAM
 from hrg.derivation import Derivation
 from hrg.engine import Engine, Reading
 from hrg.errors import HrgError, LimitError, ModelError, UsageError
+from hrg.forest.packing import BUDGET, Budget, Forest
+from hrg.forest.readings import best_readings
+from hrg.forest.semirings import count
 from hrg.grammar import Grammar, GraphKind
-from hrg.hypergraph import AlignedGraph, Span
 from hrg.tables import Tables, compile_grammar
 from hrg.tokens import Token
-from hrgkit.batching import batched
+from hrgkit.analyses import Parse, Ranking, check_k
+from hrgkit.batching import batched, paused_collector
 from hrgkit.options import DecoderName, Device, ParserOptions, find_source
 from scorers.lookup import NEURAL, find_scorer
 
 _BATCH = 128
-
-
-@attrs.frozen(repr=False)
-class Parse:
-    """One analysis of a sentence. Spans are character offsets into `text`."""
-
-    text: str
-    tokens: tuple[Token, ...]
-    derivation: Derivation
-    graph: AlignedGraph
-    score: float
-    kind: GraphKind | None = None
-
-    def __repr__(self) -> str:
-        return f"<Parse of {self.text!r}, score {self.score:.2f}>"
-
-    @property
-    def fallback(self) -> list[Span]:
-        """The spans that were built without a rule of the grammar."""
-        return fallback_spans(self.derivation, self.tokens)
-
-    def eds(self) -> Any:
-        """Return a PyDelphin EDS."""
-        check_format(self.kind, "eds")
-        return semantics.to_eds(self.graph, self.text)
-
-    def dmrs(self) -> Any:
-        """Return a PyDelphin DMRS."""
-        check_format(self.kind, "simpledmrs")
-        return semantics.to_dmrs(self.graph, self.text)
-
-    def mrs(self) -> Any:
-        """Return a PyDelphin MRS, made from the DMRS."""
-        check_format(self.kind, "simplemrs")
-        return mrs.to_mrs(self.graph, self.text)
-
-    def format(self, name: Format | None = None) -> str:
-        """Return the text that `hrg parse --format NAME` gives."""
-        name = name or DEFAULT_FORMATS[self.kind]
-        check_format(self.kind, name)
-        record = GraphRecord(self.graph, self.text, score=self.score, derivation=self.derivation, tokens=self.tokens)
-        return graphs.dumps(record, name)
-
-
-def check_format(kind: GraphKind | None, name: Format) -> None:
-    """Neither kind of graph can be made from the other."""
-    if kind and (needed := kind_for(name)) not in (None, kind):
-        raise UsageError(
-            f"{name} needs {str(needed).upper()} graphs, but this parser makes {kind.upper()}: "
-            f'load a model or extract a grammar with graph="{needed}" (--graph {needed})'
-        )
 
 
 class Parser:
@@ -114,6 +61,14 @@ class Parser:
             raise result
         return result
 
+    @paused_collector()
+    def kbest(self, text: str, k: int, *, tokenized: bool = False, budget: int = BUDGET) -> Ranking:
+        """Return at most `k` analyses, the first of them that of `parse`, and how many there are."""
+        tokens = tokenize(self._engine, text, tokenized=tokenized)
+        if isinstance(tokens, HrgError):
+            raise tokens
+        return rank(self._engine, text, tokens, k, budget)[0]
+
     def parse_all(self, texts: Iterable[str], *, tokenized: bool = False) -> Iterator[Parse | HrgError]:
         """Yield each sentence's best analysis or, in its place, the error that says why it has none."""
         if isinstance(texts, str):
@@ -142,6 +97,15 @@ def readings(
     """Parse a batch in which errors keep their places. `trees` has one for each of the others."""
     found = iter(engine.parse([tokens for tokens in sentences if not isinstance(tokens, HrgError)], trees))
     return [tokens if isinstance(tokens, HrgError) else next(found) for tokens in sentences]
+
+
+def rank(engine: Engine, text: str, tokens: tuple[Token, ...], k: int, budget: int) -> tuple[Ranking, Forest | None]:
+    """There is no forest if only fallback gives the sentence a tree."""
+    check_k(k)
+    best, forest = best_readings(engine, tokens, k, Budget(budget))
+    kind = engine.tables.grammar.settings.graph
+    parses = tuple([Parse(text, tokens, each.derivation, each.graph, each.score, kind) for each in best])
+    return Ranking(parses, max(count(forest) if forest else 0, len(parses)), not forest or forest.pruned), forest
 
 
 def build_engine(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import get_args
 
+from grammar_io.drawing import svg
 from grammar_io.formats import Format, GraphFormat
 from grammar_io.graphs import derivations, dot, mrp, plain, pydelphin
 from grammar_io.graphs.records import GraphRecord
@@ -16,6 +17,7 @@ _WRITERS: dict[str, Callable[[GraphRecord], str]] = {
     "mrp": mrp.write,
     "plain": plain.write,
     "dot": dot.write,
+    "svg": lambda record: svg.render(dot.write(record)),
     "tree": derivations.write_tree,
     "derivation": derivations.write_rules,
 }

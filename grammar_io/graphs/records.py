@@ -33,6 +33,8 @@ class GraphRecord:
     score: float | None = None
     derivation: Derivation | None = None
     tokens: tuple[Token, ...] = ()
+    derivations: int | str | None = None
+    """How many the sentence has, if they were counted."""
 
     @property
     def is_dmrs(self) -> bool:
@@ -54,6 +56,7 @@ def json_line(record: GraphRecord, graph: dict[str, Any]) -> str:
         "span": record.part,
         "rank": record.rank,
         "score": None if record.score is None else round(record.score, 4) + 0.0,
+        "derivations": record.derivations,
         "fallback": record.derivation and fallback_spans(record.derivation, record.tokens),
     }
     text = json.dumps({key: value for key, value in extras.items() if value is not None} | graph, ensure_ascii=False)

@@ -1,0 +1,36 @@
+"""`hrg convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import options as shared
+from cli.console import say
+from grammar_io.files import DEFAULT_ENCODING, check_writable, write_text
+from grammar_io.formats import Format, InputFormat
+from hrg.errors import UsageError
+
+
+def convert(
+    path: Annotated[Path, typer.Argument(metavar="IN", help="A Bolinas grammar, or graphs; - is standard input.")],
+    source: Annotated[InputFormat, typer.Option("--from", help="The format of IN.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="By default, standard output.")
+    ] = None,
+    target: Annotated[Format | None, typer.Option("--to", help="For graphs.", show_default="plain")] = None,
+    encoding: shared.Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Rewrite a Bolinas grammar as .shrg, or a file of graphs in another format."""
+    from hrgkit.converting import convert
+
+    if output:
+        check_writable(output)
+        if output.exists() and path.exists() and output.samefile(path):
+            raise UsageError(f"the output would replace {path}: give it another name")
+    text = convert(path, source, target, encoding=encoding)
+    if output:
+        write_text(output, text)
+        say(f"written to {output}")
+    else:
+        print(text, end="")

@@ -1,0 +1,1 @@
+"""Pictures: DOT sources, their SVG, and pages of them."""

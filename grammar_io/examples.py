@@ -1,0 +1,72 @@
+"""Files of graphs, and of graphs with their sentences, as input to a grammar."""
+
+import io
+import re
+from pathlib import Path
+
+import attrs
+
+from grammar_io import graphs
+from grammar_io.files import DEFAULT_ENCODING, check_encoding, decoding
+from grammar_io.formats import Format, InputFormat
+from grammar_io.graphs import GraphRecord
+from grammar_io.lines import STANDARD_INPUT, open_bytes
+from hrg.errors import FormatError, LimitError
+from hrg.grammar import GraphKind
+
+MOST_CHARACTERS = 200_000_000
+"""In one file, once decompressed."""
+_WHOLE = re.compile(r"[({].*\}")
+_BEGINNING = re.compile(r"\([^()]*\)|[({].*\}|#.*")
+_BOLINAS = re.compile(r"^\([^\s()]*\.[^\s()]*\s+:", re.MULTILINE)
+
+
+def source_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def read_input(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
+    """Return the whole of a file, or of standard input."""
+    check_encoding(encoding)
+    name = source_name(path)
+    with decoding(name, encoding), io.TextIOWrapper(open_bytes(path), encoding) as stream:  # type: ignore[type-var]
+        text = stream.read(MOST_CHARACTERS + 1)
+        if "\0" in text:  # UTF-16 without a byte-order mark is valid UTF-8.
+            raise UnicodeError
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(f"{name} is past the limit of {MOST_CHARACTERS:,} characters: split it")
+    return text
+
+
+def load_graphs(text: str, name: InputFormat | None, source: str, kind: GraphKind | None) -> list[GraphRecord]:
+    """Read any format, or lines of a sentence, a tab and a graph. `kind` is what an MRS is converted to."""
+    if name == "bolinas":
+        from grammar_io import bolinas
+
+        return bolinas.read_graphs(text, source)
+    lines = [line.partition("\t") for line in text.split("\n")]
+    if all(_is_pair(*line) or not "".join(line).strip() for line in lines):
+        sentences = [sentence for sentence, _, graph in lines if graph.strip()]
+        records = graphs.loads("\n".join(graph for _, _, graph in lines), name or "plain", source=source)
+        if len(records) != len(sentences):
+            raise FormatError(f"{source} has {len(records)} graphs for {len(sentences)} sentences: expected one a line")
+        return [attrs.evolve(record, text=sentence) for sentence, record in zip(sentences, records, strict=True)]
+    try:
+        return graphs.loads(text, name, source=source, kind=kind or "eds")
+    except FormatError as error:
+        if name is None and _BOLINAS.search(text):
+            raise FormatError(f"{source} looks like Bolinas graphs: give --from bolinas") from error
+        raise
+
+
+def _is_pair(sentence: str, _tab: str, graph: str) -> bool:
+    """A tab may also stand inside a graph, between two, or in a comment."""
+    return bool(_WHOLE.fullmatch(graph.strip()) and sentence.strip()) and not _BEGINNING.fullmatch(sentence.strip())
+
+
+def dump_pair(record: GraphRecord, name: Format) -> str:
+    """The plain form follows its sentence after a tab, and the other formats that cannot hold it on the next line."""
+    written = graphs.dumps(record, name)
+    if not record.text or name.endswith(("json", "mrp", "mrs")) or name in ("dot", "svg", "tree"):
+        return written
+    return " ".join(record.text.split()) + ("\t" if name == "plain" else "\n") + written

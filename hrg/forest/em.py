@@ -1,0 +1,49 @@
+"""Learning weights by inside-outside expectation maximisation."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from hrg.forest.packing import Forest
+from hrg.forest.semirings import TOTAL, inside, outside
+from hrg.grammar import Label, Rule
+
+
+def log_probabilities(labels: Sequence[Label], weights: Sequence[float]) -> list[float]:
+    """Normalise the weights of the rules of each nonterminal."""
+    totals: dict[Label, float] = defaultdict(float)
+    for label, weight in zip(labels, weights, strict=True):
+        totals[label] += weight
+    pairs = zip(labels, weights, strict=True)
+    return [math.log(weight) - math.log(totals[label]) if weight else -math.inf for label, weight in pairs]
+
+
+def improve(
+    rules: Sequence[Rule], weights: Sequence[float], forests: Sequence[Forest], smoothing: float = 0.0
+) -> tuple[float, list[float]]:
+    """Return the log-likelihood of the forests under `weights`, and better weights: probabilities.
+
+    `smoothing` is added to the expected count of each rule that has any weight. A nonterminal that no forest uses
+    keeps its proportions.
+    """
+    labels = [rule.label for rule in rules]
+    scores = log_probabilities(labels, weights)
+    semiring = TOTAL._replace(weight=lambda arc: scores[arc.use.number] if arc.use else 0.0)
+    counts = [0.0] * len(rules)
+    likelihood = 0.0
+    for forest in forests:
+        insides = inside(forest, semiring)
+        total = insides[forest.root]
+        likelihood += total - math.log(forest.copies)
+        for arcs, around in zip(forest.arcs, outside(forest, semiring, insides), strict=True):
+            for _, tails, use in arcs:
+                if use:
+                    counts[use.number] += math.exp(
+                        around + scores[use.number] + sum([insides[t] for t in tails]) - total
+                    )
+    used = {label for label, count in zip(labels, counts, strict=True) if count}
+    counts = [
+        count + smoothing * (weight > 0) if label in used else weight
+        for label, count, weight in zip(labels, counts, weights, strict=True)
+    ]
+    return likelihood, [math.exp(score) for score in log_probabilities(labels, counts)]

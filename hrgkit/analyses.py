@@ -1,0 +1,121 @@
+"""What parsing and generation return."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, overload
+
+import attrs
+
+from grammar_io import graphs, mrs, semantics
+from grammar_io.formats import DEFAULT_FORMATS, Format, kind_for
+from grammar_io.graphs.records import GraphRecord, fallback_spans
+from hrg.derivation import Derivation
+from hrg.errors import LimitError, UsageError
+from hrg.grammar import GraphKind
+from hrg.hypergraph import AlignedGraph, Span
+from hrg.tokens import Token
+
+MOST_KBEST = 100_000
+_SHOWN = 10
+
+
+@attrs.frozen(repr=False)
+class Parse:
+    """One analysis of a sentence. Spans are character offsets into `text`."""
+
+    text: str
+    tokens: tuple[Token, ...]
+    derivation: Derivation
+    graph: AlignedGraph
+    score: float
+    kind: GraphKind | None = None
+
+    def __repr__(self) -> str:
+        return f"<Parse of {self.text!r}, score {self.score:.2f}>"
+
+    @property
+    def fallback(self) -> list[Span]:
+        """The spans that were built without a rule of the grammar."""
+        return fallback_spans(self.derivation, self.tokens)
+
+    def eds(self) -> Any:
+        """Return a PyDelphin EDS."""
+        check_format(self.kind, "eds")
+        return semantics.to_eds(self.graph, self.text)
+
+    def dmrs(self) -> Any:
+        """Return a PyDelphin DMRS."""
+        check_format(self.kind, "simpledmrs")
+        return semantics.to_dmrs(self.graph, self.text)
+
+    def mrs(self) -> Any:
+        """Return a PyDelphin MRS, made from the DMRS."""
+        check_format(self.kind, "simplemrs")
+        return mrs.to_mrs(self.graph, self.text)
+
+    def format(self, name: Format | None = None) -> str:
+        """Return the text that `hrg parse --format NAME` gives."""
+        name = name or DEFAULT_FORMATS[self.kind]
+        check_format(self.kind, name)
+        record = GraphRecord(self.graph, self.text, score=self.score, derivation=self.derivation, tokens=self.tokens)
+        return graphs.dumps(record, name)
+
+    def _repr_svg_(self) -> str | None:
+        """Jupyter shows the graph, or else the plain `repr`."""
+        with suppress(UsageError, LimitError):
+            return self.format("svg")
+        return None
+
+
+@attrs.frozen
+class Ranking(Sequence[Parse]):
+    """The best analyses of one input, best first."""
+
+    parses: tuple[Parse, ...]
+    derivations: int | float
+    """How many there are in all; `math.inf` if rules can repeat without end."""
+    pruned: bool = False
+    """Whether the search left some out, so that there may be more."""
+
+    def __len__(self) -> int:
+        return len(self.parses)
+
+    @overload
+    def __getitem__(self, index: int) -> Parse: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Parse]: ...
+    def __getitem__(self, index: int | slice) -> Parse | Sequence[Parse]:
+        return self.parses[index]
+
+
+def json_count(ranking: Ranking) -> int | str:
+    """JSON has no infinity, and Python writes no integer of thousands of digits."""
+    count = ranking.derivations
+    return "infinite" if count == math.inf else int(count) if count < 10**1000 else f"{Decimal(count):.6e}"
+
+
+def describe(ranking: Ranking) -> str:
+    """Say how many derivations there are, and give the first scores."""
+    count = ranking.derivations
+    many = "infinitely many" if count == math.inf else f"{count:d}" if count < 10**30 else f"{Decimal(count):.3e}"
+    scores = " ".join(f"{parse.score + 0.0:.4g}" for parse in ranking[:_SHOWN]) + " …" * (len(ranking) > _SHOWN)
+    return (
+        f"{'at least ' * (ranking.pruned and count < math.inf)}{many} derivation{'s' * (count != 1)}; "
+        f"score{'s' * (len(ranking) > 1)} {scores}"
+    )
+
+
+def check_k(k: int) -> None:
+    if not 1 <= k <= MOST_KBEST:
+        raise UsageError(f"--kbest must be from 1 to {MOST_KBEST:,}, not {k}")
+
+
+def check_format(kind: GraphKind | None, name: Format) -> None:
+    """Neither kind of graph can be made from the other."""
+    if kind and (needed := kind_for(name)) not in (None, kind):
+        raise UsageError(
+            f"{name} needs {str(needed).upper()} graphs, but this parser makes {kind.upper()}: "
+            f'load a model or extract a grammar with graph="{needed}" (--graph {needed})'
+        )

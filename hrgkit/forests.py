@@ -1,0 +1,57 @@
+"""The forests of strings, graphs and pairs under a grammar's own rules and weights."""
+
+from functools import cached_property
+
+import attrs
+
+from hrg.engine import Engine
+from hrg.errors import HrgError
+from hrg.forest.graphs import GraphParser
+from hrg.forest.packing import BUDGET, Budget, Forest
+from hrg.forest.readings import sentence_forest
+from hrg.grammar import Grammar
+from hrg.hypergraph import Hypergraph
+from hrg.tables import compile_grammar
+from hrg.tokens import Token, join
+from hrgkit.options import ParserOptions
+from hrgkit.parser import build_engine, tokenize
+
+
+class Forests:
+    """Each method raises `NoParseError` or `LimitError` where there is no forest. None falls back."""
+
+    def __init__(self, grammar: Grammar, budget: int = BUDGET) -> None:
+        self._grammar = attrs.evolve(grammar, settings=attrs.evolve(grammar.settings, fallback=False))
+        self._budget = budget
+
+    @cached_property
+    def engine(self) -> Engine:
+        return build_engine(ParserOptions(), compile_grammar(self._grammar))[0]
+
+    @cached_property
+    def _graphs(self) -> GraphParser:
+        return GraphParser(self._grammar)
+
+    @cached_property
+    def _pairs(self) -> GraphParser:
+        return GraphParser(self._grammar, pairs=True)
+
+    def _tokens(self, text: str) -> tuple[Token, ...]:
+        """Plain parsing says best why a sentence has no tree."""
+        tokens = tokenize(self.engine, text)
+        if isinstance(tokens, HrgError):
+            raise tokens
+        if isinstance(found := self.engine.parse([tokens])[0], HrgError):
+            raise found
+        return tokens
+
+    def of_string(self, text: str) -> Forest:
+        return sentence_forest(self.engine, self._tokens(text), Budget(self._budget))[0]
+
+    def of_graph(self, graph: Hypergraph) -> Forest:
+        return self._graphs.parse(graph, Budget(self._budget))
+
+    def of_pair(self, text: str, graph: Hypergraph) -> Forest:
+        tokens = self._tokens(text)
+        spans = {(start, end): join(tokens[start:end]) for start, end in self.engine.leaves(tokens)}
+        return self._pairs.parse(graph, Budget(self._budget), spans)
