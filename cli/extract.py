@@ -1,7 +1,7 @@
 """`hrg extract`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,6 +17,7 @@ def extract(
     labels: shared.Labels = "coarse",
     style: shared.Style = "construction",
     trees: shared.Trees = "gold",
+    prune: Annotated[Literal["none", "mdl"], typer.Option(help="Drop phrasal rules that do not pay.")] = "none",
     seed: shared.Seed = 0,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Worker processes.", show_default="up to 4")] = None,
     scheduler: shared.Scheduler = None,
@@ -30,6 +31,7 @@ def extract(
             treebanks,
             graph=graph,
             recipe=hrgkit.Recipe(labels, style, trees, seed),
+            prune=prune,
             workers=hrgkit.Workers(shared.default_jobs() if jobs is None else jobs, scheduler),
             progress=progress,
         )

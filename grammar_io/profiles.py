@@ -51,8 +51,8 @@ def _analyses(path: Path, schema: dict[str, list[tsdb.Field]]) -> Iterator[Analy
                 row = tsdb.split((keep_offsets(line) if relation == "result" else line).rstrip("\r\n"))
                 yield [row[index[column]] or "" for column in columns]
 
-    text_of = {item: text for item, text in rows("item", "i-id", "i-input")}
-    item_of = {parse: item for parse, item in rows("parse", "parse-id", "i-id")}
+    text_of = dict(rows("item", "i-id", "i-input"))
+    item_of = dict(rows("parse", "parse-id", "i-id"))
     choices = sorted(rows("preference", "t-version", "parse-id", "result-id"), key=lambda row: int(row[0] or 0))
     preferred = {parse: result for _, parse, result in choices}
     seen = set()

@@ -28,7 +28,7 @@ class Derivation:
 
 
 def expand(derivation: Derivation, tokens: Sequence[Token] = ()) -> tuple[Hypergraph, list[Derivation]]:
-    """Carry out every replacement. Return the graph, outer and earlier steps first, and the step that adds each edge."""
+    """Carry out every replacement, outer and earlier steps first. Return the graph, and the step of each edge."""
     size = derivation.rule.rank
     edges: list[Edge] = []
     steps: list[Derivation] = []

@@ -38,7 +38,7 @@ def total(matches: Iterable[Match]) -> Match:
 
 
 def graph_triples(graph: AlignedGraph, *, scope: bool = False) -> Triples:
-    """A node is named by its span. `scope` adds what EDM leaves out of a DMRS: scope labels, `MOD` links and the index."""
+    """A node is named by its span. `scope` adds what EDM omits of a DMRS: scope labels, `MOD` links, the index."""
     predicates = graph.predicates()
     at = {edge.nodes[0]: span for edge, span in predicates}
     links = [(at.get(edge.nodes[0]), edge.label, at.get(edge.nodes[1])) for edge in graph.roles()]
@@ -58,7 +58,7 @@ def graph_triples(graph: AlignedGraph, *, scope: bool = False) -> Triples:
 
 
 def tree_triples(derivation: Derivation, tokens: Sequence[Token]) -> Triples:
-    """Brackets and preterminals below the start rule: each label of a unary chain apart, and condensed with the rank."""
+    """Brackets and preterminals below the start rule: each label of a chain apart, and condensed with the rank."""
     triples: Triples = {name: Counter() for name in TREE_KINDS}
     for step in postorder(derivation)[:-1]:
         span = step.span(tokens)

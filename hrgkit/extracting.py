@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import attrs
 
 from grammar_io.treebanks import Record, read_treebanks
-from hrg import extraction
+from hrg import description, extraction
 from hrg.errors import ExtractionError
 from hrg.grammar import Grammar, GraphKind, Recipe, Rule
 from hrg.induction import TREEBANK_TOKENIZER, Tally
@@ -112,11 +113,13 @@ def extract(
     *,
     graph: GraphKind = "eds",
     recipe: Recipe | None = None,
+    prune: Literal["none", "mdl"] = "none",
     workers: Workers | None = None,
     progress: Progress = SILENT,
 ) -> Grammar:
-    """Return the grammar of some profiles, export files or folders of them."""
+    """Return the grammar of some profiles, export files, MRP files or folders of them."""
     recipe = recipe or Recipe()
     total = harvest(treebanks, [graph], recipe, workers or Workers(), progress)
     progress.stage("Generalising the lexicon")
-    return total.tallies[0].grammar(graph, recipe)
+    grammar = total.tallies[0].grammar(graph, recipe)
+    return description.prune(grammar) if prune == "mdl" else grammar

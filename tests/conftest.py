@@ -4,14 +4,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
+
+import hrgkit
+from tests import toy
 
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("seeded")
+settings.register_profile("quick", settings.get_profile("seeded"), phases=[Phase.generate])
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -45,3 +49,21 @@ def hrg():
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def treebank(tmp_path_factory):
+    return toy.write_profile(tmp_path_factory.mktemp("treebanks") / "train", toy.analyses(150))
+
+
+@pytest.fixture(scope="session")
+def held_out(tmp_path_factory):
+    return toy.write_profile(tmp_path_factory.mktemp("treebanks") / "dev", toy.analyses(25, seed=1))
+
+
+@pytest.fixture(scope="session")
+def extracted(treebank, tmp_path_factory):
+    """The `.shrg` file of the toy treebank."""
+    path = tmp_path_factory.mktemp("grammars") / "toy.shrg"
+    hrgkit.save_grammar(hrgkit.extract([treebank]), path)
+    return path

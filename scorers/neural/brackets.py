@@ -10,7 +10,7 @@ PHRASE, LEAF = 0, 1
 
 @kernel
 def marginals(scores: Floats) -> tuple[float, Floats]:
-    """Return the log partition and the probability of each span as a phrase and as a leaf, like `scores` `[N, N, 2]`."""
+    """Return the log partition and each span's probability as a phrase and as a leaf, `[N, N, 2]` like `scores`."""
     posts = len(scores)
     inside = np.full((posts, posts), -np.inf)
     below = np.full((posts, posts), -np.inf)

@@ -1,0 +1,107 @@
+import re
+
+import pytest
+
+import hrgkit
+from grammar_io.treebanks import read_treebanks
+from hrg.errors import ExtractionError, FormatError
+from tests import toy
+
+ITEMS = toy.analyses(6)
+
+
+class Notes(hrgkit.Progress):
+    def __init__(self):
+        self.notes = []
+
+    def note(self, message):
+        self.notes.append(message)
+
+
+@pytest.fixture
+def plain(tmp_path):
+    return hrgkit.extract([toy.write_profile(tmp_path / "plain", ITEMS)])
+
+
+def test_gzipped_virtual_and_nested_profiles(tmp_path, plain):
+    toy.write_profile(tmp_path / "all" / "a", ITEMS[:2], zipped=True)
+    toy.write_profile(tmp_path / "all" / "b", ITEMS[2:])
+    (tmp_path / "all" / "both").mkdir()
+    (tmp_path / "all" / "both" / "virtual").write_text('"a"\n"b"\n')
+    assert hrgkit.extract([tmp_path / "all" / "both"]) == hrgkit.extract([tmp_path / "all"]) == plain
+
+
+def test_the_preferred_result_is_taken(tmp_path):
+    profile = toy.write_profile(tmp_path / "p", ITEMS[:1])
+    toy.write_relation(profile, "result", [(1, n, *item[1:]) for n, item in enumerate(ITEMS)])
+    toy.write_relation(profile, "preference", [(1, 2, 3), (1, 1, 1)])
+    assert [record.mrs for record in read_treebanks([profile])] == [ITEMS[3][2]]
+
+
+@pytest.mark.parametrize("entry", ["entry_v1@v_-_le", "entry_v1/v_-_le"])
+def test_entry_types_and_uppercase_rules_change_nothing(tmp_path, plain, entry):
+    def changed(udf):
+        return re.sub(r"\S+_(?:c|ilr|olr)\b", lambda name: name[0].upper(), udf).replace("entry_v1", entry)
+
+    assert hrgkit.extract([toy.write_profile(tmp_path / "p", [(t, changed(d), m) for t, d, m in ITEMS])]) == plain
+
+
+def test_the_export_format(tmp_path, plain):
+    records = [
+        f"[{n}] (1 of 1) {{1}} `{t}'\n\n[{n}:0] (active)\n\n<\n(tokens)\n>\n\n{d}\n\n{m}\n\n\f\n"
+        for n, (t, d, m) in enumerate(ITEMS)
+    ]
+    (tmp_path / "all.export").write_bytes("".join(records).replace("\n", "\r\n").encode("utf-8-sig"))
+    assert hrgkit.extract([tmp_path / "all.export"]) == plain
+
+
+def test_profile_escapes_are_undone_once(tmp_path):
+    built = toy.Builder()
+    profile = toy.write_profile(tmp_path / "p", [built.clause(built.name('A"\\b@c'), "doze")])
+    [item] = next(read_treebanks([profile])).items(["eds"])
+    assert item.text == 'A"\\b@c dozed.'
+    assert [edge.constant for edge, _ in item.graph.predicates() if edge.constant] == ['A"\\b@c']
+
+
+def test_bad_items_are_named_and_the_run_goes_on(tmp_path):
+    text, udf, mrs = ITEMS[0]
+    bad = [(text, udf, mrs[:40]), (text, udf[:30], mrs), (text, udf, mrs.replace("h0 qeq h1", ""))]
+    bad += [(text, udf, mrs.replace("qeq h1", "qeq h99")), (text, udf, re.sub(r"ARG0: e2 \[.*?\]", "", mrs))]
+    progress = Notes()
+    hrgkit.extract([toy.write_profile(tmp_path / "p", [*bad, *ITEMS])], progress=progress)
+    *skipped, summary = progress.notes
+    assert skipped[0].startswith("skipped p item 10: PyDelphin cannot convert")
+    assert skipped[1].startswith("skipped p item 20: its derivation cannot be read")
+    assert summary == f"{11 - len(skipped)} items used, {len(skipped)} skipped"
+
+
+def test_an_edge_into_a_quantifier_survives(tmp_path):
+    built = toy.Builder()
+    profile = toy.write_profile(tmp_path / "p", [built.clause(built.phrase("every", None, "otter", "nearly"), "doze")])
+    graph = hrgkit.Parser.load(hrgkit.extract([profile])).parse("Nearly every otter dozed.").eds()
+    assert [graph[node.edges["ARG1"]].predicate for node in graph.nodes if "nearly" in node.predicate] == ["_every_q"]
+
+
+def test_a_treebank_without_spans_gets_one_message(tmp_path):
+    profile = toy.write_profile(tmp_path / "p", [(t, d, re.sub(r"<\d+:\d+>", "", m)) for t, d, m in ITEMS])
+    progress = Notes()
+    with pytest.raises(ExtractionError, match="no character spans"):
+        hrgkit.extract([profile], progress=progress)
+    assert not progress.notes
+
+
+def test_what_is_no_treebank_is_named(tmp_path):
+    with pytest.raises(FormatError, match="holds no treebank"):
+        hrgkit.extract([tmp_path])
+    (tmp_path / "a.txt").write_text("Otters doze.\n")
+    with pytest.raises(FormatError, match="a.txt is not a treebank"):
+        hrgkit.extract([tmp_path / "a.txt"])
+
+
+def test_anchored_graphs_are_enough_for_fuzzy_trees(tmp_path, plain):
+    parser, path = hrgkit.Parser.load(plain), tmp_path / "gold.mrp"
+    path.write_text("\n".join(parser.parse(item[0]).format("mrp") for item in ITEMS), encoding="utf-8")
+    with pytest.raises(ExtractionError, match="--trees fuzzy"):
+        hrgkit.extract([path])
+    hrgkit.save_grammar(hrgkit.extract([path], recipe=hrgkit.Recipe(trees="fuzzy")), tmp_path / "g.shrg")
+    assert hrgkit.evaluate([path], [hrgkit.ParserOptions(tmp_path / "g.shrg")])[0].scores["name"] > 85

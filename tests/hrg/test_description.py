@@ -1,0 +1,57 @@
+import math
+from collections import Counter
+
+import pytest
+
+import hrgkit
+from grammar_io import shrg
+from hrg import description
+from hrg.comparison import paired_interval
+from hrg.description import Spelling
+from hrg.metrics import Match
+from tests import toy
+
+
+def test_a_spelling_costs_what_a_sequential_code_would():
+    seen, cost = Counter(), 0.0
+    for word in ["ab", "c", "ab", "ab", "c", "d"]:
+        cost += math.log((seen.total() + 1) / (seen[word] or 1)) + (not seen[word]) * (len(word) + 1) * math.log(257)
+        seen[word] += 1
+    assert Spelling(Counter({("word", word): count for word, count in seen.items()})).cost == pytest.approx(cost)
+
+
+def test_a_fitting_grammar_compresses_and_a_foreign_one_does_not(treebank, extracted):
+    own = hrgkit.description_length(hrgkit.load_grammar(extracted), [treebank])
+    foreign = hrgkit.description_length(shrg.loads('S(a) -> "x" { p(a) }'), [treebank])
+    fuzzy = hrgkit.description_length(hrgkit.extract([treebank], recipe=hrgkit.Recipe(trees="fuzzy")), [treebank])
+    assert own["mdl"] == pytest.approx(own["grammar_cost"] + own["treebank_cost"], abs=0.02)
+    assert own["baseline"] == foreign["baseline"] == fuzzy["baseline"]
+    assert foreign["compression"] < 0 < fuzzy["compression"] < own["compression"]
+
+
+def test_what_a_grammar_cannot_derive_is_paid_for(tmp_path, extracted):
+    def cost(name):
+        built = toy.Builder()
+        profile = toy.write_profile(tmp_path / name, [built.clause(built.name(name), "doze")])
+        return hrgkit.description_length(hrgkit.load_grammar(extracted), [profile])["treebank_cost"]
+
+    assert cost("Zork") > cost("Ilka") + 4 * math.log(257)
+
+
+def test_pruning_drops_only_what_does_not_pay():
+    rare = "\n".join(f"P(a) -> W(a) W(b) {{ ARG{n}(a, b) }}" for n in range(2, 40))
+    grammar = shrg.loads(
+        f'%extracted\nS(a) -> P(a) @ 88\nP(a) -> W(a) W(b) {{ ARG1(a, b) }} @ 50\n{rare}\nW(a) -> "x" @ 176'
+    )
+    pruned = description.prune(grammar)
+    assert [rule.weight for rule in pruned.rules] == [88, 50, 176]
+    uses = {rule: int(rule.weight) for rule in grammar.rules}
+    before, after = (sum(description.lengths(each, uses, Spelling(), 0, 88)) for each in (grammar, pruned))
+    assert after < before
+
+
+def test_the_bootstrap_tells_a_steady_gain_from_noise():
+    base = [Match(10, 10, 7)] * 60
+    assert paired_interval(base, [Match(10, 10, 8)] * 60) == pytest.approx((10, 10))
+    low, high = paired_interval(base, [Match(10, 10, 9), Match(10, 10, 5)] * 30)
+    assert low < -3 and high > 3
