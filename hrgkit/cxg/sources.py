@@ -1,6 +1,7 @@
 """Corpora and grammars, given as files or as values."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -29,11 +30,17 @@ def read_corpus(
     """
     if lines and not pipeline:
         raise UsageError("--lines is for raw text, which needs --pipeline")
-    for path in [file for given in paths for file in _files(Path(given), raw=bool(pipeline))]:
-        if pipeline and _suffix(path) not in _CONLLU:
-            yield from read_raw(path, pipeline, encoding, lines=lines)
-        else:
-            yield from read_conllu(path, encoding)
+    files = [file for given in paths for file in _files(Path(given), raw=bool(pipeline))]
+    sentences = chain.from_iterable(
+        read_raw(file, pipeline, encoding, lines=lines)
+        if pipeline and _suffix(file) not in _CONLLU
+        else read_conllu(file, encoding)
+        for file in files
+    )
+    if (first := next(sentences, None)) is None:
+        raise FormatError(f"there are no sentences in {', '.join(map(str, paths)) or 'an empty list of files'}")
+    yield first
+    yield from sentences
 
 
 def load(grammar: GrammarSource) -> Grammar:

@@ -47,6 +47,13 @@ def test_a_small_corpus_gets_one_line_and_no_file(hrg, corpus):
     assert list(corpus.parent.iterdir()) == [corpus]
 
 
+def test_an_empty_file_is_passed_over_but_an_empty_corpus_is_named(corpus):
+    (empty := corpus.with_name("empty.conllu")).touch()
+    assert run("match", FIXTURE, corpus.parent) == run("match", FIXTURE, corpus)
+    with pytest.raises(FormatError, match=r"no sentences in .*empty\.conllu"):
+        run("match", FIXTURE, empty)
+
+
 def test_evaluate(corpus):
     figures = json.loads(*run("evaluate", FIXTURE, corpus, "--json"))
     full = figures["levels"]["full"]
