@@ -65,7 +65,7 @@ def inspect(
     if as_json:
         print(json.dumps(report | measured))
     elif format and numbers:
-        print(svg.render(file.figure(numbers)) if format == "svg" else file.figure(numbers))
+        print(getattr(file.picture(numbers), format))
     elif check or find is not None:
         print(*(f"{line}\n" for line in (*report.get("found", ()), *findings)), sep="", end="")
     else:
@@ -80,9 +80,12 @@ def inspect(
 
 def _measure(grammar: "Grammar", treebanks: list[Path]) -> dict[str, Any]:
     from hrgkit.coverage import coverage
+    from hrgkit.description import description_length
 
     with progress_bars() as progress:
-        return {"coverage": coverage(grammar, treebanks, progress)}
+        return {"coverage": coverage(grammar, treebanks, progress)} | description_length(
+            grammar, treebanks, progress=progress
+        )
 
 
 def _show_summary(grammar: Path, summary: dict[str, Any]) -> None:
@@ -99,5 +102,4 @@ def _show_measures(measured: dict[str, Any]) -> None:
     show_table(["Coverage", "", "%"], [[_COVERAGE[key], n, 100 * n / counts["sentences"]] for key, n in counts.items()])
     if unknown:
         show_table(["Commonest unknown words", ""], unknown.items())
-    if measured:
-        show_table(["Description length, in nats", ""], measured.items())
+    show_table(["Description length, in nats", ""], measured.items())

@@ -1,5 +1,6 @@
 """The entry point. Commands import their jobs when they run, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -39,6 +40,7 @@ def run() -> None:
         try:
             app(arguments, prog_name="hrg")
         finally:
+            gc.freeze()  # Or Python spends a third of a second at exit, looking for cycles in its modules.
             sys.stdout.flush()
     except Exception as error:
         if "--debug" in sys.argv:

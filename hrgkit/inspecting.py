@@ -11,17 +11,17 @@ from grammar_io.drawing import figures, pages
 from grammar_io.files import DEFAULT_ENCODING, read_text
 from grammar_io.shrg_text import rule_text
 from hrg import checks, words
-from hrg.errors import LimitError, UsageError
+from hrg.errors import UsageError
 from hrg.forest.em import log_probabilities
 from hrg.grammar import Grammar, Rule, Template, Word
 from hrgkit.batching import paused_collector
 from hrgkit.grammars import load_grammar
 from hrgkit.options import find_source
+from hrgkit.pictures import Picture
 
 if TYPE_CHECKING:
     from grammar_io.shrg_source import Source
 
-_MOST_IN_FIGURE = 200
 _CHECKED_ON_PAGE = 5000
 """A larger grammar's page has no line numbers and problems, which need the file to be read afresh."""
 
@@ -114,13 +114,9 @@ class GrammarFile:
             return rule, self._source.node_names(number), self._source.rule_text(number)
         return rule, figures.letters(rule), rule_text(rule)
 
-    def figure(self, numbers: Sequence[int]) -> str:
-        """Return one picture of some rules, as DOT."""
-        if len(numbers) > _MOST_IN_FIGURE:
-            raise LimitError(
-                f"{len(numbers):,} rules are past the limit of {_MOST_IN_FIGURE} in one picture: use --html"
-            )
-        return figures.rules_figure(list(map(self._shown, numbers)))
+    def picture(self, numbers: Sequence[int]) -> Picture:
+        figures.check_count(len(numbers))
+        return Picture(tuple([figures.rule_figure(*self._shown(number)) for number in numbers]))
 
     @paused_collector()
     def page(self, numbers: Sequence[int]) -> str:

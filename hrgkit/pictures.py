@@ -22,12 +22,17 @@ from hrgkit.generator import as_graph
 class Picture:
     """Jupyter shows one as it is."""
 
-    dot: str
+    _panels: tuple[str, ...]
+
+    @property
+    def dot(self) -> str:
+        """A `digraph` for each thing drawn."""
+        return "\n".join(self._panels)
 
     @property
     def svg(self) -> str:
         """This needs the extra `draw`."""
-        return svg.render(self.dot)
+        return svg.sheet(self._panels)
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -45,14 +50,19 @@ def draw(subject: object, *, tree: bool = False) -> Picture:
 
     Of a `Parse`, draw its graph under its sentence, or else its `tree`.
     """
+    return Picture(tuple(_panels(subject, tree)))
+
+
+def _panels(subject: object, tree: bool) -> list[str]:
     if isinstance(subject, Parse):
         if tree:
-            return Picture(figures.tree_figure(subject.derivation, subject.tokens))
-        return Picture(dot.write(GraphRecord(subject.graph), caption=subject.text))
+            return [figures.tree_figure(subject.derivation, subject.tokens)]
+        return [dot.write(GraphRecord(subject.graph), caption=subject.text)]
     if isinstance(subject, Derivation):
         _, tokens, spanned = spell(subject)
-        return Picture(figures.tree_figure(spanned, tokens))
+        return [figures.tree_figure(spanned, tokens)]
     rules = [subject] if isinstance(subject, Rule) else subject.rules if isinstance(subject, Grammar) else subject
-    if isinstance(rules, Sequence) and rules and all(isinstance(rule, Rule) for rule in rules):
-        return Picture(figures.rules_figure([(r, figures.letters(r), rule_text(r)) for r in rules]))
-    return Picture(dot.write(GraphRecord(as_graph(subject))))
+    if isinstance(rules, Sequence) and rules and isinstance(rules[0], Rule):
+        figures.check_count(len(rules))
+        return [figures.rule_figure(rule, figures.letters(rule), rule_text(rule)) for rule in rules]
+    return [dot.write(GraphRecord(as_graph(subject)))]

@@ -1,41 +1,40 @@
 """Rules, trees and rewriting steps as DOT, drawn as in the paper's figures."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from grammar_io.graphs.dot import digraph, quoted
 from grammar_io.shrg_text import node_name
 from hrg.derivation import Derivation
+from hrg.errors import LimitError
 from hrg.grammar import Rule
 from hrg.hypergraph import Edge, Hypergraph
 from hrg.tokens import Token, join
 
 NEXT, ADDED = "#c62828", "#1558d6"
 """The colours of the hyperedge about to be replaced, and of what the last step added."""
-_COLUMNS = 3
+MOST_RULES = 200
+_WIDTH = 48
 
 
-def _hypergraph(
-    graph: Hypergraph, names: Mapping[int, str], colours: Mapping[int, str], prefix: str = ""
-) -> Iterator[str]:
+def _hypergraph(graph: Hypergraph, names: Mapping[int, str], colours: Mapping[int, str]) -> Iterator[str]:
     """External nodes are filled and numbered. A nonterminal is a box, with numbered tentacles if it has several."""
     for node in range(graph.size):
-        name = names.get(node, "")
+        text, look = names.get(node, ""), "style=solid"
         if node in graph.external:
-            number = f"{graph.external.index(node) + 1} {name}".strip()
-            look = f'label={quoted(number)}, style="rounded,filled", fillcolor=black, fontcolor=white'
-        else:
-            look = f"label={quoted(name)}"
-        shape = "shape=box" if name else "shape=circle, fixedsize=true"
-        yield f'{prefix}n{node} [{shape}, width=0.22, height=0.22, margin="0.06,0.02", fontsize=10, {look}];'
+            text = f"{graph.external.index(node) + 1}{': ' * bool(text)}{text}"
+            look = "style=filled, fillcolor=black, fontcolor=white"
+        shape = "shape=ellipse" if len(text) > 1 else "shape=circle, fixedsize=true"
+        yield f"n{node} [label={quoted(text)}, {shape}, width=0.24, height=0.24, margin=0.015, fontsize=10, {look}];"
     for place, edge in enumerate(graph.edges):
         paint = f', color="{colours[place]}", fontcolor="{colours[place]}"' if place in colours else ""
         label = quoted(edge.label + ("" if edge.constant is None else f"({edge.constant})"))
-        ends = [f"{prefix}n{node}" for node in edge.nodes]
+        ends = [f"n{node}" for node in edge.nodes]
         if len(ends) == 2 and not edge.nonterminal:
             yield f"{ends[0]} -> {ends[1]} [label={label}{paint}];"
             continue
-        box = f"{prefix}e{place}"
+        box = f"e{place}"
         look = 'style=filled, fillcolor="#f0f0f0", fontname="Helvetica-Bold"' if edge.nonterminal else "shape=plain"
         yield f"{box} [label={label}, {look}{paint}];"
         for at, end in enumerate(ends, 1):
@@ -43,27 +42,22 @@ def _hypergraph(
             yield f"{f'{end} -> {box}' if at == 1 else f'{box} -> {end}'} [arrowhead=none{number}{paint}];"
 
 
+def check_count(rules: int) -> None:
+    if rules > MOST_RULES:
+        raise LimitError(f"{rules:,} rules are past the limit of {MOST_RULES} in one picture: use hrg inspect --html")
+
+
 def letters(rule: Rule) -> dict[int, str]:
     """Return the names that a rule's nodes have when we write it."""
     return {node: node_name(node) for node in range(rule.size)}
 
 
-def rule_figure(rule: Rule, names: Mapping[int, str]) -> str:
-    return digraph(_hypergraph(rule.graph, names, {}))
-
-
-def rules_figure(rules: Sequence[tuple[Rule, Mapping[int, str], str]]) -> str:
-    """Draw rules in rows, each with its nodes' names and its text."""
-    lines = [f'pack=8; packmode="array_tu{_COLUMNS}";']
-    for number, (rule, names, text) in enumerate(rules):
-        caption = "\n".join(textwrap.wrap(text.replace(" ", "\xa0").replace("\xa0{", " {"), 60))
-        body = list(_hypergraph(rule.graph, names, {}, f"r{number}")) or [f'r{number} [shape=plain, label=" "];']
-        lines += [
-            f'subgraph cluster{number} {{ label={quoted(caption)}; color="#bbbbbb"; style=rounded; sortv={number};',
-            *body,
-            "}",
-        ]
-    return digraph(lines)
+def rule_figure(rule: Rule, names: Mapping[int, str], text: str = "") -> str:
+    """The rule's `text` stands above it, with its edges on lines of their own."""
+    caption = "\n".join(
+        line for part in re.split(r" (?=\{ )", text, maxsplit=1) for line in textwrap.wrap(part, _WIDTH)
+    )
+    return digraph([*([f"label={quoted(caption)};"] if text else []), *_hypergraph(rule.graph, names, {})])
 
 
 def preorder(derivation: Derivation) -> list[tuple[Derivation, int]]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,8 @@ from hrg.errors import LimitError
 
 MOST_LINES = 3000
 """Nodes and edges in one picture: the layout of more can take minutes."""
+_SHEET_WIDTH, _GAP = 720, 24
+_SIZE = re.compile(r'<svg width="(\d+)pt" height="(\d+)pt"')
 _CLUTTER = re.compile(r'<\?xml.*?>|<!DOCTYPE.*?>|<!--.*?-->|<title>.*?</title>|(?<=<g) id="[^"]*"', re.DOTALL)
 
 
@@ -42,3 +45,24 @@ def render(source: str) -> str:
     finally:
         graph.close()
     return re.sub(r"\n+", "\n", _CLUTTER.sub("", drawn)).strip()
+
+
+def sheet(sources: Sequence[str]) -> str:
+    """Return one SVG with several pictures in rows."""
+    panels = list(map(render, sources))
+    if len(panels) == 1:
+        return panels[0]
+    placed = []
+    left = top = right = bottom = 0
+    for panel in panels:
+        size: Any = _SIZE.match(panel)
+        width, height = map(int, size.groups())
+        if left and left + width > _SHEET_WIDTH:
+            left, top = 0, bottom + _GAP
+        placed.append(f'<svg x="{left}" y="{top}" width="{width}" height="{height}"{panel[size.end() :]}')
+        right, bottom = max(right, left + width), max(bottom, top + height)
+        left += width + _GAP
+    head = (
+        f'<svg width="{right}pt" height="{bottom}pt" viewBox="0 0 {right} {bottom}" xmlns="http://www.w3.org/2000/svg">'
+    )
+    return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *placed, "</svg>"])

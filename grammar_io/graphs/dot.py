@@ -8,6 +8,8 @@ from grammar_io.graphs.records import EMPTY, GraphRecord
 
 _LONGEST = 1000
 """Characters of a label."""
+_UPRIGHT = 8
+"""A graph of more nodes is drawn from left to right: semantic graphs are broad and shallow."""
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _LOOK = (
     'graph [fontname="Helvetica", fontsize=13, nodesep=0.3, ranksep=0.3, labelloc=t];',
@@ -48,6 +50,7 @@ def write(record: GraphRecord, classes: Sequence[str] = (), caption: str | None 
             lines.append(f"e{place} [style=solid, label={quoted(label)}{mark}];")
             lines += [f"e{place} -> n{n} [label={at}, arrowhead=none{mark}];" for at, n in enumerate(edge.nodes, 1)]
     nodes = [f"label={quoted(caption)};"] if caption else []
+    nodes += ["rankdir=LR; nodesep=0.15;"] * (len(labels) > _UPRIGHT)
     for node, names in labels.items():
         external = node in graph.hypergraph.external
         look = "label=" + quoted("\n".join(names)) if names else "shape=point, width=0.12, height=0.12"

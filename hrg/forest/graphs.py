@@ -4,7 +4,7 @@ For a pair, the places between the tokens are further nodes and the words are ed
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, product
 
@@ -40,8 +40,20 @@ def _loosely(edge: Edge) -> _Kind:
 
 
 def _conflicts(wanted: Properties, given: Properties) -> int:
-    values = {name.lower(): value.lower() for name, value in given}
-    return sum(values.get(name.lower(), value.lower()) != value.lower() for name, value in wanted)
+    pairs = {(name.lower(), value.lower()) for name, value in given}
+    names = {name for name, _ in pairs}
+    return sum(name.lower() in names and (name.lower(), value.lower()) not in pairs for name, value in wanted)
+
+
+def _guesses(rules: Sequence[tuple[int, Rule]]) -> dict[int, float]:
+    """An extracted template's weight is given the word's ending. With no word given, the ending's odds count too."""
+    texts = {spelling.own_text(rule) for _, rule in rules if not rule.nonterminals}
+    endings = Counter(text[at:] for text in texts for at in range(len(text) + 1))
+    return {
+        number: math.log((endings[first.ending] + 1) / (len(texts) + 1))
+        for number, rule in rules
+        if rule.symbols and isinstance(first := rule.symbols[0], Template)
+    }
 
 
 class GraphParser:
@@ -62,6 +74,7 @@ class GraphParser:
         self._templates: dict[tuple[bool, str], dict[Template, list[tuple[int, Rule]]]] = defaultdict(dict)
         """By a label or constant with a placeholder."""
         self._fusing = False
+        self._guesses: dict[int, float] = _guesses(rules) if grammar.settings.recipe else {}
         bodies = set()
         for number, rule in rules:
             if not rule.nonterminals:
@@ -100,7 +113,7 @@ class GraphParser:
             external += (rule.size, at)
         joins, places, order = plan(external, (*nodes, *children), len(children))
         atoms += [self._heads[child.label] for child in rule.nonterminals]
-        weight, label = math.log(rule.weight), rule.label
+        weight, label = math.log(rule.weight) + self._guesses.get(number, 0), rule.label
         score = weight - self._log_totals[label]
         return network.add(
             atoms, joins, Ending(weight - self._log_total, score, Use(number, rule, order), self._heads[label], places)
