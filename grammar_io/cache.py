@@ -11,6 +11,7 @@ import platformdirs
 from grammar_io import packed, shrg_text
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.grammar import Grammar
+from hrg.jit import announce_compiling
 from hrg.tables import Tables, compile_grammar
 
 _LAYOUT = 1
@@ -41,7 +42,12 @@ def load_tables(
     shipped: Path | None = None,
     say: Callable[[str], None] | None = None,
 ) -> Tables:
-    """Return the tables of a `.shrg` file: those `shipped` with it, or cached ones, or else new ones."""
+    """Return the tables of a `.shrg` file: those `shipped` with it, or cached ones, or else new ones.
+
+    `say` hears of any slow compiling: of the grammar now, or of the kernels that will run on it.
+    """
+    if say:
+        announce_compiling(say)
     source = None
     if shipped or path.stat().st_size >= _WORTH_CACHING:
         source = fingerprint(path, encoding)

@@ -1,24 +1,26 @@
 """Bottom-up beam search over one tree.
 
 The rest of a derivation sees a subgraph only through its external nodes: which predicate each has, which roles it has
-used, and which roles still wait for a predicate at one end. Subgraphs that agree on these are merged, so a wide enough
-beam is exact.
+used, which roles still wait for a predicate at one end, and which nodes are connected. Subgraphs that agree on these
+are merged, so a wide enough beam is exact.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
 
 from hrg.cky import Site
 from hrg.grammar import Rule
+from hrg.hypergraph import Edge, Hypergraph
 from hrg.scoring import PartScores
 
 _REPEATABLE = "MOD"
 _Role = tuple[int, int, int]
 """A role's number and its two ends: a predicate's number, or `~node` while the node has none."""
-_Outside = tuple[tuple[int, ...], tuple[int, ...], tuple[_Role, ...]]
-"""Each external node's predicate and bit set of used roles, and the waiting roles."""
+_Outside = tuple[tuple[int, ...], tuple[int, ...], tuple[_Role, ...], tuple[int, ...]]
+"""Each external node's predicate and bit set of used roles, the waiting roles, and each external node's piece."""
 
 
 class Plan(NamedTuple):
@@ -84,7 +86,7 @@ def search(
         best: dict[_Outside, _Subgraph] = {}
         for choice in site_choices:
             for below, children in combinations:
-                added, outside = _apply(choice, children, parts) if parts else (choice.score, ((), (), ()))
+                added, outside = _apply(choice, children, parts) if parts else (choice.score, ((), (), (), ()))
                 if outside not in best or below + added > best[outside].score:
                     best[outside] = _Subgraph(below + added, outside, choice.rule, children)
         beams.append(sorted(best.values(), key=itemgetter(0), reverse=True)[:width])
@@ -104,11 +106,14 @@ def _apply(choice: Choice, children: Sequence[_Subgraph], parts: PartScores) -> 
     predicates = [~node for node in range(size)]
     used = [0] * size
     waiting = []
+    pieces, flaws = _pieces(choice.plan, *[child.outside[3] for child in children])
     for child, nodes in zip(children, attachments, strict=True):
-        child_predicates, child_used, child_waiting = child.outside
+        child_predicates, child_used, child_waiting, _ = child.outside
         for node, predicate, bits in zip(nodes, child_predicates, child_used, strict=True):
             if predicates[node] < 0 <= predicate:
                 predicates[node] = predicate
+            elif predicate >= 0:
+                flaws += 1
             if used[node] & bits:
                 score += parts.repeated * (used[node] & bits).bit_count()
             used[node] |= bits
@@ -120,6 +125,8 @@ def _apply(choice: Choice, children: Sequence[_Subgraph], parts: PartScores) -> 
         score += parts.predicates.item(predicate)
         if predicates[node] < 0:
             predicates[node] = predicate
+        else:
+            flaws += 1
     for role, bit, source, target in roles:
         if used[source] & bit:
             score += parts.repeated
@@ -133,6 +140,20 @@ def _apply(choice: Choice, children: Sequence[_Subgraph], parts: PartScores) -> 
             target = predicates[~target]
         if source >= 0 and target >= 0:
             score += parts.roles.item(source, target, role)
-        elif min(source, target) >= -rank:  # An internal node without a predicate will never have one.
+        elif min(source, target) >= -rank:
             still_waiting.append((role, source, target))
-    return score, (tuple(predicates[:rank]), tuple(used[:rank]), tuple(still_waiting))
+        else:  # An internal node without a predicate will never have one.
+            flaws += 1
+    outside = (tuple(predicates[:rank]), tuple(used[:rank]), tuple(still_waiting), pieces)
+    return score + flaws * parts.flaw if flaws else score, outside
+
+
+@lru_cache(maxsize=1 << 14)
+def _pieces(plan: Plan, *children: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+    """Name each external node's piece by its first node, and count the pieces that nothing can reach any more."""
+    joins = [role[2:] for role in plan.roles]
+    for nodes, pieces in zip(plan.children, children, strict=True):
+        joins += [(node, nodes[first]) for node, first in zip(nodes, pieces, strict=True)]
+    components = Hypergraph(plan.size, tuple(Edge("", join) for join in joins)).components(isolated=True)
+    first = {node: component[0] for component in components for node in component}
+    return tuple(first[node] for node in range(plan.rank)), sum(component[0] >= plan.rank for component in components)

@@ -89,7 +89,7 @@ class Beam:
                 count = len(query.predicates)
                 predicates = checked(answer.predicates, (count,), "predicate scores")
                 roles = checked(answer.roles, (count, count, len(self._roles)), "role scores")
-                parts = PartScores(predicates, roles, answer.repeated)
+                parts = PartScores(predicates, roles, answer.repeated, answer.flaw)
             derivations.append(_assemble(options, beam.search(options.sites, choices, parts, self._width)))
         return derivations
 

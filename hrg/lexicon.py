@@ -10,6 +10,8 @@ from hrg.tokens import Token, join
 
 COMMON = 300
 """An extracted grammar offers no template for a word that it has seen this often."""
+FAMILIAR = 8
+"""Nor for a word and a label that it has seen together this often."""
 _MOST_JOINED = 6
 """The most tokens, with no space between, that a template joins."""
 
@@ -77,4 +79,6 @@ class Lexicon:
             for production in steps[steps[:, 0] == label, 1].tolist():
                 if production >= 0:
                     rules += self._tables.production_rules.row(production).tolist()
+                    if self._tables.grammar.settings.recipe and self._tables.production_weights[production] >= FAMILIAR:
+                        return tuple(rules)
         return tuple(rules)

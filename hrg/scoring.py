@@ -79,6 +79,8 @@ class PartScores:
     """`[M, M, R]`: each role from the first predicate to the second."""
     repeated: float = 0.0
     """The score of giving a node a role that it already has."""
+    flaw: float = 0.0
+    """The score of a node's second predicate, of a role with no predicate at one end, and of a piece cut off."""
 
 
 @attrs.frozen(eq=False)

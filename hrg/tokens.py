@@ -1,6 +1,7 @@
 """Tokens with exact character offsets. The tokenizer splits finely; the parser joins tokens into leaves."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count, takewhile
 from typing import NamedTuple
 
 import attrs
@@ -70,7 +71,7 @@ class Tokenizer:
     skip: tuple[str, ...] = attrs.field(default=(), validator=_check_patterns)
     """Markup: no part of any token's text, even inside a word."""
     cling: tuple[str, ...] = attrs.field(default=(), validator=_check_patterns)
-    """Markup that is skipped too, but counts towards the span of the token that it touches."""
+    """Markup that is skipped too, but counts towards the span of the token that it, or markup beside it, touches."""
     clip: tuple[str, ...] = attrs.field(default=(), validator=_check_patterns)
     """Tokens whose span is their first character only."""
 
@@ -88,10 +89,10 @@ class Tokenizer:
         for match in (_SPACED if tokenized else _TOKEN).finditer(text):
             first, last = match.span()
             start, end = offsets[first], offsets[first if (first, last) in clipped else last - 1] + 1
-            while start - 1 in clinging and not (tokens and tokens[-1].end >= start):
-                start -= 1
-            while end in clinging:
-                end += 1
+            if clinging:
+                before = takewhile(hidden.__contains__, range(start - 1, (tokens[-1].end if tokens else 0) - 1, -1))
+                start = min(clinging.intersection(before), default=start)
+                end = max(clinging.intersection(takewhile(hidden.__contains__, count(end))), default=end - 1) + 1
             tokens.append(Token(match[0], start, end, first == reached))
             reached = last
         return tuple(tokens)

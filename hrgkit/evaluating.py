@@ -142,7 +142,8 @@ def score(
 
 def _paired(items: Sequence[Item], records: Sequence[GraphRecord], name: str) -> Sequence[GraphRecord]:
     """MRP must have ids, so `hrg parse` gives it line numbers; those are not the treebank's."""
-    records = [attrs.evolve(each, id=None) if each.id == str(each.line) else each for each in records]
+    if all(each.id in (None, str(each.line or 1)) for each in records):
+        records = [attrs.evolve(each, id=None) for each in records]
     by_id = {record.id: record for record in records if record.id is not None}
     if not by_id or (len(records) == len(items) and by_id.keys().isdisjoint(item.id for item in items)):
         if len(records) != len(items):

@@ -13,7 +13,7 @@ from hrg.tables import Tables
 from hrg.tokens import join
 from scorers import evidence
 
-_WIDTH = 30
+_WIDTH = 20
 """Constituents kept for a span under an extracted grammar. A hand-written one is searched exactly."""
 _KNOWN_PREDICATE = 4.0
 """What a template gains when it gives a predicate that the grammar has seen."""

@@ -26,16 +26,17 @@ class Tuning:
 
     normalised: bool = True
     """Whether label and rule scores are turned into log-probabilities; not so after max-margin training."""
-    least_span: float = 0.003
+    least_span: float = 0.02
     """Spans less probable than this get no label scores."""
-    label_margin: float = 9.0
-    rule_margin: float = 6.0
+    label_margin: float = 7.0
+    rule_margin: float = 14.0
     """Labels and rules this far below the best are dropped."""
-    brackets: float = 1.0
-    productions: float = 0.2
+    brackets: float = 1.5
+    productions: float = 0.1
     predicates: float = 0.2
-    roles: float = 0.6
-    repeated_role: float = -8.0
+    roles: float = 0.35
+    repeated_role: float = -20.0
+    flaw: float = -10.0
     fallback: float = -6.0
     own_top: float = 1.0
     """The bonus of the derivation's own top."""

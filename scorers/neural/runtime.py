@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import onnxruntime
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 
 from grammar_io.packed import load_arrays
@@ -66,7 +67,7 @@ class OnnxNetworks:
         options.log_severity_level = _FATAL_ONLY
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # Or it keeps a plan for each length of sentence.
-        options.add_session_config_entry("session.x64quantprecision", "1")  # Without VNNI, int8 sums can saturate.
+        options.add_session_config_entry("session.x64quantprecision", str(int(_int8_saturates())))
         requests = self._manifest.networks[name]
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights.fetch(self._stored, each)) for each in requests]
         path = member(self._folder, f"{name}.onnx")
@@ -85,6 +86,12 @@ class OnnxNetworks:
 
     def array(self, name: str) -> Floats:
         return self._arrays[name]
+
+
+def _int8_saturates() -> bool:
+    """With AVX2 but no VNNI, sums of int8 products overflow. The runtime's cure is slow, and it applies it blindly."""
+    features = get_host_cpu_features()
+    return bool(features.get("avx2")) and not features.get("avx512vnni" if features.get("avx512bw") else "avxvnni")
 
 
 def _has_driver() -> bool:

@@ -205,7 +205,7 @@ class View:
         predicates, roles = self._run(
             "parts", query.spans, self._predicate_rows(query.predicates), inputs.distances(query.spans)
         )
-        return PartScores(tuning.predicates * predicates, tuning.roles * roles, tuning.repeated_role)
+        return PartScores(tuning.predicates * predicates, tuning.roles * roles, tuning.repeated_role, tuning.flaw)
 
     def annotations(self, query: GraphQuery) -> Annotation:
         places = [place for place, edge in enumerate(query.graph.edges) if len(edge.nodes) == 1]

@@ -31,7 +31,9 @@ from scorers.training.network import Heads
 from scorers.training.student import Student
 from scorers.training.targets import IGNORED, Teacher
 
-TUNING = Tuning(normalised=False, least_span=0.0, label_margin=4.0, productions=0.0, predicates=1.0, roles=1.0)
+TUNING = Tuning(
+    normalised=False, least_span=0.0, label_margin=4.0, brackets=1.0, productions=0.0, predicates=1.0, roles=1.0
+)
 """Scores trained this way are no probabilities, so spans cannot be pruned by them."""
 _COST = 1.0
 _WIDTH = 8

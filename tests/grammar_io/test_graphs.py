@@ -93,7 +93,7 @@ def test_json_is_one_line_whatever_the_text():
 
 def test_a_format_that_cannot_hold_a_graph_says_which_can():
     graph = AlignedGraph(Hypergraph(3, (Edge("between", (0, 1, 2)),)), (None,))
-    with pytest.raises(FormatError, match="rank 3.*--format plain"):
+    with pytest.raises(FormatError, match=r"rank 3.*--format plain"):
         graphs.dumps(GraphRecord(graph), "eds")
 
 

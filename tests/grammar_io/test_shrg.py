@@ -80,7 +80,7 @@ def test_files_as_editors_save_them(tmp_path):
     path.write_bytes(codecs.BOM_UTF8 + text.strip().replace("\n", " \r\n\r\n").encode())
     assert shrg.load(path) == shrg.load(FIXTURE)
     path.write_text(text, encoding="utf-16")
-    with pytest.raises(FormatError, match="g.shrg is not UTF-8.*--encoding"):
+    with pytest.raises(FormatError, match=r"g.shrg is not UTF-8.*--encoding"):
         shrg.load(path)
     assert shrg.load(path, "utf-16") == shrg.load(FIXTURE)
 

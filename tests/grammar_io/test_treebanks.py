@@ -94,7 +94,7 @@ def test_what_is_no_treebank_is_named(tmp_path):
     with pytest.raises(FormatError, match="holds no treebank"):
         hrgkit.extract([tmp_path])
     (tmp_path / "a.txt").write_text("Otters doze.\n")
-    with pytest.raises(FormatError, match="a.txt is not a treebank"):
+    with pytest.raises(FormatError, match=r"a.txt is not a treebank"):
         hrgkit.extract([tmp_path / "a.txt"])
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.plain_cky import PlainCky
 from grammar_io import shrg
 from hrg.derivation import Derivation, expand
 from hrg.engine import MOST_TOKENS, Engine
@@ -18,7 +19,6 @@ from hrg.tables import compile_grammar
 from hrg.tokens import Tokenizer
 from hrg.trees import postorder
 from scorers.count import CountScorer
-from tests.plain_cky import best_score
 from tests.strategies import string_grammars
 
 AMBIGUOUS = compile_grammar(
@@ -68,7 +68,7 @@ def all_scores(grammar, label, texts, chain=()):
 @settings(max_examples=150)
 @given(string_grammars(), st.lists(st.sampled_from("ab"), min_size=1, max_size=7))
 def test_the_kernel_agrees_with_plain_cky(grammar, texts):
-    wanted = best_score(grammar.rules, texts, grammar.settings.is_start)
+    wanted = PlainCky(grammar).best_score(texts)
     found = parse(grammar, " ".join(texts))
     if wanted == -math.inf:
         assert isinstance(found, NoParseError)
@@ -147,6 +147,22 @@ def test_an_unbounded_beam_agrees_with_exhaustive_search(seed):
 @given(st.integers())
 def test_a_beam_of_one_under_a_rule_only_scorer_is_greedy(seed):
     assert decode(Noise(seed, structured=False), "beam", 1) == decode(Noise(seed, structured=False), "greedy")
+
+
+def test_the_beam_can_shun_a_disconnected_graph():
+    tables = compile_grammar(
+        shrg.loads('S(a) -> W(a) W(b) @ 9\nS(a) -> W(a) W(b) { ARG1(a, b) }\nW(a) -> "x" { p(a) }')
+    )
+    counts = CountScorer(tables)
+
+    def pieces(flaw):
+        answer = [PartScores(np.zeros(2), np.zeros((2, 2, 1)), flaw=flaw)]
+        scorer = SimpleNamespace(
+            encode=lambda batch: SimpleNamespace(rules=counts.encode(batch).rules, parts=lambda _: answer)
+        )
+        return len(Engine(tables, counts, scorer, "beam").parse([Tokenizer()("x x")])[0].graph.hypergraph.components())
+
+    assert (pieces(0.0), pieces(-3.0)) == (2, 1)
 
 
 def test_a_strict_grammar_says_what_went_wrong():

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +13,7 @@ from hrg.tokens import Tokenizer, join
 def test_offsets_point_into_the_text_and_no_letter_is_lost(text):
     tokens = Tokenizer()(text)
     assert all(text[token.start : token.end] == token.text for token in tokens)
-    assert all(one.end <= other.start for one, other in zip(tokens, tokens[1:], strict=False))
+    assert all(one.end <= other.start for one, other in pairwise(tokens))
     assert [c for c in text if c.isalpha()] == [c for token in tokens for c in token.text if c.isalpha()]
 
 
@@ -31,6 +33,7 @@ def test_tokens(text, wanted):
 
 def test_markup_is_skipped_even_inside_a_word():
     assert TREEBANK_TOKENIZER("⌊>otter>⌋s doze")[0][:3] == ("otters", 2, 10)
+    assert TREEBANK_TOKENIZER("a ⌊/⌊>otter>⌋/⌋.")[1][:3] == ("otter", 2, 15)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+# The profile whose sentences `make bench` parses.
+TREEBANK ?= $(or $(HRG_TEST_DATA),../shared)/redwoods/dev/wsj20
+BIN := .venv/bin
+
+.PHONY: demo test bench
+
+demo: .venv/base
+	$(BIN)/hrg parse --text "Some boys want to go."
+
+test: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+bench: .venv/base
+	$(BIN)/python -m benchmarks.speed $(TREEBANK)
+
+.venv/base: pyproject.toml
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+# The tests run the version of torch that the bundled model was trained and exported with.
+.venv/dev: .venv/base
+	$(BIN)/pip install --quiet --editable ".[train,cxg,draw,dask,dev]" torch==2.13.0
+	touch $@

@@ -1,0 +1,1 @@
+"""The experiments of Chen, Sun and Wan (2018), and the description length of their grammars."""

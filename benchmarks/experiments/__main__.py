@@ -1,0 +1,27 @@
+"""Print the paper's tables, ours beside theirs. Stop it at any time: the same command goes on where it was."""
+
+import argparse
+from pathlib import Path
+
+import hrgkit
+from benchmarks.experiments.lab import Lab
+from benchmarks.experiments.tables import TABLES
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.experiments", description=__doc__)
+    parser.add_argument("train", type=Path, nargs="+")
+    parser.add_argument("--dev", type=Path, required=True)
+    parser.add_argument("--test", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True, help="where grammars, models and results are kept")
+    parser.add_argument("--minutes", type=float, default=20, help="the training budget of each model")
+    parser.add_argument("--tables", nargs="+", choices=list(TABLES), default=list(TABLES))
+    parser.add_argument("--jobs", type=int, default=1)
+    given = parser.parse_args()
+    lab = Lab(given.train, given.dev, given.test, given.work, given.minutes, hrgkit.Workers(given.jobs))
+    for name in given.tables:
+        print(f"## Table {name}\n\n{TABLES[name](lab)}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+import json
+import shutil
+
+import attrs
+import numpy as np
+import pytest
+
+import hrgkit
+from hrg.errors import HrgError, ModelError, UsageError
+from tests import toy
+
+torch = pytest.importorskip("torch")
+torch.set_num_threads(1)
+QUICK = hrgkit.TrainingOptions(encoder="bilstm", epochs=2, batch_tokens=60, graphs=["eds"])
+
+
+class Interrupting(hrgkit.Progress):
+    def note(self, message):
+        if message.endswith("saved"):
+            raise KeyboardInterrupt
+
+
+@pytest.fixture(scope="module")
+def tiny_bert(tmp_path_factory):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("bert")
+    words = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *sorted({w for t, _, _ in toy.analyses(99) for w in t.lower()[:-1].split()}),
+        ".",
+    ]
+    BertTokenizer(vocab={word: row for row, word in enumerate(words)}).save_pretrained(folder)
+    shape = {"hidden_size": 96, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 320}
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(words), **shape)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def model(treebank, held_out, tiny_bert, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "toy"
+    options = attrs.evolve(QUICK, encoder=tiny_bert, layers=1, graphs=())
+    return folder, hrgkit.train([treebank], [held_out], folder, options, device="cpu")
+
+
+def test_a_transformer_learns_both_kinds_of_graph(model, held_out):
+    folder, scores = model
+    assert min(scores["eds"]["edm_all"], scores["dmrs"]["scope"]) > 90
+    assert hrgkit.evaluate([held_out], [hrgkit.ParserOptions(folder, "dmrs")])[0].scores == scores["dmrs"]
+    assert not (folder / "checkpoint").exists()
+    assert str(folder.parent.parent) not in (folder / "manifest.json").read_text(encoding="utf-8")
+
+
+def test_the_papers_recipe_learns(treebank, held_out, tmp_path):
+    (tmp_path / "vectors.txt").write_text("otter 1 0 0\nheron 0 1 0\n")
+    options = attrs.evolve(QUICK, objective="margin", vectors=tmp_path / "vectors.txt", epochs=1.5)
+    assert hrgkit.train([treebank], [held_out], tmp_path / "m", options, device="cpu")["eds"]["edm"] > 90
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(treebank, held_out, tiny_bert, tmp_path):
+    options = attrs.evolve(QUICK, encoder=tiny_bert, epochs=0.3)
+    data = ([treebank], [held_out])
+    hrgkit.train(*data, tmp_path / "whole", options, device="cpu")
+    with pytest.raises(KeyboardInterrupt):
+        hrgkit.train(
+            *data, tmp_path / "m", attrs.evolve(options, checkpoint_minutes=1e-9), device="cpu", progress=Interrupting()
+        )
+    with pytest.raises(UsageError, match="add --resume"):
+        hrgkit.train(*data, tmp_path / "m", options)
+    with pytest.raises(UsageError, match="another seed"):
+        hrgkit.train(*data, tmp_path / "m", attrs.evolve(options, seed=1), resume=True)
+    hrgkit.train(*data, tmp_path / "m", hrgkit.TrainingOptions(checkpoint_minutes=9), resume=True, device="cpu")
+    whole, resumed = (np.load(tmp_path / name / "weights.npz") for name in ("whole", "m"))
+    assert all(np.array_equal(whole[name], resumed[name]) for name in whole.files)
+
+
+def test_going_on_from_a_model_adds_words_and_forgets_nothing(model, held_out, tmp_path):
+    built = toy.Builder()
+    small = toy.write_profile(tmp_path / "small", [built.clause(built.phrase("the", None, "quokka"), "doze")])
+    options = hrgkit.TrainingOptions(init=model[0], epochs=1, graphs=["eds"])
+    assert hrgkit.train([small], [held_out], tmp_path / "m", options, device="cpu")["eds"]["edm_all"] > 90
+    assert any(edge.label == "_quokka_n_1" for rule in hrgkit.load_grammar(tmp_path / "m").rules for edge in rule.edges)
+
+
+def test_a_finished_model_is_never_overwritten(model, treebank):
+    with pytest.raises(UsageError, match="not empty"):
+        hrgkit.train([treebank], [treebank], model[0], QUICK)
+
+
+def test_any_file_missing_or_cut_short_gets_one_message(model, tmp_path):
+    folder = shutil.copytree(model[0], tmp_path / "m")
+    needed = [p for p in folder.rglob("*.*") if "dmrs" not in p.parts and p.name not in ("encoder.onnx", "tables.npz")]
+    assert len(needed) > 9
+    for path in needed:
+        whole = path.read_bytes()
+        for damage in (lambda: path.write_bytes(whole[: len(whole) // 2]), path.unlink):  # noqa: B023
+            damage()
+            with pytest.raises(HrgError, match=path.name):
+                hrgkit.Parser.load(folder, device="cpu")
+        path.write_bytes(whole)
+    (folder / "eds" / "tables.npz").write_bytes(b"junk")
+    assert hrgkit.Parser.load(folder, device="cpu").parse("Ilka dozed.").graph.predicates()
+
+
+@pytest.mark.parametrize(("change", "message"), [({"format": 2}, "upgrade hrgkit"), ({"scorer": "x.py:X"}, "damaged")])
+def test_a_newer_or_meddling_manifest_is_refused(model, tmp_path, change, message):
+    path = shutil.copytree(model[0], tmp_path / "m") / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(ModelError, match=message):
+        hrgkit.Parser.load(path.parent)
+
+
+def test_a_model_cannot_reach_outside_its_folder(model, tmp_path):
+    folder = shutil.copytree(model[0], tmp_path / "m")
+    (folder / "weights.npz").unlink()
+    (folder / "weights.npz").symlink_to(model[0] / "weights.npz")
+    with pytest.raises(ModelError, match="leaves the model folder"):
+        hrgkit.Parser.load(folder)
+
+
+def test_another_grammar_does_not_fit_the_networks(model, tmp_path):
+    folder = shutil.copytree(model[0], tmp_path / "m")
+    shutil.copy(folder / "dmrs" / "grammar.shrg.gz", folder / "eds")
+    with pytest.raises(ModelError, match="do not fit"):
+        hrgkit.Parser.load(folder)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_cuda_without_a_gpu_is_an_error_and_auto_is_not(model):
+    with pytest.raises(ModelError, match="cannot use --device cuda"):
+        hrgkit.Parser.load(model[0], device="cuda")
+    assert hrgkit.Parser.load(model[0]).provider == "CPUExecutionProvider"
