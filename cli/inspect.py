@@ -1,6 +1,7 @@
 """`hrg inspect`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -73,6 +74,7 @@ def inspect(
     if measured and not as_json:
         _show_measures(measured)
     if check:
+        sys.stdout.flush()
         say(f"{grammar}: {len(findings) or 'no'} problem{'s' * (len(findings) != 1)}")
     if findings or not numbers:
         raise typer.Exit(1)

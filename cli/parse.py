@@ -109,6 +109,7 @@ def _report(batches: "Iterable[list[Answer]]", *, bars: bool) -> int:
             for answer in answers:
                 print(answer.text)
                 for message in filter(None, (answer.note, answer.problem)):
+                    sys.stdout.flush()
                     progress.note(message)
                 counts.update(sentences=1, tokens=answer.tokens, failed=bool(answer.problem), fallback=answer.fallback)
                 providers.add(answer.provider)

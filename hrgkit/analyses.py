@@ -99,7 +99,13 @@ def json_count(ranking: Ranking) -> int | str:
 def describe(ranking: Ranking) -> str:
     """Say how many derivations there are, and give the first scores."""
     count = ranking.derivations
-    many = "infinitely many" if count == math.inf else f"{count:d}" if count < 10**30 else f"{Decimal(count):.3e}"
+    many = (
+        "infinitely many"
+        if count == math.inf
+        else f"{count:d}"
+        if count < 10 ** (9 if ranking.pruned else 30)
+        else f"{Decimal(count):.3e}"
+    )
     scores = " ".join(f"{parse.score + 0.0:.4g}" for parse in ranking[:_SHOWN]) + " …" * (len(ranking) > _SHOWN)
     return (
         f"{'at least ' * (ranking.pruned and count < math.inf)}{many} derivation{'s' * (count != 1)}; "

@@ -1,6 +1,7 @@
 """From a sentence to its graph."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from os import PathLike
 
 from grammar_io import cache
@@ -85,10 +86,24 @@ class Parser:
 def tokenize(engine: Engine, text: str, *, tokenized: bool = False) -> tuple[Token, ...] | HrgError:
     if len(text) > LONGEST_LINE:
         return LimitError(f"the line is past the limit of {LONGEST_LINE:,} characters")
+    settings = engine.tables.grammar.settings
     try:
-        return engine.tables.grammar.settings.tokenizer(text, tokenized=tokenized)
+        tokens = settings.tokenizer(text, tokenized=tokenized)
     except LimitError as error:
         return error
+    return tokens if settings.recipe else tuple(piece for token in tokens for piece in _pieces(engine, text, token))
+
+
+def _pieces(engine: Engine, text: str, token: Token) -> list[Token]:
+    """`. . .` and `3 1/2` are one token, unless a hand-written grammar has their pieces as words."""
+    words = token.text.split(" ")
+    if len(words) == 1 or text[token.start : token.end] != token.text:
+        return [token]
+    starts = accumulate((len(word) + 1 for word in words), initial=token.start)
+    pieces = [
+        Token(w, at, at + len(w), token.glued and at == token.start) for w, at in zip(words, starts, strict=False)
+    ]
+    return pieces if all(engine.lexicon.entries(word, True) for word in words) else [token]
 
 
 def readings(

@@ -212,21 +212,21 @@ class GraphParser:
             return _left_over(f"no {start} derives the graph, and no rule derives a part of it", graph, places)
         label, edges = max(built, key=lambda pair: (pair[1].bit_count(), self._settings.is_start(pair[0])))
         if left := [place for place in places if not edges >> place & 1]:
-            return _left_over(f"no {start} derives the graph; the largest part is {label}", graph, left)
+            return _left_over(f"no {start} derives the whole graph, and {label} derives the largest part", graph, left)
         given = "these words and external nodes" if self._pairs else "this top or these external nodes"
         return NoParseError(f"{label} derives all the edges, but no {start} does so with {given}")
 
 
 def _left_over(why: str, graph: Hypergraph, places: Sequence[int]) -> NoParseError:
     """An edge is named by the predicates on its nodes or, failing those, by its place in the graph."""
-    named = {edge.nodes[0]: edge.label for edge in graph.edges if len(edge.nodes) == 1}
+    labels = [edge.label + ("" if edge.constant is None else f'("{edge.constant}")') for edge in graph.edges]
+    named = {edge.nodes[0]: label for edge, label in zip(graph.edges, labels, strict=True) if len(edge.nodes) == 1}
     names = []
     for place in places[:_MOST_NAMED]:
-        label, nodes, constant = graph.edges[place][:3]
-        label += "" if constant is None else f'("{constant}")'
+        label, nodes = labels[place], graph.edges[place].nodes
         if len(nodes) > 1 and named.keys() >= set(nodes):
             label += f"({', '.join(named[node] for node in nodes)})"
-        elif len(nodes) != 1 or sum(edge.label == label for edge in graph.edges) > 1:
+        elif len(nodes) != 1 or labels.count(label) > 1:
             label += f" (edge {place + 1})"
         names.append(label)
     more = f" and {len(places) - len(names):,} more" * (len(places) > len(names))
