@@ -88,11 +88,11 @@ def _rows(name: str, texts: list[str]) -> list[list[str]]:
         counts["all"] = sum(counts.values(), Counter())
     peak = _megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     rows = []
-    for length, own in counts.items():
-        seconds = sum(own[stage] for stage in STAGES) / 1e9
-        stages = [f"{own[stage] / 1e6 / own['sentences']:.2f}" if own[stage] else "" for stage in STAGES]
+    for length, sums in counts.items():
+        seconds = sum(sums[stage] for stage in STAGES) / 1e9
+        stages = [f"{sums[stage] / 1e6 / sums['sentences']:.2f}" if sums[stage] else "" for stage in STAGES]
         rows.append(
-            [name, length, f"{own['sentences'] / seconds:.0f}", f"{own['tokens'] / seconds:.0f}", peak, *stages]
+            [name, length, f"{sums['sentences'] / seconds:.0f}", f"{sums['tokens'] / seconds:.0f}", peak, *stages]
         )
     return rows
 

@@ -34,7 +34,7 @@ Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the sa
 def grammar_file(path: Path) -> Path:
     if path.is_dir():
         raise UsageError(f"{path} is a folder: --grammar takes a .shrg file, and --model a folder")
-    return path
+    return path.absolute() if path.exists() else path  # A cluster's workers stand in another folder.
 
 
 def model_folder(path: Path) -> Path:

@@ -5,14 +5,18 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
 
-from hrg.errors import FormatError, UsageError
+from hrg.errors import FormatError, LimitError, UsageError
 
 DEFAULT_ENCODING = "utf-8-sig"
 """UTF-8, with or without a byte-order mark."""
+LONGEST_TEXT = 512 << 20
+"""The characters of a file that is read whole, once it is decompressed."""
 
 
 @contextmanager
@@ -49,7 +53,10 @@ def open_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[TextIO]:
 def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
     """Return the whole of a text file."""
     with open_text(path, encoding) as stream:
-        return stream.read()
+        parts = list(islice(iter(partial(stream.read, 1 << 20), ""), (LONGEST_TEXT >> 20) + 1))
+    if sum(map(len, parts)) > LONGEST_TEXT:
+        raise LimitError(f"{path} is past the limit of {LONGEST_TEXT >> 20} million characters: split it")
+    return "".join(parts)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def to_mrs(graph: AlignedGraph, text: str | None = None) -> Any:
     place = {node.id: number for number, node in enumerate(source.nodes)}
     equal = tuple(Edge("", (place[link.start], place[link.end])) for link in source.links if link.post == "EQ")
     numbers = count(1)
-    labels = {}
+    labels: dict[int, str] = {}
     for scope in Hypergraph(len(place), equal).components(isolated=True):
         labels |= dict.fromkeys((source.nodes[member].id for member in scope), f"h{next(numbers)}")
     bound = {link.start: link.end for link in source.links if link.role == "RSTR"}

@@ -95,7 +95,7 @@ def to_eds(graph: AlignedGraph, text: str | None = None, identifier: str | None 
 
 def to_dmrs(graph: AlignedGraph, text: str | None = None, identifier: str | None = None) -> Any:
     """Return a PyDelphin DMRS."""
-    nodes = []
+    nodes: list[Any] = []
     number: dict[int | None, int] = {}
     for node, (edge, span) in predicates_by_node(graph, "DMRS").items():
         number[node] = _FIRST_DMRS_NODE + len(nodes)

@@ -15,6 +15,9 @@ from hrg.errors import FormatError
 from hrg.extraction import Item
 from hrg.grammar import GraphKind
 
+Treebanks = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+"""One path, or several."""
+
 
 class Record(Protocol):
     """An item of a treebank that is not decoded yet."""
@@ -30,12 +33,16 @@ class Record(Protocol):
         """Decode the item once for each kind of graph, or raise `ExtractionError`."""
 
 
-def read_treebanks(paths: Iterable[Path], kind: GraphKind = "eds") -> Iterator[Record]:
+def as_paths(treebanks: Treebanks) -> list[Path]:
+    return [Path(treebanks)] if isinstance(treebanks, str | os.PathLike) else list(map(Path, treebanks))
+
+
+def read_treebanks(treebanks: Treebanks, kind: GraphKind = "eds") -> Iterator[Record]:
     """Yield the records of profiles, export files, files of graphs, and folders of them, each source once.
 
     `kind` is what a file of MRSs is converted to.
     """
-    sources = {source.resolve(): source for path in paths for source in _sources(path)}
+    sources = {source.resolve(): source for path in as_paths(treebanks) for source in _sources(path)}
     for source in sources.values():
         yield from profiles.read_profile(source) if source.is_dir() else _read_file(source, kind)
 

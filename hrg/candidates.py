@@ -117,7 +117,7 @@ class Candidates:
         keys = self._by_ranks.get(tuple(each.rank for each in (label, *children)), [])
         keys = sorted(keys, key=lambda key: (key[0] != wanted[0], sum(map(int.__ne__, key, wanted))))[:_LENDERS]
         weights: Counter[object] = Counter()
-        lender = {}
+        lender: dict[object, int] = {}
         for key in keys:
             for number in self._of_production(self._phrasal[key])[:4]:
                 rule = self.tables.grammar.rules[number]

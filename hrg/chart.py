@@ -159,7 +159,7 @@ def best_tree(length: int, steps: Steps, scores: Scores) -> tuple[float, Ints, I
             for symbol in kept:
                 at[symbol] = len(items)
                 production, left, right = sources[symbol].astype(np.int64)
-                items.append((symbol, start, end, production, left, right))
+                items.append((symbol, start, end, production, left, right))  # type: ignore[arg-type]
                 totals.append(best[symbol])
             best[:] = -np.inf
             if row >= 0:

@@ -17,6 +17,8 @@ from hrg.scoring import PartQuery, PartScores, PartState, RuleState
 from hrg.tokens import join
 
 DEFAULT_BEAM = 8
+_ROOMY = 120
+"""A tree with more nodes than this tries fewer rules at each: role scores grow with the square of the predicates."""
 
 
 class Decoder(Protocol):
@@ -98,9 +100,10 @@ class Beam:
     ) -> tuple[list[list[beam.Choice]], PartQuery]:
         numbers: dict[tuple[str, int, int], int] = {}
         choices = []
+        most = max(2, self._width * _ROOMY // max(len(shortlists), 1))
         for place, ((_, start, end, _, _), shortlist) in enumerate(zip(options.sites, shortlists, strict=True)):
-            distinct = {}  # A word's own rule and a template often give the same graph.
-            for score, number in shortlist:
+            distinct: dict[object, beam.Choice] = {}  # A word's own rule and a template often give the same graph.
+            for score, number in shortlist[:most]:
                 rule = self._candidates.rule(options, place, number)
                 edges = rule.edges_for(join(options.tokens[start:end])) if rule.has_placeholders else rule.edges
                 predicates = [

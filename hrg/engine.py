@@ -1,6 +1,7 @@
 """The way of a batch of sentences from tokens to graphs."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, groupby
 from typing import Literal
 
 import attrs
@@ -22,6 +23,8 @@ from hrg.trees import postorder
 DecoderName = Literal["greedy", "beam"]
 MOST_TOKENS = 250
 """CKY takes cubic time, so a longer sentence is refused."""
+_AREA = 60_000
+"""Scores take memory by the square of a sentence's length, so a batch is cut where those squares add up to this."""
 
 
 @attrs.frozen
@@ -63,9 +66,11 @@ class Engine:
             n: error for n, tokens in enumerate(batch) if (error := _refusal(tokens))
         }
         live = [number for number in range(len(batch)) if number not in results]
-        if live:
-            found = self._parse([batch[n] for n in live], trees and [trees[n] for n in live], lap)
-            results.update(zip(live, found, strict=True))
+        areas = dict(zip(live, accumulate(len(batch[number]) ** 2 for number in live), strict=True))
+        for _, members in groupby(live, lambda number: areas[number] // _AREA):
+            group = list(members)
+            found = self._parse([batch[n] for n in group], trees and [trees[n] for n in group], lap)
+            results.update(zip(group, found, strict=True))
         return [results[number] for number in range(len(batch))]
 
     def leaves(self, tokens: Sequence[Token]) -> Leaves:

@@ -1,14 +1,12 @@
 """Judging a grammar by the description length of a treebank."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from os import PathLike
-from pathlib import Path
 
 import attrs
 
-from grammar_io.treebanks import Record, read_treebanks
+from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from hrg import description, extraction, metrics
 from hrg.derivation import Derivation
 from hrg.description import Spelling
@@ -85,7 +83,7 @@ class _Deriver:
 @paused_collector()
 def description_length(
     grammar: Grammar,
-    treebanks: Iterable[str | PathLike[str]],
+    treebanks: Treebanks,
     *,
     workers: Workers | None = None,
     progress: Progress = SILENT,
@@ -96,7 +94,7 @@ def description_length(
     """
     progress.stage("Encoding items")
     needed = Grammar(() if grammar.settings.recipe else tuple(grammar.rules), grammar.settings)
-    chunks = batched(read_treebanks(map(Path, treebanks), grammar.settings.graph or "eds"), _CHUNK)
+    chunks = batched(read_treebanks(treebanks, grammar.settings.graph or "eds"), _CHUNK)
     total = _Part()
     for part in ordered_map(partial(_Deriver, needed), chunks, workers or Workers()):
         total.uses.update(part.uses)

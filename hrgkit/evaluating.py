@@ -12,7 +12,7 @@ from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.formats import GraphFormat
 from grammar_io.graph_files import read_graphs
 from grammar_io.graphs.records import GraphRecord, fallback_spans
-from grammar_io.treebanks import Record, read_treebanks
+from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from hrg import extraction, metrics
 from hrg.derivation import Derivation
 from hrg.engine import Engine, Reading
@@ -92,7 +92,7 @@ class _Judges:
 
 
 def evaluate(
-    treebanks: Iterable[str | PathLike[str]],
+    treebanks: Treebanks,
     parsers: Sequence[ParserOptions] = (ParserOptions(),),
     *,
     gold_trees: bool = False,
@@ -103,7 +103,7 @@ def evaluate(
     """Return an evaluation of each parser. Every item with a readable gold graph counts, parsed or not."""
     evaluations = [Evaluation(options.name) for options in parsers]
     progress.stage("Parsing")
-    batches = batched(read_treebanks(map(Path, treebanks), parsers[0].graph or "eds"), _BATCH)
+    batches = batched(read_treebanks(treebanks, parsers[0].graph or "eds"), _BATCH)
     for outcomes, notes in ordered_map(partial(_Judges, parsers, gold_trees, tokenized), batches, workers or Workers()):
         for evaluation, own in zip(evaluations, outcomes, strict=True):
             add_outcomes(evaluation, own)
@@ -117,7 +117,7 @@ def evaluate(
 
 @paused_collector()
 def score(
-    treebanks: Iterable[str | PathLike[str]],
+    treebanks: Treebanks,
     parsed: str | PathLike[str],
     *,
     graph: GraphKind | None = None,
@@ -128,7 +128,7 @@ def score(
     """Score a file of any parser's graphs. They are matched to the items by id, or else in order."""
     records = [each for each in read_graphs(Path(parsed), format, graph or "eds", encoding) if each.rank == 1]
     kind = graph or ("dmrs" if any(record.is_dmrs for record in records) else "eds")
-    items = gold_items(read_treebanks(map(Path, treebanks), kind), kind, progress.note)
+    items = gold_items(read_treebanks(treebanks, kind), kind, progress.note)
     if not items:
         raise FormatError("the treebank has no readable gold graph")
     evaluation = Evaluation(str(parsed))

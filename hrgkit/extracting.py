@@ -1,14 +1,12 @@
 """Extracting grammars from treebanks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from os import PathLike
-from pathlib import Path
 from typing import Literal
 
 import attrs
 
-from grammar_io.treebanks import Record, read_treebanks
+from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from hrg import description, extraction
 from hrg.errors import ExtractionError
 from hrg.grammar import Grammar, GraphKind, Recipe, Rule
@@ -80,7 +78,7 @@ def _reaper(kinds: Sequence[GraphKind], recipe: Recipe, keep_examples: bool) -> 
 
 @paused_collector()
 def harvest(
-    treebanks: Iterable[str | PathLike[str]],
+    treebanks: Treebanks,
     kinds: Sequence[GraphKind],
     recipe: Recipe,
     workers: Workers,
@@ -91,7 +89,7 @@ def harvest(
     """Extract every item of the treebanks, naming those that cannot be used."""
     total = Harvest([Tally() for _ in kinds])
     progress.stage("Extracting items")
-    chunks = batched(read_treebanks(map(Path, treebanks), kinds[0]), _CHUNK)
+    chunks = batched(read_treebanks(treebanks, kinds[0]), _CHUNK)
     named = 0
     for part in ordered_map(partial(_reaper, kinds, recipe, keep_examples), chunks, workers):
         total.update(part)
@@ -109,7 +107,7 @@ def harvest(
 
 @paused_collector()
 def extract(
-    treebanks: Iterable[str | PathLike[str]],
+    treebanks: Treebanks,
     *,
     graph: GraphKind = "eds",
     recipe: Recipe | None = None,

@@ -52,13 +52,15 @@ class Lessons:
             else {}
         )
         self._encoder([])
+        if options.vectors:
+            Path(options.vectors).stat()
 
-    def _encoder(self, course: Sequence[str]) -> tuple[encoders.Encoder, Pieces]:
+    def _encoder(self, words: Sequence[str]) -> tuple[encoders.Encoder, Pieces]:
         options = self._options
         for model in self._earlier.values():
             return encoders.rebuild_encoder(model.manifest.encoder), model.pieces
         return encoders.new_encoder(
-            options.encoder, course, Path(options.vectors) if options.vectors else None, options.layers
+            options.encoder, words, Path(options.vectors) if options.vectors else None, options.layers
         )
 
     def student(self, course: Course) -> Student:

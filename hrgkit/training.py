@@ -1,14 +1,14 @@
 """From treebanks to a model folder. Torch is imported only once the run begins."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
 import attrs
 
 from grammar_io.extras import require
-from grammar_io.treebanks import read_treebanks
+from grammar_io.treebanks import Treebanks, as_paths, read_treebanks
 from hrg.errors import FormatError, UsageError
 from hrg.grammar import Recipe
 from hrg.tables import compile_grammar
@@ -27,8 +27,8 @@ _OPTIONS = "options.json"
 
 
 def train(
-    treebanks: Iterable[str | PathLike[str]],
-    dev: Iterable[str | PathLike[str]],
+    treebanks: Treebanks,
+    dev: Treebanks,
     output: str | PathLike[str],
     options: TrainingOptions | None = None,
     *,
@@ -42,14 +42,14 @@ def train(
     from hrgkit.lessons import Lessons
 
     folder, options = Path(output), options or TrainingOptions()
-    sources, checkpoint = [str(Path(path).resolve()) for path in treebanks], folder / CHECKPOINT
+    sources, checkpoint = [str(path.resolve()) for path in as_paths(treebanks)], folder / CHECKPOINT
     started = (checkpoint / _OPTIONS).is_file()
     if resume and not started and (folder / MANIFEST).is_file():
         progress.note(f"{folder} is already finished")
         return dict(Manifest.load(folder).training.get("dev", {}))
     _check_unused(folder, started=started, resume=resume)
     options = options.resumed(checkpoint / _OPTIONS, sources) if started else _completed(options)
-    held_out = list(read_treebanks(map(Path, dev), options.graphs[0]))
+    held_out = list(read_treebanks(dev, options.graphs[0]))
     if not held_out:
         raise FormatError("the --dev treebank has no analyses")
     lessons = Lessons(options, held_out, device, progress)

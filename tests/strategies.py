@@ -2,7 +2,6 @@
 
 from hypothesis import strategies as st
 
-from hrg.canonical import canonical
 from hrg.derivation import Derivation
 from hrg.extraction import Item
 from hrg.grammar import Grammar, Nonterminal, Rule, Settings, Template, Word
@@ -95,10 +94,3 @@ def items(draw):
     roles = draw(st.lists(build(Edge, st.sampled_from(["ARG1", "BV"]), st.tuples(nodes, nodes)), max_size=7))
     graph = Hypergraph(len(spans), (*predicates, *roles), tuple(draw(st.lists(nodes, max_size=1))))
     return Item("1", " ".join(words), AlignedGraph(graph, (*spans, *[None] * len(roles))), pieces[0])
-
-
-def shape(graph):
-    """An aligned graph up to isomorphism."""
-    pairs = zip(graph.hypergraph.edges, graph.spans, strict=True)
-    marked = tuple(edge._replace(label=f"{edge.label}{span}", properties=()) for edge, span in pairs)
-    return canonical(Hypergraph(graph.hypergraph.size, marked, graph.hypergraph.external))

@@ -23,9 +23,9 @@ from grammar_io.cxg import checkpoint as checkpoints
 from grammar_io.cxg import writer
 from grammar_io.cxg.checkpoint import Checkpoint
 from grammar_io.cxg.report import render_report
-from grammar_io.cxg.vectors import read_vectors
 from grammar_io.extras import require
 from grammar_io.files import write_text
+from grammar_io.vectors import read_vectors
 from hrg.errors import UsageError
 from hrgkit.cxg.errors import translated
 from hrgkit.cxg.sources import CorpusSource, Location, sentences_of

@@ -91,7 +91,7 @@ def word_counts(tables: Tables, counts: Counts, text: str) -> tuple[Ints, Floats
 def word_features(seen: Floats, totals: Floats) -> Floats:
     """`[n, 3]`, from how often a word had a label and how often it had any; all zero for a label never seen."""
     features = np.stack([np.ones_like(seen), np.log(np.maximum(seen, 1)), np.log(np.maximum(totals, 1))], axis=1)
-    return (features * (seen > 0)[:, None]).astype(np.float32)
+    return np.asarray(features * (seen > 0)[:, None], np.float32)
 
 
 def lexical_features(counts: Floats) -> Floats:
@@ -140,4 +140,4 @@ def distances(spans: Ints) -> Longs:
     gap = np.maximum(other_start - end, start - other_end)
     apart = np.minimum(1.7 * np.log2(np.maximum(gap, 0) + 1), 10).astype(np.int64) + 11 * (other_start < start)
     nested = 22 + 3 * (np.sign(other_start - start) + 1) + np.sign(other_end - end) + 1
-    return np.where(gap >= 0, apart, nested).astype(np.int64)
+    return np.asarray(np.where(gap >= 0, apart, nested), np.int64)

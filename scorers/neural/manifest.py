@@ -55,9 +55,7 @@ class Manifest:
     opening: int = attrs.field(validator=[instance_of(int), ge(0)])
     closing: int = attrs.field(validator=[instance_of(int), ge(0)])
     """The word pieces around a sentence."""
-    networks: dict[str, list[str]] = attrs.field(
-        validator=deep_mapping(instance_of(str), deep_iterable(instance_of(str)))
-    )
+    networks: dict[str, list[str]] = attrs.field(validator=deep_mapping(instance_of(str), instance_of(list)))
     """The ONNX files hold no weights. This names those that each needs."""
     tuning: Tuning = attrs.field(factory=Tuning)
     scorer: str = attrs.field(default="structured", validator=in_(("count", "embedding", "structured")))

@@ -32,7 +32,7 @@ class SharedDropout(nn.Dropout):
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the device multiplies in bfloat16 natively, which trains about three times as fast."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -107,7 +107,7 @@ def new_encoder(name: str, texts: Iterable[str], vectors: Path | None, layers: i
 
     logging.set_verbosity_error()  # It would list the layers that are left out.
     logging.disable_progress_bar()
-    depth = {"num_hidden_layers": layers} if layers else {}
+    depth: dict[str, Any] = {"num_hidden_layers": layers} if layers else {}
     try:
         tokenizer = AutoTokenizer.from_pretrained(name)
         body = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation="eager", **depth)
@@ -118,7 +118,7 @@ def new_encoder(name: str, texts: Iterable[str], vectors: Path | None, layers: i
     splitter = tokenizers.Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
     splitter.no_padding()
     splitter.no_truncation()
-    config = {key: value for key, value in body.config.to_dict().items() if not key.startswith("_")}
+    config = _public(body.config.to_dict())
     spec = {
         "name": Path(name).name + "/" if Path(name).is_dir() else name,
         "config": config,
@@ -127,19 +127,24 @@ def new_encoder(name: str, texts: Iterable[str], vectors: Path | None, layers: i
     return Transformer(spec, body), Pieces(splitter, tokenizer.cls_token_id, tokenizer.sep_token_id)
 
 
+def _public(config: dict[str, Any]) -> dict[str, Any]:
+    """The private keys hold local paths, and can name code to download."""
+    return {key: value for key, value in config.items() if not key.startswith("_")}
+
+
 def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
     """Return an untrained encoder of the same shape as the one that gave `spec`."""
     if spec["name"] == BILSTM:
         return BiLstm(spec)
     from transformers import AutoConfig, AutoModel
 
-    config = AutoConfig.for_model(**spec["config"])
+    config = AutoConfig.for_model(**_public(spec["config"]))
     return Transformer(spec, AutoModel.from_config(config, trust_remote_code=False, attn_implementation="eager"))
 
 
 def _new_bilstm(texts: Iterable[str], path: Path | None) -> tuple[Encoder, Pieces]:
-    pretrained = read_vectors(path) if path else {}
     counts = Counter(text.lower() for text in texts)
+    pretrained = read_vectors(path, list(counts)) if path and counts else {}
     names = [
         "[unknown]",
         "[opening]",

@@ -20,8 +20,8 @@ class Gold(NamedTuple):
     """Label, start, end and properties."""
     roles: list[tuple[int, str, int]]
     top: int
-    index: int
-    """Like `top`, -1 if there is none."""
+    event: int
+    """The index. Like `top`, -1 if there is none."""
 
     @classmethod
     def of(

@@ -24,7 +24,7 @@ class _Method(nn.Module):
     def __init__(self, network: Network, method: Callable[..., Any]) -> None:
         super().__init__()
         self.network = network
-        self._call = lambda *tensors: method(*tensors)
+        self._call: Callable[..., Any] = lambda *tensors: method(*tensors)
 
     def forward(self, *tensors: Tensor) -> Any:
         return self._call(*tensors)
@@ -70,7 +70,7 @@ def quantised(model: onnx.ModelProto, stored: Arrays) -> onnx.ModelProto:
             inputs = [node.input[0], f"{name}:columns", f"{name}:scale"]
             nodes.append(helper.make_node("DynamicQuantizeMatMul", inputs, node.output, domain="com.microsoft"))
         elif node.op_type == "Gather" and node.input[0] in small:
-            nodes += _widened_lookup(*node.input, node.output[0])
+            nodes += _widened_lookup(node.input[0], node.input[1], node.output[0])
         else:
             nodes.append(node)
     used = {name for node in nodes for name in node.input}

@@ -197,7 +197,7 @@ class _Augmented:
 
     def rules(self, queries: Sequence[RuleQuery]) -> list[Floats]:
         state = self.counts.encode([Sentence(self.sentence.tokens, ints([], 2))])
-        return [scores / 1000 for scores in state.rules(queries)]
+        return [scores / np.float32(1000) for scores in state.rules(queries)]
 
     def parts(self, queries: Sequence[PartQuery]) -> list[PartScores]:
         asked = [

@@ -138,7 +138,8 @@ class Heads(nn.Module):
         sources = (instances @ self.role_heads.view(roles * _ROLE, _NODE).T).reshape(instances.shape[0], -1, _ROLE)
         labelled = (sources @ targets.transpose(1, 2)).reshape(instances.shape[0], instances.shape[1], roles, -1)
         joined = heads @ dependents.transpose(1, 2) / _ARC**0.25
-        return labelled.transpose(2, 3) + joined[..., None] + functional.embedding(distances, self.role_distances.T)
+        scores: Tensor = labelled.transpose(2, 3) + joined[..., None]
+        return scores + functional.embedding(distances, self.role_distances.T)
 
     def annotation_scores(self, instances: Tensor) -> tuple[Tensor, Tensor]:
         """Each predicate as the top and the index, and with each set of properties."""

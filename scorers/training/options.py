@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import attrs
 
@@ -17,7 +17,7 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _LIMITS = ("epochs", "minutes", "checkpoint_minutes")
 
 
-def _positive(_options: object, field: "attrs.Attribute[float | None]", value: float | None) -> None:
+def _positive(_options: object, field: "attrs.Attribute[Any]", value: Any) -> None:
     if value is not None and not value > 0:
         raise UsageError(f"{field.name} must be more than zero")
 

@@ -181,7 +181,7 @@ class Teacher:
             for n, gold in enumerate(golds)
             for source, role, target in gold.roles
         ]
-        pointers = ints([(gold.top, gold.index) for gold in golds])
+        pointers = ints([(gold.top, gold.event) for gold in golds])
         offsets = ints(np.arange(len(golds)) * posts)
         return Graphs(
             table[..., :2],

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from grammar_io.cxg import text
-from grammar_io.cxg.vectors import read_vectors
+from grammar_io.vectors import read_vectors
 from hrg.errors import FormatError, ModelError
 
 GLOVE = "Cat 1 2\ncat 9 9\nother 0 0\nthé 3 4\n"

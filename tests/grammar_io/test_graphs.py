@@ -9,6 +9,7 @@ from delphin import mrs
 from delphin.codecs import simplemrs
 from hypothesis import given
 
+from benchmarks.round_trip import shape
 from grammar_io import graphs, semantics
 from grammar_io.formats import GraphFormat, kind_for
 from grammar_io.graphs import GraphRecord
@@ -17,7 +18,7 @@ from hrg.canonical import canonical
 from hrg.errors import FormatError
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from tests import toy
-from tests.strategies import hypergraphs, shape
+from tests.strategies import hypergraphs
 
 FORMATS = get_args(GraphFormat)
 TEXT = 'He said "a\\b@c" <2> \u2028 🦦'

@@ -28,7 +28,7 @@ def test_gzipped_virtual_and_nested_profiles(tmp_path, plain):
     toy.write_profile(tmp_path / "all" / "b", ITEMS[2:])
     (tmp_path / "all" / "both").mkdir()
     (tmp_path / "all" / "both" / "virtual").write_text('"a"\n"b"\n')
-    assert hrgkit.extract([tmp_path / "all" / "both"]) == hrgkit.extract([tmp_path / "all"]) == plain
+    assert hrgkit.extract([tmp_path / "all" / "both"]) == hrgkit.extract(str(tmp_path / "all")) == plain
 
 
 def test_the_preferred_result_is_taken(tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.round_trip import shape
 from hrg.derivation import interpret
 from hrg.errors import ExtractionError
 from hrg.extraction import Item, extract
@@ -10,7 +11,7 @@ from hrg.grammar import Recipe
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.tokens import Tokenizer
 from hrg.trees import Tree, condense, postorder
-from tests.strategies import items, shape
+from tests.strategies import items
 
 
 @pytest.mark.parametrize("labels", ["coarse", "fine", "none"])

@@ -52,9 +52,9 @@ def test_the_papers_example(parsers):
 
 
 def test_dmrs_gives_a_well_formed_mrs_with_the_index_below_the_negation(parsers):
-    parse = parsers["dmrs"].parse("Nine otters didn't sleep.")
+    parse = parsers["dmrs"].parse("Nine otters can't sleep.")
     graph = parse.dmrs()
-    assert (graph[graph.top].predicate, graph[graph.index].predicate) == ("neg", "_sleep_v_1")
+    assert (graph[graph.top].predicate, graph[graph.index].predicate) == ("neg", "_can_v_modal")
     assert [node.carg for node in graph.nodes if node.carg] == ["9"]
     assert mrs.is_well_formed(parse.mrs())
 

@@ -1,0 +1,42 @@
+"""How many graphs come back from their own derivations: `python -m benchmarks.round_trip TREEBANK...`."""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from grammar_io.treebanks import read_treebanks
+from hrg.canonical import canonical
+from hrg.derivation import interpret
+from hrg.errors import ExtractionError
+from hrg.extraction import extract
+from hrg.grammar import GraphKind, Recipe
+from hrg.hypergraph import AlignedGraph, Hypergraph
+from hrg.induction import TREEBANK_TOKENIZER
+from hrgkit.batching import paused_collector
+
+KINDS: tuple[GraphKind, ...] = ("eds", "dmrs")
+
+
+def shape(graph: AlignedGraph) -> Hypergraph:
+    """Return a graph's predicates, spans, roles, constants and top, up to isomorphism."""
+    pairs = zip(graph.hypergraph.edges, graph.spans, strict=True)
+    marked = tuple(edge._replace(label=f"{edge.label}{span}", properties=()) for edge, span in pairs)
+    return canonical(Hypergraph(graph.hypergraph.size, marked, graph.hypergraph.external))
+
+
+@paused_collector()
+def main() -> None:
+    counts: Counter[str] = Counter()
+    for record in read_treebanks(map(Path, sys.argv[1:])):
+        counts["items"] += 1
+        with suppress(ExtractionError):
+            for kind, item in zip(KINDS, record.items(KINDS), strict=True):
+                tokens, derivation = extract(item, Recipe(), TREEBANK_TOKENIZER)
+                counts[kind] += shape(interpret(derivation, tokens)) == shape(item.graph)
+    for kind in KINDS:
+        print(f"{kind}: {counts[kind]} of {counts['items']}, {counts[kind] / counts['items']:.2%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+import gzip
+
+import pytest
+
+from grammar_io import files
+from hrg.errors import FormatError, LimitError
+
+
+def test_a_file_that_decompresses_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "LONGEST_TEXT", 2 << 20)
+    path = tmp_path / "g.shrg.gz"
+    path.write_bytes(gzip.compress(b"#" * (2 << 20)))
+    assert len(files.read_text(path)) == 2 << 20
+    path.write_bytes(path.read_bytes() * 5 + b"never reached")
+    with pytest.raises(LimitError, match="limit of 2 million"):
+        files.read_text(path)
+
+
+def test_a_damaged_gzip_file_is_named(tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"some text")[:-9])
+    with pytest.raises(FormatError, match="damaged gzip"):
+        files.read_text(tmp_path / "a.gz")
+
+
+def test_an_interrupted_write_leaves_the_good_file(tmp_path):
+    files.write_text(tmp_path / "out", "good")
+    with pytest.raises(KeyboardInterrupt), files.replacing(tmp_path / "out") as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "good")]
