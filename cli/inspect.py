@@ -56,7 +56,7 @@ def inspect(
     elif html:
         write_text(html, file.page(numbers))
         say(f"page written to {html}")
-    report = summarize(file.grammar) if find is None else {"rules": len(numbers)}
+    report: dict[str, Any] = summarize(file.grammar) if find is None else {"rules": len(numbers)}
     if find is not None:
         report["found"] = [rule_text(file.grammar.rules[number]) for number in numbers]
     findings = file.findings() if check else []

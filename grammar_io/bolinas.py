@@ -156,7 +156,7 @@ def _rule(body: str, weight: str) -> Rule:
         raise _Mistake(f"this rule is past the limit of {MOST_EDGES} edges and symbols")
     if tokens and re.match(r"\(\w", tokens[0]) and tokens[-1].endswith(")"):
         raise _Mistake("expected words after '|', but found a tree")
-    hyperedges = [(*marked.groups(), e.nodes) for e in edges if (marked := _NONTERMINAL.fullmatch(e.label))]
+    hyperedges = [(marked[1], marked[2], e.nodes) for e in edges if (marked := _NONTERMINAL.fullmatch(e.label))]
     symbols: list[Symbol] = []
     for token in tokens:
         if marked := _NONTERMINAL.fullmatch(token):

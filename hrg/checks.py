@@ -117,7 +117,7 @@ def _cycles(rules: Sequence[Rule]) -> Iterator[Problem]:
 
 def _loose_nodes(rule: Rule, settings: Settings) -> dict[int, str]:
     """Return what is wrong with each node that joins nothing."""
-    uses = Counter(node for part in (*rule.nonterminals, *rule.edges) for node in part.nodes)
+    uses = Counter(node for edge in rule.graph.edges for node in edge.nodes)
     loose = {}
     if rule.symbols or rule.edges:  # An empty rule is how a plain HRG ends a recursion.
         loose = {node: "the right side never mentions it" for node in range(rule.rank) if node not in uses}

@@ -10,7 +10,7 @@ from typing import Any
 from grammar_io.treebanks import read_treebanks
 from hrg import extraction
 from hrg.derivation import Derivation
-from hrg.errors import ExtractionError, FormatError, LimitError, NoParseError
+from hrg.errors import ExtractionError, FormatError, HrgError, LimitError, NoParseError
 from hrg.extraction import Item
 from hrg.grammar import Grammar, Recipe, Rule
 from hrg.induction import TREEBANK_TOKENIZER
@@ -20,6 +20,7 @@ from hrg.trees import postorder
 from hrgkit.batching import paused_collector
 from hrgkit.evaluating import gold_items
 from hrgkit.forests import Forests
+from hrgkit.parser import tokenize
 from hrgkit.progress import SILENT, Progress
 
 _MOST_WORDS = 20
@@ -77,7 +78,9 @@ class _Judge:
         return self._count(name, True)
 
     def _knows(self, text: str) -> bool:
-        tokens = self._grammar.settings.tokenizer(text)
+        tokens = tokenize(self._forests.engine, text)
+        if isinstance(tokens, HrgError):
+            return False
         leaves = self._forests.engine.leaves(tokens)
         covered = {place for span, entries in leaves.items() if entries for place in range(*span)}
         self.unknown.update(token.text.lower() for place, token in enumerate(tokens) if place not in covered)

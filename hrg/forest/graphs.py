@@ -138,7 +138,7 @@ class GraphParser:
             found = (spelling.filling(written, edge.constant if in_constant else edge.label) for edge in graph.edges)
             for filling, (template, rules) in product(dict.fromkeys(filter(None, found)), templates.items()):
                 for number, rule in rules:
-                    fitting = texts or list(spelling.texts_for(template, *filling))
+                    fitting = list(texts or spelling.texts_for(template, *filling))
                     uses = (spelling.for_text(rule, text) for text in fitting if spelling.fits(template, text))
                     yield from ((number, use) for use in {use.edges: use for use in reversed(list(uses))}.values())
 

@@ -6,7 +6,7 @@ answers, and the work after the seeding is proportional to their size (k-best A*
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import islice
 from typing import NamedTuple
@@ -74,7 +74,7 @@ class _Lists:
     def _seed(self) -> None:
         cycle_at = {cycle[0]: cycle for cycle in self._forest.cycles}
         for first in range(len(self._lists)):
-            group = cycle_at.get(first, (first,))
+            group: Sequence[int] = cycle_at.get(first, (first,))
             while group := tuple([item for item in group if not (self._lists[item] or self._add_best(item))]):
                 pass
 

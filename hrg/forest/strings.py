@@ -49,13 +49,12 @@ def string_forest(
     """`state` is a scorer's for this sentence alone. The forest is pruned if the scorer sets a width."""
     chart = _Chart(candidates.tables, len(tokens), leaves, scores, budget)
     whole = chart.cells.get((0, len(tokens)))
-    roots = (
-        [] if whole is None else whole.first + np.flatnonzero(np.isin(whole.symbols, candidates.tables.start_labels))
-    )
+    starts = candidates.tables.start_labels
+    roots = ints([] if whole is None else whole.first + np.flatnonzero(np.isin(whole.symbols, starts)))
     if not len(roots):
         raise NoParseError("the grammar's own rules give the sentence no derivation")
     ways: dict[int, list[tuple[float, int, tuple[int, ...]]]] = {-1: [(0.0, INNER, (int(root),)) for root in roots]}
-    steps, step_scores = chart.useful_steps(ints(roots))
+    steps, step_scores = chart.useful_steps(roots)
     for (item, production, *tails), score in zip(steps.tolist(), step_scores.tolist(), strict=True):
         ways.setdefault(item, []).append((score, production, tuple([tail for tail in tails if tail >= 0])))
     ways[-1] = [way for way in ways[-1] if way[2][0] in ways]
