@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from grammar_io.analyses import Analysis, keep_offsets
@@ -21,7 +22,7 @@ def is_export(text: str) -> bool:
 def read_export(text: str, path: Path) -> Iterator[Analysis]:
     """Yield the first active result of each record that has one."""
     starts = [header.start() for header in _START.finditer(text)]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+    for start, end in pairwise([*starts, len(text)]):
         record = text[start:end].replace("\f", "\n")
         header = _HEADER.match(record)
         if header is None:

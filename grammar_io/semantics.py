@@ -33,6 +33,13 @@ def from_dmrs(source: Any) -> AlignedGraph:
     return _graph(source.nodes, roles, source.top, source.index)
 
 
+def _check_text(*values: object) -> None:
+    """PyDelphin's decoders let a missing or mistyped value through."""
+    for value in values:
+        if not (isinstance(value, str) and value):
+            raise ValueError(f"{value!r} is no name")
+
+
 def _graph(nodes: list[Any], roles: Iterable[tuple[Any, str, Any]], top: Any, index: Any) -> AlignedGraph:
     number = {node.id: place for place, node in enumerate(nodes)}
     edges = []
@@ -40,10 +47,12 @@ def _graph(nodes: list[Any], roles: Iterable[tuple[Any, str, Any]], top: Any, in
     for place, node in enumerate(nodes):
         aligned = node.cfrom >= 0
         properties = ((VARIABLE_TYPE, node.type),) * bool(node.type) + tuple(node.properties.items())
+        _check_text(node.predicate, node.carg or "-", *(part for pair in properties for part in pair))
         edges.append(Edge(node.predicate, (place,), node.carg, properties, aligned))
         spans.append((node.cfrom, node.cto) if aligned else None)
     for start, role, end in roles:
         if start in number and end in number:
+            _check_text(role)
             edges.append(Edge(role, (number[start], number[end])))
             spans.append(None)
     external = (number[top],) if top in number else ()
@@ -73,7 +82,10 @@ def _lnk(span: Span | None) -> Any:
 
 def _variable(edge: Edge) -> tuple[str | None, dict[str, str]]:
     properties = dict(edge.properties)
-    return properties.pop(VARIABLE_TYPE, None), properties
+    sort = properties.pop(VARIABLE_TYPE, None)
+    if sort is not None and not sort.isalpha():
+        raise FormatError(f"a variable's type must be letters, like x or e, not {sort!r}: use --format plain")
+    return sort, properties
 
 
 def to_eds(graph: AlignedGraph, text: str | None = None, identifier: str | None = None) -> Any:

@@ -14,7 +14,7 @@ from hrg.hypergraph import Edge
 VERSION = 1
 
 _BARE = re.compile(r"(?:[\w+./*&!?:^-]|\{(?:lemma|lower|text)\})+")
-_ESCAPE = re.compile(r'\\([\\"`]|u[0-9a-fA-F]{4})')
+_ESCAPE = re.compile(r'\\([\\"`]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})')
 _NEEDS_ESCAPE = re.compile(r'\\(?=[\\"`u\x00-\x1f]|\Z)|[\x00-\x1f]')
 
 

@@ -30,6 +30,8 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 _SPACED = regex.compile(r"\S+")
+_COLOUR_CODE = r"\x1b\[[\d;]*[mK]"
+"""What `grep --color` leaves in a line."""
 _PATTERN_SECONDS = 2.0
 
 
@@ -78,7 +80,8 @@ class Tokenizer:
     def __call__(self, text: str, *, tokenized: bool = False) -> tuple[Token, ...]:
         """Return the tokens of `text`; if it is already `tokenized`, the stretches between its spaces."""
         clinging = {place for start, end in _matches(self.cling, text) for place in range(start, end)}
-        hidden = clinging.union(place for start, end in _matches(self.skip, text) for place in range(start, end))
+        skipped = (*self.skip, _COLOUR_CODE) if "\x1b" in text else self.skip
+        hidden = clinging.union(place for start, end in _matches(skipped, text) for place in range(start, end))
         offsets: Sequence[int] = range(len(text))
         if hidden:
             offsets = [place for place in offsets if place not in hidden]

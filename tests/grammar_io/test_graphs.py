@@ -87,6 +87,12 @@ def test_the_plain_form_holds_any_hypergraph(graph):
     assert canonical(found.graph.hypergraph if found.graph else Hypergraph(0, ())) == canonical(graph)
 
 
+@pytest.mark.parametrize("text", ["(a / p :tense)", "(a /)", '{"top": "a", "nodes": {"a": {"label": 7}}}'])
+def test_a_missing_or_mistyped_name_is_refused(text):
+    with pytest.raises(FormatError, match="graph 1 is ill-formed"):
+        graphs.loads(text)
+
+
 def test_json_is_one_line_whatever_the_text():
     [line] = graphs.dumps(GraphRecord(sample("eds"), TEXT, "7", 3, score=-1.5), "eds-json").splitlines()
     assert json.loads(line).items() >= {"id": "7", "line": 3, "rank": 1, "score": -1.5, "surface": TEXT}.items()
@@ -96,6 +102,9 @@ def test_a_format_that_cannot_hold_a_graph_says_which_can():
     graph = AlignedGraph(Hypergraph(3, (Edge("between", (0, 1, 2)),)), (None,))
     with pytest.raises(FormatError, match=r"rank 3.*--format plain"):
         graphs.dumps(GraphRecord(graph), "eds")
+    graph = AlignedGraph(Hypergraph(1, (Edge("p", (0,), None, (("type", "e 2"),)),)), (None,))
+    with pytest.raises(FormatError, match="must be letters"):
+        graphs.dumps(GraphRecord(graph), "simplemrs")
 
 
 def test_dmrs_converts_back_to_its_mrs():

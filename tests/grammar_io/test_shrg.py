@@ -75,6 +75,10 @@ def test_damage_gives_only_our_errors(data):
         assert shrg.loads(shrg_text.dumps(grammar)) == grammar
 
 
+def test_half_a_surrogate_pair_is_no_escape():
+    assert shrg.loads(r'S -> "\ud800\u00e9"').rules[0].symbols[0].text == "\\ud800é"
+
+
 def test_files_as_editors_save_them(tmp_path):
     text, path = FIXTURE.read_text(encoding="utf-8"), tmp_path / "g.shrg"
     path.write_bytes(codecs.BOM_UTF8 + text.strip().replace("\n", " \r\n\r\n").encode())

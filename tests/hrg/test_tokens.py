@@ -25,6 +25,7 @@ def test_offsets_point_into_the_text_and_no_letter_is_lost(text):
         ("see https://example.org/a?b=c.", "see|https://example.org/a?b=c|."),
         ("猫が寝る", "猫|が|寝|る"),
         ("a\u00a0b\tc", "a|b|c"),
+        ("an \x1b[01;31m\x1b[Kott\x1b[mer", "an|otter"),
     ],
 )
 def test_tokens(text, wanted):
