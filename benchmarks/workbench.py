@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from grammar_io import shrg
@@ -68,8 +69,8 @@ def _hand_written() -> Iterator[Row]:
         yield f"Parsing a {shape} of {len(graph.edges):,} edges", f"{taken:.2f} s", "≤ 1 s" * (len(graph.edges) == 200)
 
 
-def _generation(grammar: Path, treebank: Path) -> Iterator[Row]:
-    items = gold_items(read_treebanks([treebank]), "eds", print)
+def _generation(grammar: Path, treebank: Path, most: int | None) -> Iterator[Row]:
+    items = gold_items(islice(read_treebanks([treebank]), most), "eds", print)
     generator = Generator.load(grammar)
     found: list[tuple[str, str]] = []
 
@@ -92,9 +93,13 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--grammar", type=Path)
     options.add_argument("--treebank", type=Path)
+    options.add_argument("--most", type=int, help="Only so many items of the treebank, and no other rows.")
     given = options.parse_args()
     print("| What | Measured | Target |\n|---|---|---|")
-    for rows in (_hand_written(), _generation(given.grammar, given.treebank) if given.grammar else ()):
+    for rows in (
+        () if given.most else _hand_written(),
+        _generation(given.grammar, given.treebank, given.most) if given.grammar else (),
+    ):
         for row in rows:
             print(f"| {' | '.join(row)} |", flush=True)
 

@@ -5,7 +5,7 @@ For a pair, the places between the tokens are further nodes and the words are ed
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, product
 
 import attrs
@@ -19,14 +19,17 @@ from hrg.forest.subgraphs import Beam, PrunedChart, SubgraphChart, Way
 from hrg.grammar import Grammar, Label, Nonterminal, Rule, Template, Word
 from hrg.hypergraph import Edge, Hypergraph, Properties, Span
 
-BEAMS = (Beam(8, 9.0), Beam(24, 14.0), Beam(100, 25.0))
+BEAMS = (Beam(4, 7.0, 4), Beam(8, 9.0, 16), Beam(24, 14.0, 100), Beam(100, 25.0, 1000))
 """Under an extracted grammar, each is tried in turn until one finds a derivation."""
+_SMALL = 30
+"""A graph of no more edges can afford to begin with the second beam."""
 CONFLICT = -4.0
 """Under an extracted grammar, the score of a property that the graph gives another value. Otherwise it is forbidden."""
 
 MOST_EDGES = 5000
 """In a graph to parse."""
 _MOST_NAMED = 20
+_USUAL_COST = 2.0
 
 _Kind = tuple[str, str | None, int]
 
@@ -169,9 +172,11 @@ class GraphParser:
         for node in graph.external:
             incident[node] |= whole + 1  # An edge to the world, so that the node is never forgotten.
         ends = (graph.size, graph.size + length) if self._pairs else ()
-        for beam in BEAMS if self._settings.recipe else (None,):
+        for beam in BEAMS[len(graph.edges) <= _SMALL :] if self._settings.recipe else (None,):
             if beam:
-                chart: SubgraphChart = PrunedChart(incident, whole, budget, beam, fusing=self._fusing)
+                chart: SubgraphChart = PrunedChart(
+                    incident, self._costs(graph, fitting), budget, beam, fusing=self._fusing
+                )
             else:
                 chart = SubgraphChart(incident, whole, budget, fusing=self._fusing)
             for network in (self._network, leaves):
@@ -182,6 +187,16 @@ class GraphParser:
                 forest = pack(len(chart.items), chart.ways.__getitem__)
                 return attrs.evolve(forest, pruned=beam is not None, copies=1 if beam else _copies(chart, roots))
         raise self._explain(chart, graph)
+
+    def _costs(self, graph: Hypergraph, leaves: Iterable[tuple[int, Rule]]) -> list[float]:
+        """A predicate costs its share of the likeliest word that adds it."""
+        costs: dict[_Kind, float] = {}
+        for number, rule in leaves:
+            cost = self._log_total - math.log(rule.weight) - self._guesses.get(number, 0)
+            predicates = [_kind(edge) for edge in rule.edges if len(edge.nodes) == 1]
+            for kind in predicates:
+                costs[kind] = min(costs.get(kind, math.inf), cost / len(predicates))
+        return [costs.get(_kind(edge), _USUAL_COST) for edge in graph.edges]
 
     def _seed(self, chart: SubgraphChart, network: Network, graph: Hypergraph, spans: Mapping[Span, str]) -> None:
         chart.offer(network.empty, 0, (), (0.0, (), None))

@@ -16,15 +16,21 @@ from hrg.forest.joins import UNBOUND, Merge, Nodes, Piece, Port
 from hrg.forest.packing import Budget, Use
 
 Way = tuple[float, tuple[int, ...], Use | None]
+_MORE_INSIDE = 4
+"""Pieces inside rules get so many times the room of nonterminals."""
 _Member = tuple[int, int, Nodes]
 """An item's number, edges and nodes."""
 
 
 class Beam(NamedTuple):
-    """Of the items over one subgraph, those that are kept."""
+    """Which items are used."""
 
     width: int
+    """Over one subgraph."""
     margin: float
+    """Below the best over one subgraph."""
+    spread: int
+    """Of each size, among those that have some edge."""
 
 
 class SubgraphChart:
@@ -123,9 +129,14 @@ class PrunedChart(SubgraphChart):
     As in every extracted derivation, a nonterminal shows only the nodes that have edges outside it, and the top.
     """
 
-    def __init__(self, incident: Sequence[int], whole: int, budget: Budget, beam: Beam, *, fusing: bool) -> None:
-        super().__init__(incident, whole, budget, fusing=fusing)
-        self._beam = beam
+    def __init__(
+        self, incident: Sequence[int], costs: Sequence[float], budget: Budget, beam: Beam, *, fusing: bool
+    ) -> None:
+        """`costs` guesses what each edge takes from any derivation's score, so that subgraphs can be compared."""
+        super().__init__(incident, (1 << len(costs)) - 1, budget, fusing=fusing)
+        self._beam, self._costs = beam, costs
+        self._served: Counter[tuple[int, int, int]] = Counter()
+        """By size, kind of piece and edge."""
         self._scores: list[float] = []
         self._agenda: list[tuple[int, float, int]] = []
         self._floors: dict[int, float] = {}
@@ -134,7 +145,7 @@ class PrunedChart(SubgraphChart):
         self._used: set[int] = set()
 
     def offer(self, piece: Piece, edges: int, nodes: Nodes, way: Way) -> None:
-        score = way[0]
+        score = way[0] + (self._costs[edges.bit_length() - 1] if edges and not way[1] else 0)
         for tail in way[1]:
             score += self._scores[tail]
         key, promise = (piece, edges, nodes), score + piece.prior if way[1] else math.inf
@@ -180,10 +191,20 @@ class PrunedChart(SubgraphChart):
             piece, edges, _ = self.items[number]
             if edges not in (0, self._whole) and cost > -math.inf:
                 cell = edges if piece.label else ~edges
-                if -cost < self._floors[cell]:
+                scale = 1 if piece.label else _MORE_INSIDE
+                if -cost < self._floors[cell] or not self._wanted(edges, scale):
                     continue
                 self._taken[cell] += 1
-                if self._taken[cell] >= self._beam.width * (1 if piece.label else 4):
+                if self._taken[cell] >= self._beam.width * scale:
                     self._floors[cell] = math.inf
             self._used.add(number)
             self._use(number)
+
+    def _wanted(self, edges: int, scale: int) -> bool:
+        """Each edge has room of its own, so that no part of the graph is crowded out by an easier one."""
+        size = edges.bit_count()
+        keys = [(size, scale, place) for place in range(edges.bit_length()) if edges >> place & 1]
+        if all(self._served[key] >= self._beam.spread * scale for key in keys):
+            return False
+        self._served.update(keys)
+        return True
