@@ -64,11 +64,14 @@ def quantised(model: onnx.ModelProto, stored: Arrays) -> onnx.ModelProto:
     result.CopyFrom(model)
     small = {name for name in stored if f"{name}:scale" in stored}
     transposed = {n.output[0]: n.input[0] for n in model.graph.node if n.op_type == "Transpose" and n.input[0] in small}
-    nodes = []
+    nodes: list[onnx.NodeProto] = []
+    levelled = set()
     for node in model.graph.node:
         if node.op_type == "MatMul" and (name := transposed.get(node.input[1])):
-            inputs = [node.input[0], f"{name}:columns", f"{name}:scale"]
-            nodes.append(helper.make_node("DynamicQuantizeMatMul", inputs, node.output, domain="com.microsoft"))
+            if node.input[0] not in levelled:
+                levelled.add(node.input[0])
+                nodes += _levelling(node.input[0])
+            nodes += _int8_product(node.input[0], name, node.output[0])
         elif node.op_type == "Gather" and node.input[0] in small:
             nodes += _widened_lookup(node.input[0], node.input[1], node.output[0])
         else:
@@ -78,6 +81,26 @@ def quantised(model: onnx.ModelProto, stored: Arrays) -> onnx.ModelProto:
     result.graph.node.extend(node for node in nodes if node.output[0] in used or node.output[0] not in transposed)
     result.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     return result
+
+
+def _levelling(rows: str) -> list[onnx.NodeProto]:
+    """The runtime takes one scale for all rows, so a token with outliers would coarsen the others. Level them first."""
+    return [
+        helper.make_node("Constant", [], [f"{rows}/last"], value_ints=[-1]),
+        helper.make_node("Constant", [], [f"{rows}/tiny"], value_float=1e-12),
+        helper.make_node("Abs", [rows], [f"{rows}/sizes"]),
+        helper.make_node("ReduceMax", [f"{rows}/sizes", f"{rows}/last"], [f"{rows}/largest"]),
+        helper.make_node("Max", [f"{rows}/largest", f"{rows}/tiny"], [f"{rows}/peak"]),
+        helper.make_node("Div", [rows, f"{rows}/peak"], [f"{rows}/level"]),
+    ]
+
+
+def _int8_product(rows: str, matrix: str, output: str) -> list[onnx.NodeProto]:
+    inputs = [f"{rows}/level", f"{matrix}:columns", f"{matrix}:scale"]
+    return [
+        helper.make_node("DynamicQuantizeMatMul", inputs, [f"{output}/small"], domain="com.microsoft"),
+        helper.make_node("Mul", [f"{output}/small", f"{rows}/peak"], [output]),
+    ]
 
 
 def _widened_lookup(table: str, places: str, output: str) -> list[onnx.NodeProto]:
