@@ -45,7 +45,8 @@ def load_graphs(text: str, name: InputFormat | None, source: str, kind: GraphKin
 
         return bolinas.read_graphs(text, source)
     lines = [line.partition("\t") for line in text.split("\n")]
-    if all(_is_pair(*line) or not "".join(line).strip() for line in lines):
+    odd = [number for number, line in enumerate(lines, 1) if "".join(line).strip() and not _is_pair(*line)]
+    if not odd:
         sentences = [sentence for sentence, _, graph in lines if graph.strip()]
         records = graphs.loads("\n".join(graph for _, _, graph in lines), name or "plain", source=source)
         if len(records) != len(sentences):
@@ -56,6 +57,10 @@ def load_graphs(text: str, name: InputFormat | None, source: str, kind: GraphKin
     except FormatError as error:
         if name is None and _BOLINAS.search(text):
             raise FormatError(f"{source} looks like Bolinas graphs: give --from bolinas") from error
+        if pair := next((number for number, line in enumerate(lines, 1) if _is_pair(*line)), None):
+            raise FormatError(
+                f"{source}:{odd[0]}: expected a sentence, a tab and a graph, as on line {pair}"
+            ) from error
         raise
 
 

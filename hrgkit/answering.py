@@ -16,7 +16,7 @@ from hrg.forest.rivals import Contests
 from hrg.sentences import split_sentences
 from hrg.tokens import Token
 from hrg.trees import postorder
-from hrgkit.analyses import Ranking, check_format, describe, json_count
+from hrgkit.analyses import Parse, Ranking, check_format, describe, json_count
 from hrgkit.batching import batched, paused_collector
 from hrgkit.options import ParserOptions
 from hrgkit.parser import build_engine, rank, readings, tokenize
@@ -89,7 +89,7 @@ class Answerer:
         if isinstance(tokens, HrgError):
             return self._failed(sentence, tokens)
         try:
-            ranking, forest = rank(self._engine, record.text or "", tokens, self._lines.kbest or 1, self._budget)
+            ranking, forest = self._rank(record.text or "", tokens)
         except (NoParseError, LimitError) as error:
             return self._failed(sentence, error)
         first = ranking[0]
@@ -104,6 +104,15 @@ class Answerer:
                 note=f"{where}: {describe(ranking)}",
             )
         return answer._replace(sections=self._drawn(ranking, forest))
+
+    def _rank(self, text: str, tokens: tuple[Token, ...]) -> tuple[Ranking, Forest | None]:
+        """A page can do without a forest that is past the budget: it then has no rivals."""
+        try:
+            return rank(self._engine, text, tokens, self._lines.kbest or 1, self._budget)
+        except LimitError:
+            if self._lines.kbest or isinstance(found := self._engine.parse([tokens])[0], HrgError):
+                raise
+            return Ranking((Parse(text, tokens, found.derivation, found.graph, found.score),), 1, pruned=True), None
 
     def _failed(self, sentence: _Sentence, error: HrgError) -> Answer:
         sections = [pages.Section((sentence[1].text or "")[:_SHOWN], str(error))][: self._sections]
@@ -132,6 +141,7 @@ class Answerer:
         sections = []
         for place, parse in enumerate(shown, 1):
             note = f"Rank {place} of {describe(attrs.evolve(ranking, parses=(parse,)))}"
+            note += "" if forest else "; there is no forest to find rivals in"
             steps = len(postorder(parse.derivation))
             frames = steps <= self._frames
             self._frames -= steps * frames

@@ -140,3 +140,11 @@ def test_words_that_the_tokenizer_would_join_stay_words():
         (2, 5),
         (0, 5),
     ]
+
+
+def test_past_the_budget_a_page_still_has_the_parse():
+    pytest.importorskip("pygraphviz")
+    options = LineOptions("tree", budget=5, page=True)
+    [answer] = Answerer(ParserOptions("fragment.shrg"), options, None)([Line("in", 1, stacked(1))])
+    assert (answer.problem, answer.text[:5]) == (None, "(Root")
+    assert "no forest" in answer.sections[0].note

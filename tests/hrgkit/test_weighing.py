@@ -64,3 +64,9 @@ def test_new_weights_keep_the_comments_and_layout():
     written = Source(text).with_weights([0.25, 0.75, 1])
     assert written == text.replace("(x) }  # why", "(x) }  @ 0.25  # why").replace("@2.5e0", "@0.75")
     assert Source(text).rule_text(0) == 'S(x) -> "#" "@" { p(x, "}") _{lower}(x) }'
+
+
+def test_a_line_that_is_no_pair_is_named(tmp_path):
+    (tmp_path / "in").write_text("a\t(x) { p(x) }\n\nb (x) { q(x) }\n")
+    with pytest.raises(FormatError, match="in:3: expected a sentence, a tab and a graph, as on line 1"):
+        read_examples([tmp_path / "in"], "pairs", None, None, "utf-8")
