@@ -70,8 +70,11 @@ def _is_pair(sentence: str, _tab: str, graph: str) -> bool:
 
 
 def dump_pair(record: GraphRecord, name: Format) -> str:
-    """The plain form follows its sentence after a tab, and the other formats that cannot hold it on the next line."""
+    """The plain form follows its sentence after a tab. Other formats hold it, or have it on the line before."""
     written = graphs.dumps(record, name)
     if not record.text or name.endswith(("json", "mrp", "mrs")) or name in ("dot", "svg", "tree"):
         return written
-    return " ".join(record.text.split()) + ("\t" if name == "plain" else "\n") + written
+    sentence = " ".join(record.text.split())
+    return (
+        f"{sentence}\t{written}" if name == "plain" else f"{'# ::snt ' * name.endswith('penman')}{sentence}\n{written}"
+    )

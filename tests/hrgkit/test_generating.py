@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 
 from grammar_io import shrg
+from grammar_io.examples import load_graphs
 from grammar_io.formats import GraphFormat, kind_for
 from hrg import words
 from hrg.canonical import canonical
@@ -181,12 +182,13 @@ def test_sampling_says_why_it_cannot():
         next(generator('S -> S S @ 1e9\nS -> "a"').sample(1, budget=1000))
 
 
-def test_samples_are_read_back_as_pairs(tmp_path):
+@pytest.mark.parametrize("name", ["plain", "eds-json", "eds-penman", "mrp"])
+def test_samples_are_read_back_as_pairs(name):
     maker = Generator.load("boys.shrg")
-    lines = [output.text for output in sample_outputs(maker, 5, 0, 8, OutputOptions())]
-    (tmp_path / "pairs").write_text("\n\n".join(lines))
-    again = generate_files(maker, [tmp_path / "pairs"], None, "utf-8", OutputOptions())
-    assert [output.text for output in again] == [line.split("\t")[0].rstrip(" .") for line in lines]
+    written = "\n\n".join(output.text for output in sample_outputs(maker, 5, 0, 8, OutputOptions(name)))
+    records = load_graphs(written, None, "pairs", None)
+    assert [record.text for record in records] == texts(maker.sample(5, size=8))
+    assert [maker.generate(record.graph)[0].text for record in records] == [each.text.rstrip(" .") for each in records]
 
 
 def test_an_extracted_grammar_generates_its_sentences_and_unseen_names(extracted):
