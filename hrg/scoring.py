@@ -46,7 +46,10 @@ class SyntaxScores:
 
 @attrs.frozen(eq=False)
 class RuleQuery:
-    """The `N` nodes of a sentence's tree, in postorder. A label that is missing or unknown is -1."""
+    """The `N` nodes of a sentence's tree, in postorder; for k-best lists, those of all its trees.
+
+    A label that is missing or unknown is -1.
+    """
 
     labels: Ints
     """`[N]`."""

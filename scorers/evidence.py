@@ -18,6 +18,8 @@ lemma in the whole grammar, of its predicate for this word, and of this word."""
 
 _MOST_GUESSES = 24
 """How many templates are kept among those that give a predicate never seen."""
+_CONTEXT = 2
+"""How many letters before an ending tell whether a lemma is well spelled."""
 
 
 class Evidence(NamedTuple):
@@ -47,6 +49,24 @@ class Counts:
             weights[lemma_of(predicate)] += weight
         return weights
 
+    @cached_property
+    def _lemma_ends(self) -> set[str]:
+        return {lemma[-size:] for lemma in self._lemma_weight for size in range(_CONTEXT, 2 * _CONTEXT + 2)}
+
+    def _unlikely(self, word: str, templates: set[Template]) -> set[Template]:
+        """Return the templates that would give an unseen word a lemma that is spelled as no known one is.
+
+        `stopped` teaches the ending `ped` beside `ed`, and `hoped` teaches `d`. Neither is for `glorped`: the first
+        needs a doubled letter, and lemmas end in `rp` but not in `rpe`.
+        """
+        endings = {template[1:] for template in templates}
+        doubling = {t for t in templates if len(t.ending) > 2 and (t.ending[1:], t.replacement) in endings}
+        wrong = {template for template in doubling if not word.endswith(template.ending[0] + template.ending)}
+        others = templates - wrong
+        start = max(0, len(word) - max((len(template.ending) for template in others), default=0) - _CONTEXT)
+        strange = {template for template in others if template.lemma(word)[start:] not in self._lemma_ends}
+        return wrong if strange == others else wrong | strange
+
     def _describe(self, number: int) -> tuple[str, Template | None, float]:
         rule = self._tables.grammar.rules[number]
         return lexeme(rule), rule.symbols[0] if isinstance(rule.symbols[0], Template) else None, rule.weight
@@ -70,8 +90,10 @@ class Counts:
             if not template or predicate in known:
                 found.append((place, predicate, bool(template), weight))
             else:
-                guesses.append((place, predicate, True, weight))
-        found += sorted(guesses, key=lambda guess: -guess[3])[:_MOST_GUESSES]
+                guesses.append(((place, predicate, True, weight), template))
+        unlikely = self._unlikely(stem, {template for _, template in guesses if template.ending})
+        plausible = [guess for guess, template in guesses if template not in unlikely]
+        found += sorted(plausible, key=lambda guess: -guess[3])[:_MOST_GUESSES]
         of_word: dict[str, float] = defaultdict(float)
         if any(is_template for _, _, is_template, _ in found) or len(found) > 1:
             for number in self._tables.production_rules.take(self.word_steps(text)[:, 1]).values.tolist():

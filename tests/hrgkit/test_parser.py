@@ -68,6 +68,7 @@ def test_an_edge_into_a_quantifier(parsers):
 def test_unseen_words_get_predicates_of_their_own(parsers):
     written = parsers["eds"].parse("Zorbs are flibbish.").format().lower()
     assert "zorb" in written and "_flibbish" in written
+    assert "_glorp_v" in parsers["eds"].parse("The wugs glorped the snarfles.").format()
 
 
 @pytest.mark.parametrize(
