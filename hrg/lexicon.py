@@ -28,8 +28,8 @@ class Lexicon:
         phrases = [entry for entry in tables.entries if " " in entry]
         self._beginnings = {entry[:at] for entry in phrases for at, mark in enumerate(entry) if mark == " "}
         self._longest_ending = max((len(e.rpartition("\0")[2]) for e in tables.entries if e[:1] == "\0"), default=0)
-        self.entries = lru_cache(maxsize=1 << 15)(self._look_up)
-        self.rules = lru_cache(maxsize=1 << 14)(self._rules)
+        self.entries = lru_cache(maxsize=1 << 13)(self._look_up)
+        self.rules = lru_cache(maxsize=1 << 13)(self._rules)
 
     def weight(self, text: str) -> float:
         """Return the weight of the rules for this very word."""

@@ -28,13 +28,13 @@ def plain(text: str) -> str:
     return _VARIANTS.sub(lambda match: _PLAIN.get(match[0], "—" if match[0][0] == "-" else '"'), text)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def key(text: str) -> str:
     """Return what words are matched by. The key of a run of tokens is their keys with spaces between."""
     return " ".join(_PIECE.findall(plain(text).lower()))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def shape(text: str) -> str:
     """Write capitals as `X`, other letters as `x` and digits as `d`, without repeats: `Mr.` is `Xx.`."""
     marks = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in plain(text))

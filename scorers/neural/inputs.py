@@ -44,7 +44,7 @@ class Pieces:
 
     def __init__(self, tokenizer: Tokenizer, opening: int, closing: int) -> None:
         self.tokenizer, self.opening, self.closing = tokenizer, opening, closing
-        self._rows = lru_cache(maxsize=1 << 15)(self._split)
+        self._rows = lru_cache(maxsize=1 << 13)(self._split)
 
     def _split(self, text: str, glued: bool, caseless: bool) -> list[tuple[int, int, int]]:
         text = words.plain(text)

@@ -84,8 +84,8 @@ class NeuralScorer:
         self.features, self._rule_counts = bundle.networks.array("features"), bundle.networks.array("rule_counts")
         self.phrasal_priors = (np.log(np.maximum(tables.weights, 1e-9)) * self._rule_counts[0]).astype(np.float32)
         self._counts = Counts(tables)
-        self.word = lru_cache(maxsize=1 << 14)(self._word)
-        self.lexical_priors = lru_cache(maxsize=1 << 14)(self._lexical_priors)
+        self.word = lru_cache(maxsize=1 << 13)(self._word)
+        self.lexical_priors = lru_cache(maxsize=1 << 13)(self._lexical_priors)
 
     def _word(self, text: str) -> tuple[Ints, Floats, float]:
         """Return a word's seen labels with their bonuses, and its bonus as a leaf of several tokens."""
