@@ -110,3 +110,10 @@ def test_an_endless_line_is_not_kept_whole(tmp_path):
     (_, long), after = texts(tmp_path / "in.txt", b"x" * 30 * LONGEST_LINE + b"\nnext")
     assert LONGEST_LINE < len(long) < 2 * LONGEST_LINE
     assert after == (2, "next")
+
+
+def test_parsing_stores_no_telemetry(hrg, tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    done = hrg("parse", "--text", "Otters doze.", env={"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)})
+    assert "_otter_" in done.stdout
+    assert list(tmp_path.iterdir()) == []
