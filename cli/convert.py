@@ -9,7 +9,6 @@ from cli import options as shared
 from cli.console import say
 from grammar_io.files import DEFAULT_ENCODING, check_writable, write_text
 from grammar_io.formats import Format, InputFormat
-from hrg.errors import UsageError
 
 
 def convert(
@@ -25,9 +24,7 @@ def convert(
     from hrgkit.converting import convert
 
     if output:
-        check_writable(output)
-        if output.exists() and path.exists() and output.samefile(path):
-            raise UsageError(f"the output would replace {path}: give it another name")
+        check_writable(output, path)
     text = convert(path, source, target, encoding=encoding)
     if output:
         write_text(output, text)

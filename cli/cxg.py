@@ -13,7 +13,6 @@ from cli.console import progress_bars, say
 from cli.options import Encoding, Jobs, Json, Scheduler, Seed
 from grammar_io.extras import require
 from grammar_io.files import DEFAULT_ENCODING, check_writable, replacing
-from hrg.errors import UsageError
 
 app = typer.Typer(
     help="Learn construction grammars from a corpus, and find their constructions.",
@@ -55,8 +54,9 @@ def learn(
     from hrgkit import cxg
     from hrgkit.parallel import Workers
 
-    _check_outputs([output, report], [*corpus, vectors])
+    check_writable(output, vectors, *corpus)
     if report:
+        check_writable(report, output, vectors, *corpus)
         require("cxg", "jinja2")
     is_device = output.exists() and not output.is_file()
     checkpoint = None if is_device else output.with_name(f"{output.name}.partial")
@@ -126,7 +126,8 @@ def match(
     from hrgkit import cxg
     from hrgkit.parallel import Workers
 
-    _check_outputs([output], [grammar, *corpus])
+    if output:
+        check_writable(output, grammar, *corpus)
     finder = cxg.Finder(grammar, level, only=only or (), tiled=tiled, workers=Workers(jobs, scheduler))
     sentences = cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding)
     if form == "counts":
@@ -150,19 +151,10 @@ def network(
     from grammar_io.cxg.tables import csv_lines
     from hrgkit import cxg
 
-    _check_outputs([output], [grammar, *corpus])
+    if output:
+        check_writable(output, grammar, *corpus)
     parents = cxg.network(grammar, cxg.read_corpus(*corpus, pipeline=pipeline, lines=lines, encoding=encoding))
     _write(csv_lines(("child", "parent"), ((child, each) for child in parents for each in parents[child])), output)
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    """Refuse now, not after the work, an output that cannot be written or that would replace another file in use."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        check_writable(path)
-        if path.resolve() in taken:
-            raise UsageError(f"cannot write {path}: this command also uses it for something else")
-        taken.add(path.resolve())
 
 
 def _write(lines: Iterable[str], path: Path | None) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from itertools import combinations, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
 
@@ -17,7 +17,7 @@ from hrg.errors import UsageError
 if TYPE_CHECKING:
     from hrgkit import Evaluation
 
-_BREAKDOWNS = ("predicate", "role", "length")
+_BREAKDOWNS: Final = ("predicate", "role", "length")
 _ROWS = 15
 
 

@@ -25,7 +25,7 @@ def extract(
     """Extract a grammar from treebanks."""
     import hrgkit
 
-    check_writable(output)
+    check_writable(output, *treebanks)
     with progress_bars() as progress:
         grammar = hrgkit.extract(
             treebanks,

@@ -47,7 +47,7 @@ def inspect(
     if format and (check or treebank or as_json):
         raise UsageError("--format writes a picture, so it does not go with --check, --treebank or --json")
     if html:
-        check_writable(html)
+        check_writable(html, grammar, *(treebank or ()))
         svg.check_installed()
     file = GrammarFile(grammar, encoding)
     numbers = range(len(file.grammar.rules)) if find is None else file.find(find)

@@ -55,7 +55,7 @@ def parse(
     if grammar and model:
         raise UsageError("give --grammar or --model, not both")
     if html:
-        check_writable(html)
+        check_writable(html, grammar, *(files or ()))
     if html or format == "svg":
         svg.check_installed()
     source = shared.grammar_file(grammar) if grammar else model and shared.model_folder(model)

@@ -26,7 +26,7 @@ def weigh(
     from hrgkit.grammars import load_grammar
     from hrgkit.weighing import read_examples, save_weights, weigh
 
-    check_writable(output)
+    check_writable(output, *files)
     loaded = load_grammar(shared.grammar_file(grammar), encoding=encoding)
     examples = read_examples(files, data, source, loaded.settings.graph, encoding)
     with progress_bars() as progress:

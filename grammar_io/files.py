@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -71,6 +72,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
         error.filename = str(path)
@@ -86,8 +89,11 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
 
 
-def check_writable(path: Path) -> None:
-    """Refuse, before long work, an output that could not be written after it."""
+def check_writable(path: Path, *in_use: Path | None) -> None:
+    """Refuse, before long work, an output that could not be written after it, or that would replace a file `in_use`."""
+    for other in filter(None, in_use):
+        if other.resolve() == path.resolve() or (other.is_file() and path.is_file() and other.samefile(path)):
+            raise UsageError(f"the output would replace {other}, which this command also uses: give it another name")
     if path.is_dir():
         raise UsageError(f"cannot write {path}: it is a folder")
     if not path.parent.is_dir():

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from grammar_io.files import replacing
 from hrg.arrays import Ragged
-from hrg.errors import FormatError, GrammarError
+from hrg.errors import FormatError, HrgError
 from hrg.grammar import Grammar, Label, Nonterminal, Recipe, Rule, Settings, Template, Word
 from hrg.hypergraph import Edge
 from hrg.tables import FALLBACK, Tables
@@ -128,7 +128,7 @@ def load_tables(path: Path, source: str) -> Tables | None:
             Grammar(rules, Settings(**settings)), tuple(Label(*each) for each in header["labels"]), **fields
         )
         return tables if _in_bounds(tables) else None
-    except (OSError, FormatError, GrammarError, LookupError, TypeError, ValueError, AttributeError):
+    except (OSError, HrgError, LookupError, TypeError, ValueError, AttributeError):
         return None
 
 

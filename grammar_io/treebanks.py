@@ -11,7 +11,7 @@ from grammar_io.exports import is_export, read_export
 from grammar_io.files import read_text
 from grammar_io.graph_files import stored_graphs
 from grammar_io.graphs import guess_format
-from hrg.errors import FormatError
+from hrg.errors import FormatError, check_choice
 from hrg.extraction import Item
 from hrg.grammar import GraphKind
 
@@ -42,9 +42,15 @@ def read_treebanks(treebanks: Treebanks, kind: GraphKind = "eds") -> Iterator[Re
 
     `kind` is what a file of MRSs is converted to.
     """
+    check_choice("graph", kind, GraphKind)
     sources = {source.resolve(): source for path in as_paths(treebanks) for source in _sources(path)}
     for source in sources.values():
-        yield from profiles.read_profile(source) if source.is_dir() else _read_file(source, kind)
+        try:
+            yield from profiles.read_profile(source) if source.is_dir() else _read_file(source, kind)
+        except FormatError as error:
+            if isinstance(error.__cause__, UnicodeError):  # No --encoding applies to a treebank.
+                raise FormatError(f"{source} is not UTF-8 text: save it as UTF-8") from error
+            raise
 
 
 def _read_file(path: Path, kind: GraphKind) -> Iterator[Record]:

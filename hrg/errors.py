@@ -1,5 +1,7 @@
 """The errors that users see. Each message is complete without a traceback."""
 
+from typing import get_args
+
 
 class HrgError(Exception):
     """The root of this project's errors."""
@@ -31,3 +33,9 @@ class ModelError(HrgError):
 
 class UsageError(HrgError):
     """The options given do not fit together, or need an extra that is not installed."""
+
+
+def check_choice(name: str, value: object, choices: object) -> None:
+    """Refuse a `value` that is not among `choices`, a `Literal` type."""
+    if value not in get_args(choices):
+        raise UsageError(f"{name} must be {' or '.join(get_args(choices))}, not {value!r}")

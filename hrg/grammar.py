@@ -9,7 +9,7 @@ import attrs
 
 from hrg import words
 from hrg.canonical import numbering, sort_edges
-from hrg.errors import GrammarError
+from hrg.errors import GrammarError, check_choice
 from hrg.hypergraph import Edge, Hypergraph
 from hrg.tokens import Tokenizer
 
@@ -137,6 +137,10 @@ class Recipe:
     style: Style = "construction"
     trees: Trees = "gold"
     seed: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        for name, choices in (("labels", Labels), ("style", Style), ("trees", Trees)):
+            check_choice(name, getattr(self, name), choices)
 
 
 @attrs.frozen

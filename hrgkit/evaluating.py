@@ -101,6 +101,8 @@ def evaluate(
     progress: Progress = SILENT,
 ) -> list[Evaluation]:
     """Return an evaluation of each parser. Every item with a readable gold graph counts, parsed or not."""
+    if not parsers:
+        raise UsageError("evaluate needs at least one parser")
     evaluations = [Evaluation(options.name) for options in parsers]
     progress.stage("Parsing")
     batches = batched(read_treebanks(treebanks, parsers[0].graph or "eds"), _BATCH)

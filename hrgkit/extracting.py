@@ -8,7 +8,7 @@ import attrs
 
 from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from hrg import description, extraction
-from hrg.errors import ExtractionError
+from hrg.errors import ExtractionError, check_choice
 from hrg.grammar import Grammar, GraphKind, Recipe, Rule
 from hrg.induction import TREEBANK_TOKENIZER, Tally
 from hrg.templates import without_properties
@@ -16,6 +16,8 @@ from hrgkit.batching import batched, paused_collector
 from hrgkit.parallel import Workers, ordered_map
 from hrgkit.progress import SILENT, Progress
 from scorers.training.gold import Example, Gold
+
+Pruning = Literal["none", "mdl"]
 
 _CHUNK = 400
 
@@ -111,11 +113,12 @@ def extract(
     *,
     graph: GraphKind = "eds",
     recipe: Recipe | None = None,
-    prune: Literal["none", "mdl"] = "none",
+    prune: Pruning = "none",
     workers: Workers | None = None,
     progress: Progress = SILENT,
 ) -> Grammar:
     """Return the grammar of some profiles, export files, MRP files or folders of them."""
+    check_choice("prune", prune, Pruning)
     recipe = recipe or Recipe()
     total = harvest(treebanks, [graph], recipe, workers or Workers(), progress)
     progress.stage("Generalising the lexicon")

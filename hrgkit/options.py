@@ -2,12 +2,12 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import attrs
 
 from grammar_io.files import DEFAULT_ENCODING
-from hrg.errors import UsageError
+from hrg.errors import UsageError, check_choice
 
 EXAMPLES = Path(__file__).parent.parent / "grammars"
 BUNDLED_MODEL = EXAMPLES / "english"
@@ -45,8 +45,8 @@ class ParserOptions:
 
     def __attrs_post_init__(self) -> None:
         for name, choices in (("graph", GraphKind), ("decoder", DecoderName), ("device", Device)):
-            if (value := getattr(self, name)) not in (None, *get_args(choices)):
-                raise UsageError(f"the {name} must be {' or '.join(get_args(choices))}, not {value!r}")
+            if (value := getattr(self, name)) is not None:
+                check_choice(name, value, choices)
         if self.beam is not None and self.decoder == "greedy":
             raise UsageError("--beam needs --decoder beam")
 

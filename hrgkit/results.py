@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
 from hrg import metrics
 from hrg.comparison import paired_interval
+from hrg.errors import UsageError, check_choice
 from hrg.metrics import Match, Triples
+
+Breakdown = Literal["predicate", "role", "length"]
 
 _LENGTH_STEP, _LONG = 10, 50
 
@@ -66,14 +69,17 @@ class Evaluation:
         """Brackets and preterminals, standard and condensed; empty unless both sides have trees."""
         return {kind: round(self._totals[kind].f1, 2) for kind in metrics.TREE_KINDS if kind in self._totals}
 
-    def breakdown(self, by: str) -> dict[str, Match]:
+    def breakdown(self, by: Breakdown) -> dict[str, Match]:
         """By `predicate` or `role`, those with the most errors first; or by `length`, in words."""
+        check_choice("a breakdown", by, Breakdown)
         rows = [(label, match) for (name, label), match in self._parts.items() if name == by]
         rows.sort(key=lambda row: int(row[0].partition("-")[0]) if by == "length" else -row[1].errors)
         return dict(rows)
 
     def gain_over(self, other: "Evaluation") -> tuple[float, float, float]:
         """Return the difference in `edm`, and the two ends of its 95% paired bootstrap interval."""
+        if self.sentences != other.sentences:
+            raise UsageError(f"{self.name} and {other.name} were not scored on the same sentences")
         difference = metrics.total(self._sentences).f1 - metrics.total(other._sentences).f1
         low, high = paired_interval(other._sentences, self._sentences)
         return round(difference, 2), round(low, 2), round(high, 2)

@@ -9,7 +9,7 @@ import attrs
 
 from grammar_io.extras import require
 from grammar_io.treebanks import Treebanks, as_paths, read_treebanks
-from hrg.errors import FormatError, UsageError
+from hrg.errors import FormatError, UsageError, check_choice
 from hrg.grammar import Recipe
 from hrg.tables import compile_grammar
 from hrgkit.batching import paused_collector
@@ -38,6 +38,7 @@ def train(
     progress: Progress = SILENT,
 ) -> dict[str, dict[str, float]]:
     """Train a model into the folder `output`, and return its scores on `dev` for each kind of graph."""
+    check_choice("device", device, Device)
     require("train", "torch", "transformers", "onnx")
     from hrgkit.lessons import Lessons
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import attrs
 
 from grammar_io.files import read_text, write_text
-from hrg.errors import ModelError, UsageError
+from hrg.errors import ModelError, UsageError, check_choice
 from hrg.grammar import GraphKind, Recipe
 
 ObjectiveName = Literal["likelihood", "margin"]
@@ -55,8 +55,9 @@ class TrainingOptions:
     checkpoint_minutes: float = attrs.field(default=5.0, validator=_positive)
 
     def __attrs_post_init__(self) -> None:
-        if self.objective not in get_args(ObjectiveName) or not {*self.graphs} <= {*get_args(GraphKind)}:
-            raise UsageError("the objective must be likelihood or margin, and each graph eds or dmrs")
+        check_choice("objective", self.objective, ObjectiveName)
+        for kind in self.graphs:
+            check_choice("graph", kind, GraphKind)
         if self.init and (self.encoder, self.layers, self.vectors) != (DEFAULT_ENCODER, None, None):
             raise UsageError("--init brings its own encoder: leave out --encoder, --layers and --vectors")
         if self.layers if self.encoder == "bilstm" else self.vectors:
@@ -71,7 +72,7 @@ class TrainingOptions:
             fields = json.loads(read_text(path))
             trained_on = fields.pop("treebanks")
             saved = TrainingOptions(**{**fields, "recipe": Recipe(**fields["recipe"])})
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
+        except (UsageError, ValueError, TypeError, LookupError, AttributeError) as error:
             raise ModelError(
                 f"the checkpoint in {path.parent} is damaged: delete that folder, and start again"
             ) from error

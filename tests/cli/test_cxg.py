@@ -100,7 +100,7 @@ def test_an_output_is_whole_or_left_alone(corpus):
     assert output.read_bytes() == good
 
 
-@pytest.mark.parametrize(("name", "message"), [("c.conllu", "also uses it"), ("no/g.cxg", "folder"), (".", "folder")])
+@pytest.mark.parametrize(("name", "message"), [("c.conllu", "would replace"), ("no/g.cxg", "folder"), (".", "folder")])
 def test_a_bad_output_is_refused_before_the_work(corpus, name, message):
     with pytest.raises(UsageError, match=message):
         run("learn", corpus, "-o", corpus.parent / name)

@@ -27,6 +27,24 @@ def test_an_output_that_cannot_be_written_is_refused_first(hrg, tmp_path):
     assert "there is no folder" in done.stderr
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "extract in -o in",
+        "parse in --html in",
+        "parse --grammar in --text Go --html in",
+        "inspect in --html in",
+        "weigh in --grammar boys.shrg -o in",
+        "convert in --from eds --to mrp -o in",
+    ],
+)
+def test_no_command_writes_over_its_input(hrg, tmp_path, command):
+    (tmp_path / "in").write_text("precious")
+    done = hrg(*command.split(), cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "in").read_text()) == (2, "precious")
+    assert "would replace in" in done.stderr
+
+
 def test_systems_are_compared_with_an_interval(hrg, held_out, extracted, tmp_path):
     (tmp_path / "none.jsonl").write_text("null\n" * 25)
     done = hrg("eval", held_out, "--grammar", extracted, "--parsed", tmp_path / "none.jsonl", "--details", "--json")

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from grammar_io import files
-from hrg.errors import FormatError, LimitError
+from hrg.errors import FormatError, LimitError, UsageError
 
 
 def test_a_file_that_decompresses_past_the_limit_is_refused(tmp_path, monkeypatch):
@@ -28,3 +28,18 @@ def test_an_interrupted_write_leaves_the_good_file(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "good")]
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (tmp_path / "out").write_text("old")
+    (tmp_path / "out").chmod(0o600)
+    before = (tmp_path / "out").stat().st_mode
+    files.write_text(tmp_path / "out", "new")
+    assert (tmp_path / "out").stat().st_mode == before
+
+
+def test_an_input_is_known_under_another_name(tmp_path):
+    (tmp_path / "in").write_text("precious")
+    (tmp_path / "link").hardlink_to(tmp_path / "in")
+    with pytest.raises(UsageError, match="would replace"):
+        files.check_writable(tmp_path / "link", None, tmp_path / "in")

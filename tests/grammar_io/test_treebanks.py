@@ -105,3 +105,9 @@ def test_anchored_graphs_are_enough_for_fuzzy_trees(tmp_path, plain):
         hrgkit.extract([path])
     hrgkit.save_grammar(hrgkit.extract([path], recipe=hrgkit.Recipe(trees="fuzzy")), tmp_path / "g.shrg")
     assert hrgkit.evaluate([path], [hrgkit.ParserOptions(tmp_path / "g.shrg")])[0].scores["name"] > 85
+
+
+def test_a_treebank_in_another_encoding_is_told_to_be_utf8(tmp_path):
+    (tmp_path / "gold.mrp").write_bytes('{"id": "1", "input": "café"}'.encode("latin-1"))
+    with pytest.raises(FormatError, match="save it as UTF-8"):
+        hrgkit.extract([tmp_path / "gold.mrp"])

@@ -116,3 +116,26 @@ def test_built_in_scorers_keep_the_contract(name):
 
 def test_the_bundled_model_fits_its_budget():
     assert sum(path.stat().st_size for path in BUNDLED_MODEL.rglob("*")) <= 60_000_000
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda treebank: hrgkit.Recipe(labels="Fine"),
+        lambda treebank: hrgkit.Recipe(style="lexicalised"),
+        lambda treebank: hrgkit.ParserOptions(device="gpu"),
+        lambda treebank: hrgkit.TrainingOptions(graphs=["mrs"]),
+        lambda treebank: hrgkit.extract([treebank], graph="EDS"),
+        lambda treebank: hrgkit.extract([treebank], prune=True),
+        lambda treebank: hrgkit.Evaluation("ours").breakdown("roles"),
+    ],
+)
+def test_a_misspelled_choice_is_refused_with_the_right_ones(call, treebank):
+    with pytest.raises(UsageError, match=r"must be \w+ or "):
+        call(treebank)
+
+
+def test_only_systems_scored_on_the_same_sentences_are_compared(treebank, held_out, extracted):
+    one, other = (hrgkit.evaluate([each], [hrgkit.ParserOptions(extracted)])[0] for each in (treebank, held_out))
+    with pytest.raises(UsageError, match="same sentences"):
+        one.gain_over(other)
