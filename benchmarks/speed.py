@@ -124,8 +124,9 @@ def _table(texts: list[str]) -> Iterator[list[str]]:
     for name in SYSTEMS:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             yield from pool.submit(_rows, name, texts).result()
-    for jobs in "12":
-        yield _whole(texts, f"whole process, `--jobs {jobs}`", "--jobs", jobs)
+    for name, copies in (("whole process", 1), ("five times the input", 5)):
+        for jobs in "12":
+            yield _whole(texts * copies, f"{name}, `--jobs {jobs}`", "--jobs", jobs)
 
 
 def _streams(texts: list[str]) -> Iterator[list[str]]:
