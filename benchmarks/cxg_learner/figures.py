@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from benchmarks.cxg_learner.tables import header, row
+from benchmarks.plotting import plot
 from cxg.code.lengths import code_lengths
 from cxg.grammar import Level
-from grammar_io.files import replacing
 from hrgkit import cxg
 from hrgkit.parallel import Workers
 
@@ -42,21 +42,13 @@ def figures(ud: Path, images: Path = Path("docs/images"), jobs: int = 1) -> None
 
 
 def _draw(path: Path, title: str, values: dict[str, dict[Level, float]], baseline: list[float] | None = None) -> None:
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    figure = Figure((7, 3.2), layout="constrained")
-    axes = figure.add_subplot(title=title, ylim=(0, 1.05))
-    places = range(len(values))
-    for shift, level in enumerate(Level, -1):
-        heights = [each.get(level, 0) for each in values.values()]
-        bars = axes.bar([x + 0.27 * shift for x in places], heights, 0.27, color=COLOURS[level], label=level)
-        axes.bar_label(bars, fmt="%.2f", fontsize=8)
-    if baseline:
-        left, right = ([x + shift for x in places] for shift in (-0.43, 0.43))
-        axes.hlines(baseline, left, right, "black", "dashed", label="all tag bigrams", linewidth=1)
-    axes.set_xticks(places, list(values))
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    with replacing(path) as scratch, matplotlib.rc_context({"svg.hashsalt": "cxg", "svg.fonttype": "none"}):
-        figure.savefig(scratch, metadata={"Date": None})
+    with plot(path, title=title, ylim=(0, 1.05)) as axes:
+        places = range(len(values))
+        for shift, level in enumerate(Level, -1):
+            heights = [each.get(level, 0) for each in values.values()]
+            bars = axes.bar([x + 0.27 * shift for x in places], heights, 0.27, color=COLOURS[level], label=level)
+            axes.bar_label(bars, fmt="%.2f", fontsize=8)
+        if baseline:
+            left, right = ([x + shift for x in places] for shift in (-0.43, 0.43))
+            axes.hlines(baseline, left, right, "black", "dashed", label="all tag bigrams", linewidth=1)
+        axes.set_xticks(places, list(values))

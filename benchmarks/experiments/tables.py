@@ -11,7 +11,8 @@ from hrgkit import Recipe
 FINE, NONE = Recipe(labels="fine"), Recipe(labels="none")
 COARSE, LEXICALIZED, PRUNED = Setup(), Setup(recipe=Recipe(style="lexicalized")), Setup(prune="mdl")
 FUZZY = [Setup(recipe=Recipe(labels="none", trees="fuzzy", seed=seed)) for seed in (1, 2, 3)]
-_RANKS = ["Rank 1", "2", "3", "4", "5+"]
+DESCRIBED = [Setup("eds", FINE), COARSE, PRUNED, Setup("eds", NONE), LEXICALIZED, FUZZY[0]]
+RANKS = ["Rank 1", "2", "3", "4", "5+"]
 _EDM = {"name": "EDM-P", "argument": "EDM-A", "edm": "EDM"}
 _RULES = {
     Setup("eds", FINE): (49689, 9616, 2739, 1059, 508),
@@ -42,15 +43,19 @@ def _beside(name: str, scores: Any, keys: Iterable[str], paper: Sequence[float])
     return [name, *(f"{scores[key]:.2f} ({theirs:.2f})" for key, theirs in zip(keys, paper, strict=True))]
 
 
+def by_rank(lab: Lab, setup: Setup) -> list[int]:
+    counts = [0] * 6
+    for rank, row in lab.size(setup)["by_rank"].items():
+        counts[min(int(rank), 5)] += row["rules"]
+    return counts[1:]
+
+
 def _sizes(lab: Lab, setups: Iterable[Setup]) -> str:
     rows = []
     for setup in setups:
-        counts = [0] * 6
-        for rank, row in lab.size(setup)["by_rank"].items():
-            counts[min(int(rank), 5)] += row["rules"]
-        cells = (f"{ours:,} ({theirs:,})" for ours, theirs in zip(counts[1:], _RULES[setup], strict=True))
+        cells = (f"{ours:,} ({theirs:,})" for ours, theirs in zip(by_rank(lab, setup), _RULES[setup], strict=True))
         rows.append([setup.name, *cells])
-    return _table(["Phrasal rules", *_RANKS], rows)
+    return _table(["Phrasal rules", *RANKS], rows)
 
 
 def _accuracy(lab: Lab, setups: Iterable[Setup]) -> str:
@@ -83,9 +88,8 @@ def _example(_lab: Lab) -> str:
 
 
 def _description(lab: Lab) -> str:
-    setups = [Setup("eds", FINE), COARSE, PRUNED, Setup("eds", NONE), LEXICALIZED, FUZZY[0]]
     rows, points = [], []
-    for setup in setups:
+    for setup in DESCRIBED:
         costs, edm = lab.description(setup), lab.on_gold_trees(setup)["edm"]
         nats = (f"{costs[key] / 1000:,.0f}" for key in ("grammar_cost", "treebank_cost", "mdl"))
         rows.append([setup.name, f"{lab.size(setup)['phrasal']:,}", *nats, f"{costs['compression']:.3f}", f"{edm:.2f}"])

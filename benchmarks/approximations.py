@@ -1,0 +1,52 @@
+"""The cost of int8 and pruning, and the share of well-formed MRS: `python -m benchmarks.approximations PROFILE`."""
+
+import math
+import sys
+import warnings
+from pathlib import Path
+
+import attrs
+from delphin import mrs
+
+from grammar_io.treebanks import read_treebanks
+from hrg.decoders import DEFAULT_BEAM
+from hrg.engine import Engine
+from hrg.extraction import Item
+from hrgkit import Evaluation, Parser
+from hrgkit.batching import batched, paused_collector
+from hrgkit.evaluating import gold_items, judge
+from hrgkit.options import BUNDLED_MODEL
+from hrgkit.results import add_outcomes
+from scorers.lookup import find_scorer
+from scorers.neural.folder import Model
+from scorers.neural.runtime import OnnxNetworks
+
+
+def evaluated(items: list[Item], *, exact: bool) -> Evaluation:
+    model = Model(BUNDLED_MODEL, "eds", "cpu")
+    if exact:
+        tuning = attrs.evolve(model.manifest.tuning, least_span=0.0, label_margin=math.inf, rule_margin=math.inf)
+        model.manifest = attrs.evolve(model.manifest, tuning=tuning)
+        model.networks = OnnxNetworks(BUNDLED_MODEL, model.manifest, "eds", "cpu", quantised=False)
+    scorer = find_scorer("structured", model.tables, model)
+    engine = Engine(model.tables, scorer, scorer, "beam", DEFAULT_BEAM)
+    evaluation = Evaluation("float32, no pruning" if exact else "int8, pruned")
+    for batch in batched(items, 8):
+        add_outcomes(evaluation, judge(engine, batch))
+    print(f"{evaluation.name}: edm {evaluation.scores['edm']:.2f}", flush=True)
+    return evaluation
+
+
+@paused_collector()
+def main() -> None:
+    items = gold_items(read_treebanks(map(Path, sys.argv[1:])), "eds", print)
+    parser = Parser.load(graph="dmrs")
+    with warnings.catch_warnings(action="ignore"):
+        sound = sum(mrs.is_well_formed(parser.parse(item.text).mrs()) for item in items)
+    print(f"well-formed MRS: {sound} of {len(items)}, {sound / len(items):.1%}", flush=True)
+    fast = evaluated(items, exact=False)
+    print("loss {:.2f}, 95% interval {:.2f} to {:.2f}".format(*evaluated(items, exact=True).gain_over(fast)))
+
+
+if __name__ == "__main__":
+    main()
