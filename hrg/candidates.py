@@ -1,13 +1,15 @@
 """The rules that fit each node of a tree, with fallback rules where the grammar has none."""
 
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import attrs
+import numpy as np
 
-from hrg.arrays import Ragged, ints
+from hrg.arrays import Floats, Ints, Ragged, ints
 from hrg.cky import Site
 from hrg.derivation import Derivation
 from hrg.grammar import Label, Nonterminal, Rule, Word
@@ -20,7 +22,9 @@ from hrg.trees import pop_last, postorder
 
 _MOST_BORROWED = 24
 _LENDERS = 60
-"""How many of the heaviest productions of the right ranks lend their rules."""
+"""How many of the nearest productions of the right ranks lend their rules."""
+_PARENT_FACTOR, _WEIGHT_POWER, _DECAY = 4, 0.3, 6
+"""A lender's vote grows slowly with its weight, and falls fast with distance, above all the parent's."""
 
 
 class Options(NamedTuple):
@@ -29,8 +33,6 @@ class Options(NamedTuple):
     tokens: Sequence[Token]
     sites: Sequence[Site]
     query: RuleQuery
-    fallback: list[bool]
-    """For each site, whether its candidates are borrowed from other productions."""
 
 
 class Candidates:
@@ -41,6 +43,7 @@ class Candidates:
         self._lexicon = lexicon
         self._of_production = lru_cache(maxsize=1 << 14)(lambda number: tables.production_rules.row(number).tolist())
         self._borrowed = lru_cache(maxsize=1 << 10)(self._borrow)
+        self._distances = lru_cache(maxsize=1 << 8)(self._distances_from)
 
     def options(self, tokens: Sequence[Token], sites: Sequence[Site]) -> Options:
         numbers = self.tables.label_numbers
@@ -66,12 +69,13 @@ class Candidates:
             ints([sites[site.children[0]].end if site.children else -1 for site in sites]),
             ints([([labels[child] for child in site.children] + [-1, -1])[:2] for site in sites], 2),
             Ragged.of(rows),
+            fallback,
         )
-        return Options(tokens, sites, query, fallback)
+        return Options(tokens, sites, query)
 
     def rule(self, options: Options, place: int, number: int) -> Rule:
         """Return rule `number` as it is used at a site, or a made-up rule if `number` is -1."""
-        if not options.fallback[place]:
+        if not options.query.fallback[place]:
             return self.tables.grammar.rules[number]
         site = options.sites[place]
         children = [options.sites[child].label for child in site.children]
@@ -104,27 +108,39 @@ class Candidates:
         return {(labels[p], *children[offsets[p] : offsets[p + 1]]): p for p in heaviest if offsets[p] < offsets[p + 1]}
 
     @cached_property
-    def _by_ranks(self) -> dict[tuple[int, ...], list[tuple[int, ...]]]:
+    def _by_ranks(self) -> dict[tuple[int, ...], Ints]:
         ranks = [label.rank for label in self.tables.labels]
         grouped: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
         for key in self._phrasal:
             grouped.setdefault(tuple([ranks[label] for label in key]), []).append(key)
-        return grouped
+        return {shape: ints(keys) for shape, keys in grouped.items()}
+
+    @cached_property
+    def _chains(self) -> list[frozenset[str]]:
+        return [frozenset(label.name.split("+")) for label in self.tables.labels]
+
+    def _distances_from(self, name: str) -> Floats:
+        """The Jaccard distance of every label, taken as the set of names in its unary chain."""
+        chain = frozenset(name.split("+"))
+        return np.array([len(chain ^ other) / len(chain | other) for other in self._chains], np.float32)
 
     def _borrow(self, label: Label, children: tuple[Label, ...]) -> list[int]:
-        """Return the heaviest distinct graphs among productions of the same ranks that share the most labels."""
-        wanted = [self.tables.label_numbers.get(each, -1) for each in (label, *children)]
-        keys = self._by_ranks.get(tuple(each.rank for each in (label, *children)), [])
-        keys = sorted(keys, key=lambda key: (key[0] != wanted[0], sum(map(int.__ne__, key, wanted))))[:_LENDERS]
-        weights: Counter[object] = Counter()
+        """Return distinct graphs from productions of the same ranks, by the votes of those with the nearest labels."""
+        keys = self._by_ranks.get(tuple(each.rank for each in (label, *children)))
+        if keys is None:
+            return []
+        distances = _PARENT_FACTOR * self._distances(label.name)[keys[:, 0]]
+        for column, child in enumerate(children, 1):
+            distances += self._distances(child.name)[keys[:, column]]
+        votes: dict[object, float] = defaultdict(float)
         lender: dict[object, int] = {}
-        for key in keys:
-            for number in self._of_production(self._phrasal[key])[:4]:
+        for row in distances.argsort(kind="stable")[:_LENDERS].tolist():
+            for number in self._of_production(self._phrasal[tuple(keys[row].tolist())])[:4]:
                 rule = self.tables.grammar.rules[number]
                 graph = (tuple(child.nodes for child in rule.nonterminals), tuple(edge[:3] for edge in rule.edges))
                 lender.setdefault(graph, number)
-                weights[graph] += int(rule.weight) + 1
-        return [lender[graph] for graph, _ in weights.most_common(_MOST_BORROWED)]
+                votes[graph] += rule.weight**_WEIGHT_POWER * math.exp(-_DECAY * distances[row])
+        return [lender[graph] for graph in sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_BORROWED]]
 
     def _borrow_lexical(self, entries: tuple[int, ...], rank: int) -> list[int]:
         """Return the word's own rules of this rank under other labels or, if it has none, its templates."""

@@ -47,7 +47,7 @@ def _shortlists(batch: Sequence[Options], state: object, most: int) -> list[list
 
 def _assemble(options: Options, chosen: Sequence[tuple[Rule, float]]) -> Derivation | None:
     steps: list[Derivation] = []
-    for site, (rule, score), fallback in zip(options.sites, chosen, options.fallback, strict=True):
+    for site, (rule, score), fallback in zip(options.sites, chosen, options.query.fallback, strict=True):
         children = tuple([steps[child] for child in site.children])
         steps.append(Derivation(rule, children, site.start, site.end, score, fallback))
     return steps[-1] if steps else None

@@ -18,72 +18,103 @@ from hrg.tokens import Token
 from hrg.words import key
 
 _BYTE = math.log(257)
-"""A new symbol is spelled in bytes, and an end mark."""
+"""A new value is spelled in bytes, and an end mark."""
 _ROUNDS = 20
+
+
+class _Graph(NamedTuple):
+    """A rule's graph side, without the names of its nonterminals."""
+
+    rank: int
+    edges: tuple[Edge, ...]
+
+
+class Choice(NamedTuple):
+    """A value, sent by the Chinese restaurant code of its field and context."""
+
+    field: str
+    value: str | _Graph
+    context: Label | None = None
 
 
 @attrs.define
 class Spelling:
-    """Things written out. Each field has a Chinese restaurant code of its own, whose length ignores their order."""
+    """Things written out. The length of their code ignores their order."""
 
-    symbols: Counter[tuple[str, str]] = attrs.field(factory=Counter)
-    """By field and value."""
+    choices: Counter[Choice] = attrs.field(factory=Counter)
     uniform: float = 0.0
-    """The cost of what is chosen evenly: nodes and spans."""
+    """The cost of what is chosen evenly: bytes, nodes and spans."""
 
     def update(self, other: "Spelling", times: int = 1) -> None:
-        for symbol, count in other.symbols.items():
-            self.symbols[symbol] += count * times
+        for choice, count in other.choices.items():
+            self.choices[choice] += count * times
         self.uniform += other.uniform * times
 
-    def totals(self) -> Counter[str]:
-        totals: Counter[str] = Counter()
-        for (field, _), count in self.symbols.items():
-            totals[field] += count
+    def totals(self) -> Counter[tuple[str, Label | None]]:
+        totals: Counter[tuple[str, Label | None]] = Counter()
+        for (field, _, context), count in self.choices.items():
+            totals[field, context] += count
         return totals
 
     @property
     def cost(self) -> float:
-        spelled = sum((len(value.encode()) + 1) * _BYTE - math.lgamma(n) for (_, value), n in self.symbols.items())
-        return self.uniform + spelled + sum(math.lgamma(total + 1) for total in self.totals().values())
+        whole, pending = Spelling(), [self]
+        while pending:
+            part = pending.pop()
+            pending += [_introduction(choice) for choice in part.choices if choice not in whole.choices]
+            whole.update(part)
+        orders = math.fsum(math.lgamma(total + 1) for total in whole.totals().values())
+        return whole.uniform + orders - math.fsum(map(math.lgamma, whole.choices.values()))
 
-    def add_graph(self, rank: int, edges: Sequence[Edge]) -> None:
-        """Each tentacle goes to a node that is already there, or to a new one."""
-        seen = set(range(rank))
-        self.symbols["edges", str(sum(not edge.nonterminal for edge in edges))] += 1
-        for edge in edges:
-            if not edge.nonterminal:
-                self.symbols["edge", f"{'~' * (not edge.aligned)}{edge.label}/{len(edge.nodes)}"] += 1
-                self.symbols["constant", edge.constant or ""] += 1
-            for node in edge.nodes:
-                self.uniform += math.log(len(seen) + 1)
-                seen.add(node)
+
+def _introduction(choice: Choice) -> Spelling:
+    """What follows the first use of a value: the same choice without its context, or else the value in full."""
+    if choice.context is not None:
+        return Spelling(Counter([choice._replace(context=None)]))
+    if isinstance(choice.value, str):
+        return Spelling(uniform=(len(choice.value.encode()) + 1) * _BYTE)
+    return _spell_graph(*choice.value)
+
+
+def _spell_graph(rank: int, edges: Sequence[Edge]) -> Spelling:
+    """Each tentacle goes to a node that is already there, or to a new one."""
+    seen = set(range(rank))
+    spelling = Spelling(Counter([Choice("edges", str(sum(not edge.nonterminal for edge in edges)))]))
+    for edge in edges:
+        if not edge.nonterminal:
+            label = f"{'~' * (not edge.aligned)}{edge.label}/{len(edge.nodes)}"
+            spelling.choices.update([Choice("edge", label), Choice("constant", edge.constant or "")])
+        for node in edge.nodes:
+            spelling.uniform += math.log(len(seen) + 1)
+            seen.add(node)
+    return spelling
 
 
 def spell_rule(rule: Rule) -> Spelling:
-    """All but the left-hand side and the weight."""
-    spelling = Spelling()
-    spelling.symbols["symbols", "".join(type(symbol).__name__[0] for symbol in rule.symbols)] += 1
+    """The right-hand side, in the context of the left."""
+    values: list[tuple[str, str | _Graph]] = [("symbols", "".join(type(each).__name__[0] for each in rule.symbols))]
     for symbol in rule.symbols:
         if isinstance(symbol, Nonterminal):
-            spelling.symbols["label", str(symbol.label)] += 1
+            values.append(("label", str(symbol.label)))
         else:
-            spelling.symbols["word", key(symbol.text) if isinstance(symbol, Word) else " ".join(symbol)] += 1
-    spelling.add_graph(rule.rank, rule.graph.edges)
-    return spelling
+            values.append(("word", key(symbol.text) if isinstance(symbol, Word) else " ".join(symbol)))
+    edges = (edge._replace(label="" if edge.nonterminal else edge.label, properties=()) for edge in rule.graph.edges)
+    values.append(("graph", _Graph(rule.rank, tuple(edges))))
+    return Spelling(Counter(Choice(field, value, rule.label) for field, value in values))
 
 
 def spell_item(tokens: Sequence[Token], graph: AlignedGraph) -> Spelling:
     """A sentence and its graph without any grammar."""
-    spelling = Spelling(Counter(("word", key(token.text)) for token in tokens))
-    spelling.symbols.update([("length", str(len(tokens))), ("rank", str(graph.hypergraph.rank))])
-    spelling.add_graph(graph.hypergraph.rank, graph.hypergraph.edges)
+    spelling = _spell_graph(graph.hypergraph.rank, graph.hypergraph.edges)
+    spelling.choices.update(Choice("word", key(token.text)) for token in tokens)
+    spelling.choices.update([Choice("length", str(len(tokens))), Choice("rank", str(graph.hypergraph.rank))])
     spelling.uniform += sum(map(bool, graph.spans)) * math.log(max(len(tokens) * (len(tokens) + 1) / 2, 1))
     return spelling
 
 
-def _weight(rule: Rule) -> tuple[str, str]:
-    return "weight", f"{rule.weight:g}"
+def _listing(rule: Rule) -> list[Choice]:
+    """What a grammar says of a rule, and an escape does not."""
+    return [Choice("label", str(rule.label)), Choice("weight", f"{rule.weight:g}")]
 
 
 def _escapes(escaped: float, chosen: float) -> float:
@@ -108,10 +139,10 @@ def _label_weights(rules: Iterable[Rule]) -> dict[Label, float]:
 
 def _spell_grammar(rules: Sequence[Rule]) -> Spelling:
     spelling = Spelling()
-    spelling.symbols["length", str(len(rules))] += 1
+    spelling.choices[Choice("length", str(len(rules)))] += 1
     for rule in rules:
         spelling.update(spell_rule(rule))
-        spelling.symbols.update([("label", str(rule.label)), _weight(rule)])
+        spelling.choices.update(_listing(rule))
     return spelling
 
 
@@ -150,16 +181,15 @@ def prune(grammar: Grammar) -> Grammar:
     spelling, totals = _spell_grammar(rules), _label_weights(rules)
     fields, steps = spelling.totals(), sum(totals.values())
 
-    def price(symbol: tuple[str, str]) -> float:
-        return math.log(fields[symbol[0]] / spelling.symbols[symbol])
+    def price(choices: Iterable[Choice]) -> float:
+        return sum(math.log(fields[each.field, each.context] / spelling.choices[each]) for each in choices)
 
     bearable = {}
     """The price of an escape below which each rule does not pay."""
     for rule in rules:
         if not (rule.is_lexical or grammar.settings.is_start(rule.label)):
-            own = spell_rule(rule)
-            written = own.uniform + sum(price(symbol) * count for symbol, count in own.symbols.items())
-            listed = written + price(("label", str(rule.label))) + price(_weight(rule))
+            written = price(spell_rule(rule).choices.elements())
+            listed = written + price(_listing(rule))
             bearable[rule] = listed / rule.weight + math.log(totals[rule.label] / rule.weight) - written
     dropped = {rule for rule in bearable if rule.weight <= 1}
     for _ in range(_ROUNDS):

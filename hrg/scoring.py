@@ -61,6 +61,8 @@ class RuleQuery:
     """`[N, 2]`: the labels of the first and second child."""
     candidates: Ragged
     """For each node, the numbers of the rules that fit it."""
+    fallback: Sequence[bool]
+    """For each node, whether no rule fits, so that its candidates are borrowed; the likeliest comes first."""
 
 
 @attrs.frozen(eq=False)

@@ -9,7 +9,7 @@ import attrs
 from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from hrg import description, extraction, metrics
 from hrg.derivation import Derivation
-from hrg.description import Spelling
+from hrg.description import Choice, Spelling
 from hrg.engine import Engine, Reading
 from hrg.errors import ExtractionError, FormatError
 from hrg.extraction import Item
@@ -72,11 +72,11 @@ class _Deriver:
                 continue
             tokens, derivation = found
             part.derived += 1
-            part.spelled.symbols["start", str(derivation.rule.rank)] += 1
+            part.spelled.choices[Choice("start", str(derivation.rule.rank))] += 1
             for step in postorder(derivation):
                 part.uses[step.rule] += 1
                 if isinstance(step.rule.symbols[0], Template):
-                    part.spelled.symbols["word", key(join(tokens[step.start : step.end]))] += 1
+                    part.spelled.choices[Choice("word", key(join(tokens[step.start : step.end])), step.rule.label)] += 1
         return part
 
 

@@ -86,6 +86,7 @@ def _part_score(
     steps = postorder(derivation)
     sites: list[Site] = engine.candidates.sites(derivation)
     query = engine.candidates.options(tokens, sites).query
-    only = attrs.evolve(query, candidates=Ragged.of([[uses[id(step.rule)].number] for step in steps]))
-    [scored] = engine.decoder.decode([Options(tokens, sites, only, [s.fallback for s in steps])], _PartsAlone(state))
+    used = Ragged.of([[uses[id(step.rule)].number] for step in steps])
+    only = attrs.evolve(query, candidates=used, fallback=[step.fallback for step in steps])
+    [scored] = engine.decoder.decode([Options(tokens, sites, only)], _PartsAlone(state))
     return sum([step.score for step in postorder(scored)]) if scored else 0.0

@@ -97,8 +97,9 @@ def _with_rules(
     for place, ((item, (score, _, tails)), site) in enumerate(zip(placed, sites, strict=True)):
         rules = ranked[offsets[place] : offsets[place + 1]][: MOST_RULES if chart.pruned else None]
         parts = tuple([sites[child][1:3] for child in site.children])
+        fallback = options.query.fallback[place]
         for own, number in [rule for rule in rules if rule[0] > -np.inf] or [(0.0, rules[0][1] if rules else -1)]:
-            use = Use(number, candidates.rule(options, place, number), None, site[1:3], parts, options.fallback[place])
+            use = Use(number, candidates.rule(options, place, number), None, site[1:3], parts, fallback)
             arcs[item].append(Arc(score + own, tails, use))
     return arcs
 

@@ -7,7 +7,8 @@ import hrgkit
 from grammar_io import shrg
 from hrg import description
 from hrg.comparison import paired_interval
-from hrg.description import Spelling
+from hrg.description import Choice, Spelling
+from hrg.grammar import Label
 from hrg.metrics import Match
 from tests import toy
 
@@ -17,7 +18,15 @@ def test_a_spelling_costs_what_a_sequential_code_would():
     for word in ["ab", "c", "ab", "ab", "c", "d"]:
         cost += math.log((seen.total() + 1) / (seen[word] or 1)) + (not seen[word]) * (len(word) + 1) * math.log(257)
         seen[word] += 1
-    assert Spelling(Counter({("word", word): count for word, count in seen.items()})).cost == pytest.approx(cost)
+    assert Spelling(Counter({Choice("word", word): n for word, n in seen.items()})).cost == pytest.approx(cost)
+
+
+def test_a_value_new_to_its_context_is_sent_again_without_it():
+    first, second = Label("A", 1), Label("B", 1)
+    spelling = Spelling(Counter({Choice("word", "x", first): 3, Choice("word", "x", second): 1}))
+    in_first, in_second, shared = (1, 1 / 2, 2 / 3), (1,), (1, 1 / 2)
+    chance = math.prod([*in_first, *in_second, *shared]) / 257**2
+    assert spelling.cost == pytest.approx(-math.log(chance))
 
 
 def test_a_fitting_grammar_compresses_and_a_foreign_one_does_not(treebank, extracted):
