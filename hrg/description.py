@@ -91,16 +91,20 @@ def _spell_graph(rank: int, edges: Sequence[Edge]) -> Spelling:
 
 
 def spell_rule(rule: Rule) -> Spelling:
-    """The right-hand side, in the context of the left."""
-    values: list[tuple[str, str | _Graph]] = [("symbols", "".join(type(each).__name__[0] for each in rule.symbols))]
+    """The right-hand side. A phrasal rule's follows much from its left; a lexical rule's is mostly new."""
+    choices = [Choice("symbols", "".join(type(symbol).__name__[0] for symbol in rule.symbols))]
     for symbol in rule.symbols:
         if isinstance(symbol, Nonterminal):
-            values.append(("label", str(symbol.label)))
+            choices.append(Choice("label", str(symbol.label)))
         else:
-            values.append(("word", key(symbol.text) if isinstance(symbol, Word) else " ".join(symbol)))
+            choices.append(Choice("word", key(symbol.text) if isinstance(symbol, Word) else " ".join(symbol)))
+    if rule.is_lexical:
+        spelling = _spell_graph(rule.rank, rule.edges)
+        spelling.choices.update(choices)
+        return spelling
     edges = (edge._replace(label="" if edge.nonterminal else edge.label, properties=()) for edge in rule.graph.edges)
-    values.append(("graph", _Graph(rule.rank, tuple(edges))))
-    return Spelling(Counter(Choice(field, value, rule.label) for field, value in values))
+    choices.append(Choice("graph", _Graph(rule.rank, tuple(edges))))
+    return Spelling(Counter(choice._replace(context=rule.label) for choice in choices))
 
 
 def spell_item(tokens: Sequence[Token], graph: AlignedGraph) -> Spelling:

@@ -76,7 +76,7 @@ class _Deriver:
             for step in postorder(derivation):
                 part.uses[step.rule] += 1
                 if isinstance(step.rule.symbols[0], Template):
-                    part.spelled.choices[Choice("word", key(join(tokens[step.start : step.end])), step.rule.label)] += 1
+                    part.spelled.choices[Choice("word", key(join(tokens[step.start : step.end])))] += 1
         return part
 
 
