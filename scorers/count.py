@@ -65,7 +65,7 @@ class _State:
         offsets, rules = query.candidates
         scores = self.scorer.log_weights[rules]
         if self.scorer.extracted:
-            for node in np.flatnonzero((query.splits >= 0) & query.fallback).tolist():
+            for node in np.flatnonzero(np.logical_and(query.splits >= 0, query.fallback)).tolist():
                 # A borrowed rule's weight speaks of another production, so its place in the list counts instead.
                 scores[offsets[node] : offsets[node + 1]] = -np.arange(offsets[node + 1] - offsets[node])
             for node in np.flatnonzero((query.splits < 0) & (np.diff(offsets) > 1)).tolist():

@@ -33,3 +33,9 @@ def test_a_near_production_lends_before_a_heavy_one(parent, role):
     rule = candidates.rule(options, 2, options.query.candidates.row(2)[scores[2:].argmax()])
     assert options.query.fallback == [False, False, True]
     assert (rule.name, [edge.label for edge in rule.edges]) == (parent, [role])
+
+
+def test_a_sentence_without_a_tree_gets_no_scores():
+    query = Candidates(TABLES, Lexicon(TABLES)).options((), []).query
+    [scores] = CountScorer(TABLES).encode([Sentence((), None)]).rules([query])
+    assert scores.shape == (0,)
