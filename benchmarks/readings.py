@@ -13,7 +13,7 @@ from grammar_io.treebanks import gold_items, read_treebanks
 from hrg.extraction.derive import Item
 from hrg.frameworks import FRAMEWORKS
 from hrg.hypergraph import AlignedGraph
-from hrg.metrics.edm import graph_triples
+from hrg.metrics.edm import core_triples
 from hrgkit import Parse, Parser
 from hrgkit.batching import batch_size, batched, paused_collector
 
@@ -22,9 +22,8 @@ THRESHOLDS = (0.0, 0.5, 0.7, 0.9, 0.97)
 _BINS = 10
 
 
-def _meaning(graph: AlignedGraph) -> list[Counter[object]]:
-    found = graph_triples(graph, FRAMEWORKS["eds"])
-    return [found["name"], found["argument"]]
+def _meaning(graph: AlignedGraph) -> Counter[object]:
+    return core_triples(graph, FRAMEWORKS["eds"])
 
 
 def _readings(parser: Parser, items: Sequence[Item], parsing: float) -> None:

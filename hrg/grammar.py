@@ -108,7 +108,11 @@ class Template(NamedTuple):
             return False
         if self.shape == words.WORD:
             return words.is_word(text)
-        return len(text.split()) == 1 if self.shape == words.ANY else self.shape == words.shape(text)
+        return (
+            len(text.split()) == 1
+            if self.shape == words.ANY
+            else self.shape in (words.shape(text), words.scripts(text))
+        )
 
     def lemma(self, text: str) -> str:
         """Return the lemma of a word that the template matches."""
@@ -242,6 +246,8 @@ class Recipe:
     style: Style = "construction"
     trees: Trees = "gold"
     seed: int = 0
+    marked: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...], eq=False, repr=False, kw_only=True)
+    """The lexical entries that labels name. If there are none, extraction chooses them."""
 
     def __attrs_post_init__(self) -> None:
         for name, choices in (("labels", Labels), ("style", Style), ("trees", Trees)):
@@ -311,12 +317,18 @@ class Grammar:
         return log_probabilities([rule.label for rule in self.rules], [rule.weight for rule in self.rules])
 
 
-def lexeme(rule: Rule) -> str:
-    """Return the predicate that a lexical rule is mainly about, with its constant; a template's has placeholders."""
+def main_edge(rule: Rule) -> Edge | None:
+    """Return the predicate that a lexical rule is mainly about, if it has any."""
     predicates = [edge for edge in rule.edges if len(edge.nodes) == 1]
-    if not predicates:
+    return max(
+        predicates, key=lambda e: (has_placeholder(e), is_surface(e.label), e.constant is not None), default=None
+    )
+
+
+def lexeme(rule: Rule) -> str:
+    """Return the label of a lexical rule's main predicate, with its constant; a template's has placeholders."""
+    if (main := main_edge(rule)) is None:
         return ""
-    main = max(predicates, key=lambda e: (has_placeholder(e), is_surface(e.label), e.constant is not None))
     written = main.label if main.constant is None else f"{main.label}({main.constant})"
     symbol = rule.symbols[0]
     return fill(written, symbol.text, symbol.text).lower() if isinstance(symbol, Word) else written

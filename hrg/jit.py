@@ -9,6 +9,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -53,8 +54,10 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     """numba's cache of one kernel, for which a damaged file or a full disk only means compiling again."""
 
     def load_overload(self, signature: object, context: object) -> object:
+        """Unlike numba's own, this does not first import its whole compiler, which takes half a second."""
         try:
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # A damaged pickle may raise anything.
             try:
                 self.flush()

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hrg.frameworks.delphin import SurfacePredicate, with_lemma
-from hrg.grammar import Template, Word, as_stem
+from hrg.grammar import Template, as_stem
 from hrg.hypergraph import Span
 from hrg.memo import memoized
-from hrg.tables import UNKNOWN_MARK, UNKNOWN_WORD, Tables, numbered, template_entry
+from hrg.tables import UNKNOWN_MARK, UNKNOWN_WORD, Tables, template_entry
 from hrg.text import forms, words
 from hrg.text.tokens import Token, join
 
@@ -28,17 +27,24 @@ class Lexicon:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._rationed = tables.grammar.settings.policy.rations_templates
-        self._entries = numbered(tables.entries)
+        self._entries = tables.entry_numbers
         self._semi = tables.grammar.settings.semi
         self._beginnings: set[str] = set()
         self._changes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         """By a shape and an ending, the replacements of the templates that the SEM-I filters."""
         self._index_entries()
-        self._longest_ending = max((len(end) for shape, end in self._changes if shape != forms.FORM), default=0)
-        self._patterns = [(end, *forms.affixes(end)) for shape, end in self._changes if shape == forms.FORM]
-        self._continues = memoized(self._begins_lemma, 1 << 13)
+        self._lengths: dict[str, list[int]] = defaultdict(list)
+        """Of the endings of each shape, the longest first."""
+        for shape, length in sorted({(shape, len(end)) for shape, end in self._changes}, reverse=True):
+            self._lengths[shape].append(length)
+        self._patterns: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        """The patterns of forms with their affixes, by their marks."""
+        for pattern in [end for shape, end in self._changes if shape == forms.FORM]:
+            self._patterns[forms.marks(forms.STEM.sub("", pattern))].append((pattern, *forms.affixes(pattern)))
+        self._entry_rules = memoized(self._rules_by_label, 1 << 11)
+        self._continues = memoized(self._begins_lemma, 1 << 12)
         self.entries = memoized(self._look_up, 1 << 13)
-        self.rules = memoized(self._rules, 1 << 13)
+        self.rules = memoized(self._rules, 1 << 10)
 
     def _index_entries(self) -> None:
         for entry in [entry for entry in self._tables.entries if entry[0] == "\0" or " " in entry]:
@@ -48,7 +54,8 @@ class Lexicon:
                     self._changes[shape, ending].update(dict.fromkeys(filtered[:1]))
                     continue
             phrase = entry.rpartition("\0")[2]
-            self._beginnings.update(phrase[:at] for at, mark in enumerate(phrase) if mark == " ")
+            while phrase := phrase.rpartition(" ")[0]:
+                self._beginnings.add(phrase)
 
     def weight(self, text: str) -> float:
         """Return the weight of the rules for this very word."""
@@ -57,40 +64,43 @@ class Lexicon:
 
     def _look_up(self, text: str, alone: bool) -> tuple[int, ...]:
         """Return the entries that match `text`, which is one token if `alone`."""
-        keys = [words.key(text), template_entry(forms.FORM, words.key(text))]
+        key = words.key(text)
+        keys = [key, template_entry(forms.FORM, key)]
         guessing = not self._rationed or self.weight(text) < COMMON or (self._semi and not text.islower())
         for shape, ending in self._matching(text, alone):
             if guessing:
                 keys.append(template_entry(shape, ending))
             for replacement in self._changes[shape, ending]:
-                senses = self._senses(Template(shape, ending, replacement).lemma(text))
-                keys += [template_entry(shape, ending, replacement, sense) for sense in senses]
-        return tuple(self._entries[key] for key in keys if key in self._entries)
+                if senses := self._senses(Template(shape, ending, replacement).lemma(text)):
+                    beginning = template_entry(shape, ending, replacement, "")
+                    keys += [beginning + sense for sense in senses]
+        return tuple([self._entries[key] for key in keys if key in self._entries])
 
     def _matching(self, text: str, alone: bool) -> list[tuple[str, str]]:
         """Return the shapes and endings of the templates that match a word."""
-        shapes = [words.shape(text)]
+        shapes = [words.shape(text), words.scripts(text)]
         if alone:
             shapes.append(words.ANY)
         if alone and words.is_word(text):
             shapes.append(words.WORD)
         lower = text.lower()
-        endings = [lower[at:] for at in range(max(0, len(lower) - self._longest_ending), len(lower) + 1)]
-        found = [(shape, ending) for shape in shapes for ending in endings if (shape, ending) in self._changes]
+        size = len(lower)
+        endings = [(shape, lower[size - n :]) for shape in shapes for n in self._lengths.get(shape, ()) if n <= size]
+        found = [each for each in endings if each in self._changes]
         plain = words.plain(lower)
-        for pattern, prefix, suffix in self._patterns:
+        for pattern, prefix, suffix in self._patterns.get(forms.marks(plain), ()):
             if plain.startswith(prefix) and plain.endswith(suffix) and forms.rewrite(plain, pattern, "") is not None:
                 found.append((forms.FORM, pattern))
         return found
 
     def _senses(self, lemma: str) -> list[str]:
         """Return what follows the lemma in each of its predicates."""
-        beginning = with_lemma(SurfacePredicate("", "_"), as_stem(lemma))
+        beginning = f"_{as_stem(lemma)}_"
         return [name[len(beginning) - 1 :] for name in self._semi.beginning_with(beginning)] if self._semi else []
 
     def _begins_lemma(self, text: str) -> bool:
         """Whether the SEM-I has a lemma of more words that begins with these."""
-        beginning = with_lemma(SurfacePredicate("", ""), as_stem(text.replace("-", " ") + " "))
+        beginning = "_" + as_stem(text.replace("-", " ") + " ")
         return self._semi is not None and bool(self._semi.beginning_with(beginning))
 
     def leaves(self, tokens: Sequence[Token]) -> Leaves:
@@ -123,16 +133,26 @@ class Lexicon:
             for span, entries in leaves.items()
         }
 
+    def _rules_by_label(self, entry: int) -> dict[int, tuple[list[int], bool]]:
+        """Return an entry's rules for each label, and whether they are familiar enough to need no others."""
+        tables, is_enough = self._tables, self._rationed and not self._semi
+        return {
+            label: (
+                tables.production_rules.row(each).tolist(),
+                is_enough and tables.production_weights[each] >= FAMILIAR,
+            )
+            for label, each in tables.entry_steps.row(entry).tolist()
+            if each >= 0
+        }
+
     def _rules(self, entries: tuple[int, ...], label: int) -> tuple[int, ...]:
         """Return the lexical rules of some entries that have a label."""
         rules: list[int] = []
         for entry in entries:
-            steps = self._tables.entry_steps.row(entry)
-            for production in steps[steps[:, 0] == label, 1].tolist():
-                if production >= 0:
-                    rules += self._tables.production_rules.row(production).tolist()
-                    if self._rationed and not self._semi and self._tables.production_weights[production] >= FAMILIAR:
-                        return tuple(rules)
+            if found := self._entry_rules(entry).get(label):
+                rules += found[0]
+                if found[1]:
+                    return tuple(rules)
         if self._rationed and self._semi and len(rules) > 1:
             return self._without_repeats(rules, self._tables.entries[entries[0]])
         return tuple(rules)
@@ -141,17 +161,12 @@ class Lexicon:
         """Drop each template that says no more than a rule which the word has had several times."""
         if entry[0] == "\0":
             return tuple(numbers)
-        said = set()
+        said: dict[str, set[str]] = {}
         kept = []
         for number in numbers:
-            rule = self._tables.grammar.rules[number]
-            symbol = rule.symbols[0]
-            if isinstance(symbol, Word):
-                entry = symbol.text
-            edges = rule.edges_for(entry) if rule.has_placeholders else rule.edges
-            graph = frozenset((edge.label, edge.nodes, edge.constant) for edge in edges)
-            if isinstance(symbol, Word) or graph not in said:
+            word = self._tables.rule_word(number)
+            if not (word.template and word.frame in said and word.lexeme_for(entry) in said[word.frame]):
                 kept.append(number)
-            if rule.weight > 1:
-                said.add(graph)
+            if not word.template and self._tables.weights.item(number) > 1:
+                said.setdefault(word.frame, set()).add(word.lexeme)
         return tuple(kept)

@@ -6,7 +6,7 @@ binary steps through inner symbols, which are numbered after the labels and neve
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from itertools import groupby
 from typing import TypeVar
@@ -19,7 +19,9 @@ from hrg.arrays import Ints, Ragged, ints
 from hrg.features import without_features
 from hrg.frameworks.delphin import split_predicate
 from hrg.grammar import PLACEHOLDER, Grammar, Label, Nonterminal, Rule, Template, Word, lexeme, written_name
+from hrg.memo import memoized
 from hrg.rule_graphs import RuleGraphs, rule_graphs
+from hrg.rule_words import RuleWord, RuleWords
 from hrg.text import words
 
 INNER = -1
@@ -84,6 +86,19 @@ class Tables:
     lexeme_weights: NDArray[np.float64]
     stored_graphs: RuleGraphs | None = None
     """`rule_graphs`, if a file had them."""
+    stored_words: RuleWords | None = None
+    """What `rule_word` returns, if a file had it."""
+
+    @cached_property
+    def rule_word(self) -> Callable[[int], RuleWord]:
+        """Returns the lexical rule of a number, in brief."""
+        return memoized(self._rule_word, 1 << 14)
+
+    def _rule_word(self, number: int) -> RuleWord:
+        return (self.stored_words and self.stored_words.get(number)) or RuleWord.of(self.grammar.rules[number])
+
+    def __getstate__(self) -> dict[str, object]:
+        return attrs.asdict(self, recurse=False)
 
     @cached_property
     def rule_graphs(self) -> RuleGraphs:

@@ -9,6 +9,7 @@ import attrs
 
 from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from grammar_io.treebanks.dictionary import read_dictionary
+from grammar_io.treebanks.entries import with_marked_entries
 from grammar_io.treebanks.erg import CONVENTIONS
 from grammar_io.treebanks.spans import with_spans
 from hrg.errors import ExtractionError, check_choice
@@ -39,6 +40,7 @@ class Counts:
     examples: list[Example] = attrs.field(factory=list)
     rules: dict[Rule, int] = attrs.field(factory=dict)
     """The numbers that `examples` give to rules."""
+    recipe: Recipe = attrs.field(factory=Recipe)
 
     def number(self, rule: Rule) -> int:
         return self.rules.setdefault(rule, len(self.rules))
@@ -50,8 +52,8 @@ class Counts:
         numbers = [self.number(rule) for rule in other.rules]
         self.examples += [example.renumbered(numbers) for example in other.examples]
 
-    def grammar(self, kind: GraphKind, recipe: Recipe, dictionary: Dictionary) -> Grammar:
-        return self.tally.grammar(kind, recipe, CONVENTIONS, dictionary)
+    def grammar(self, kind: GraphKind, dictionary: Dictionary) -> Grammar:
+        return self.tally.grammar(kind, self.recipe, CONVENTIONS, dictionary)
 
     def examples_for(self, grammar: Grammar) -> list[Example]:
         """Return the examples with each rule numbered by its place in the grammar."""
@@ -91,9 +93,9 @@ def count_rules(
     keep_examples: bool = False,
 ) -> Counts:
     """Extract every item of the treebanks, naming those that cannot be used."""
-    total = Counts()
     progress.stage("Extracting items")
-    chunks = batched(with_spans(read_treebanks(treebanks, kind), progress.note), _CHUNK)
+    recipe, records = with_marked_entries(recipe, read_treebanks(treebanks, kind))
+    total, chunks = Counts(recipe=recipe), batched(with_spans(records, progress.note), _CHUNK)
     named = 0
     for part in ordered_map(partial(_worker, kind, recipe, keep_examples), chunks, workers):
         total.update(part)
@@ -141,5 +143,5 @@ def extract(
     dictionary = read_dictionary(semi, words)
     total = count_rules(treebanks, graph, recipe, workers or Workers(), progress)
     progress.stage("Generalising the lexicon")
-    grammar = total.grammar(graph, recipe, dictionary)
+    grammar = total.grammar(graph, dictionary)
     return mdl.prune(grammar) if prune == "mdl" else grammar

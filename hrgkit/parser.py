@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
@@ -27,13 +27,15 @@ from hrg.text.sentences import split_sentences
 from hrg.text.tokens import Token
 from hrg.views import view_grammar
 from hrgkit.batching import batch_size, batched
-from hrgkit.feedback import SentenceFeedback
 from hrgkit.loading import load_pipeline
 from hrgkit.options import MOST_READINGS, ParserOptions, find_source
 from hrgkit.responses import parse_response
 from hrgkit.results import Parse, Ranking, check_k, viewed
 from scorers.choices import AddedChoices, ScorerChoice, added_scorers
 from scorers.devices import CUDA, Device
+
+if TYPE_CHECKING:
+    from hrgkit.feedback import SentenceFeedback
 
 
 class Tokenized(NamedTuple):
@@ -240,7 +242,9 @@ class Parser:
         return Ranking(parses, max(count(forest) if forest else 0, len(parses)), not forest or forest.pruned), forest
 
     @cached_property
-    def _feedback(self) -> SentenceFeedback:
+    def _feedback(self) -> "SentenceFeedback":
+        from hrgkit.feedback import SentenceFeedback
+
         return SentenceFeedback(self.pipeline)
 
     def _result(self, sentence: Tokenized, analysis: Analysis) -> Parse:

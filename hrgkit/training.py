@@ -173,7 +173,7 @@ def _dataset(
     dictionary = read_dictionary(options.semi, options.words)
     found = count_rules(sources, kind, options.recipe, workers, progress, keep_examples=True)
     progress.stage("Building the grammar")
-    grammar = found.grammar(kind, options.recipe, dictionary)
+    grammar = found.grammar(kind, dictionary)
     if earlier and gives(earlier.kind, kind):
         grammar = merged(view_grammar(earlier.tables.grammar, kind), grammar)
     return Dataset(compile_grammar(grammar), found.examples_for(grammar))
@@ -197,9 +197,10 @@ def _train(run: "TrainingRun", sample: Sequence[Item], progress: Progress) -> No
         scorer = NeuralScorer(checkpoint.bundle, structured=True)
         parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, "beam")), Evaluation("dev")
         add_outcomes(evaluation, judge(parser, sample))
+        measure, score = next(iter(evaluation.scores.items()), ("edm", 0.0))
         progress.note(
             f"{done:.0%}: epoch {checkpoint.epoch}, {checkpoint.tokens} tokens, loss {checkpoint.loss:.3f}, "
-            f"edm {evaluation.scores['edm']:.2f} on {len(sample)} dev sentences; saved"
+            f"{measure} {score:.2f} on {len(sample)} dev sentences; saved"
         )
 
 

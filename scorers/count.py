@@ -10,6 +10,7 @@ from hrg.hypergraph import AlignedGraph
 from hrg.memo import memoized
 from hrg.scoring import Annotation, GraphQuery, RuleQuery, Sentence, SyntaxScores, UseQuery
 from hrg.tables import Tables
+from hrg.text import words
 from hrg.text.tokens import join
 from scorers import lexical_counts
 
@@ -17,6 +18,10 @@ _WIDTH = 20
 """Constituents kept for a span under an extracted grammar. A hand-written one is searched exactly."""
 _KNOWN_PREDICATE = 4.0
 """What a template gains when it gives a predicate that the grammar has seen."""
+_CHARACTER = 5.0
+"""The nats that it takes to spell one of an unknown word's characters, in a script without spaces."""
+_LONGEST_MEAN = 6
+"""Spaces that are further apart than so many tokens, on average, stand between phrases and not between words."""
 
 
 class CountScorer:
@@ -50,6 +55,19 @@ class CountScorer:
         )
         return bonus
 
+    def sentence_syntax(self, sentence: Sentence) -> SyntaxScores:
+        """Return `syntax`, and make an unknown word pay for its characters where no spaces show that it is a word."""
+        tokens, costs = sentence.tokens, np.zeros(len(sentence.leaves), np.float32)
+        if not self.counted or not any(words.scripts(token.text) for token in tokens):
+            return self.syntax
+        is_segmented = _LONGEST_MEAN * sum(not token.glued for token in tokens[1:]) >= len(tokens)
+        for place, (start, end) in enumerate(sentence.leaves.tolist()):
+            text, borders = join(tokens[start:end]), (tokens[start], *tokens[end : end + 1])
+            is_apart = is_segmented and not any(token.glued for token in borders)
+            if not is_apart and words.scripts(text) and words.key(text) not in self.tables.entry_numbers:
+                costs[place] = _CHARACTER * len(text)
+        return attrs.evolve(self.syntax, leaves=np.repeat(-costs[:, None], len(self.tables.labels), 1))
+
     def encode(self, sentences: Sequence[Sentence]) -> "_State":
         return _State(self, sentences)
 
@@ -69,7 +87,7 @@ class _State:
     sentences: Sequence[Sentence]
 
     def syntax(self) -> list[SyntaxScores]:
-        return [self.scorer.syntax] * len(self.sentences)
+        return list(map(self.scorer.sentence_syntax, self.sentences))
 
     def rules(self, queries: Sequence[RuleQuery]) -> list[Floats]:
         return [self._rules(*pair) for pair in zip(self.sentences, queries, strict=True)]

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from hrg.arrays import Floats, Ints, ints
 from hrg.frameworks.delphin import is_surface, lemma_of
-from hrg.grammar import Template, as_stem, lexeme
+from hrg.grammar import Template, as_stem
 from hrg.memo import memoized
+from hrg.rule_words import RuleWord
 from hrg.tables import Tables
 from hrg.text import words
 from hrg.text.forms import FORM
@@ -44,8 +45,8 @@ class Counts:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._semi = tables.grammar.settings.semi
-        self._entry = {entry: number for number, entry in enumerate(tables.entries)}
-        self._described = memoized(self._describe, 1 << 15)
+        self._of_lexeme = memoized(self._lexeme_counts, 1 << 12)
+        self._of_word = memoized(self._word_lexemes, 1 << 10)
 
     @cached_property
     def _lemma_weight(self) -> dict[str, float]:
@@ -72,58 +73,52 @@ class Counts:
         strange = {template for template in others if template.lemma(word)[start:] not in self._lemma_ends}
         return wrong if strange == others else wrong | strange
 
-    def _describe(self, number: int) -> tuple[str, Template | None, float]:
-        rule = self._tables.grammar.rules[number]
-        return lexeme(rule), rule.symbols[0] if isinstance(rule.symbols[0], Template) else None, rule.weight
+    def _lexeme_counts(self, lexeme: str) -> tuple[float, float, bool]:
+        """Return a lexeme's weight, that of its lemma, and whether the SEM-I's own files list it."""
+        semi = self._semi
+        is_listed = semi is not None and is_surface(lexeme) and semi.declares(lexeme)
+        return self._tables.lexeme_weight.get(lexeme, 0), self._lemma_weight.get(lemma_of(lexeme), 0), is_listed
 
-    def _is_listed(self, predicate: str) -> bool:
-        if self._semi is None or not is_surface(predicate) or self._semi.signature(predicate) is None:
-            return False
-        return self._semi.allows(predicate, declared=True)
+    def _word_lexemes(self, text: str) -> dict[str, float]:
+        """Return the weight of each lexeme among the rules that name this very word."""
+        tables = self._tables
+        weights: dict[str, float] = {}
+        for production in self.word_steps(text)[:, 1].tolist():
+            for number in tables.production_rules.row(production).tolist():
+                lexeme = tables.rule_word(number).lexeme
+                weights[lexeme] = weights.get(lexeme, 0) + tables.weights.item(number)
+        return weights
 
     def word_steps(self, text: str) -> Ints:
         """Return rows of (label, production) for the rules that name this very word."""
-        entry = self._entry.get(words.key(text))
-        steps = ints([], 2) if entry is None else self._tables.entry_steps.row(entry)
+        entry = self._tables.entry_numbers.get(words.key(text))
+        if entry is None:
+            return ints([], 2)
+        steps = self._tables.entry_steps.row(entry)
         return steps[steps[:, 1] >= 0]
 
     def evidence(self, text: str, rules: list[int]) -> Evidence:
         """Return the counts for a word's candidate rules. Under a SEM-I all are kept, in order."""
-        known = self._tables.lexeme_weight
-        stem = as_stem(text)
-        found = []
-        guesses = []
-        for place, number in enumerate(rules):
-            predicate, template, weight = self._described(number)
-            if template:
-                lemma = as_stem(template.lemma(text))
-                predicate = predicate.replace("{lemma}", lemma).replace("{lower}", stem).replace("{text}", stem).lower()
-            if not template or self._semi or predicate in known:
-                found.append((place, predicate, bool(template), weight))
-            else:
-                guesses.append(((place, predicate, True, weight), template))
-        suffixed = {template for _, template in guesses if template.ending and template.shape != FORM}
-        unlikely = self._unlikely(stem, suffixed)
-        plausible = [guess for guess, template in guesses if template not in unlikely]
-        found += sorted(plausible, key=lambda guess: -guess[3])[:_MOST_GUESSES]
-        of_word: dict[str, float] = defaultdict(float)
-        if any(is_template for _, _, is_template, _ in found) or len(found) > 1:
-            for number in self._tables.production_rules.take(self.word_steps(text)[:, 1]).values.tolist():
-                predicate, _, weight = self._described(number)
-                of_word[predicate] += weight
+        described = list(map(self._tables.rule_word, rules))
+        lexemes = [word.lexeme_for(text) for word in described]
+        weights = list(map(self._tables.weights.item, rules))
+        places = list(range(len(rules))) if self._semi else self._plausible(text, described, lexemes, weights)
+        has_choice = len(places) > 1 or any(described[place].template for place in places)
+        of_word = self._of_word(text) if has_choice else {}
         total = sum(of_word.values())
-        counts = [
-            (
-                is_template,
-                weight,
-                known.get(name, 0),
-                self._lemma_weight.get(lemma_of(name), 0),
-                of_word.get(name, 0),
-                total,
-                self._is_listed(name),
-            )
-            for _, name, is_template, weight in found
-        ]
-        return Evidence(
-            ints([row[0] for row in found]), [row[1] for row in found], np.array(counts, np.float32).reshape(-1, 7)
-        )
+        counts: list[float] = []
+        for place in places:
+            own, of_lemma, is_listed = self._of_lexeme(name := lexemes[place])
+            is_template = described[place].template is not None
+            counts += (is_template, weights[place], own, of_lemma, of_word.get(name, 0), total, is_listed)
+        kept = [lexemes[place] for place in places]
+        return Evidence(ints(places), kept, np.array(counts, np.float32).reshape(-1, LISTED + 1))
+
+    def _plausible(self, text: str, rules: list[RuleWord], lexemes: list[str], weights: list[float]) -> list[int]:
+        """Return the places of the rules for known predicates, and then those of the best guesses at new ones."""
+        known = self._tables.lexeme_weight
+        guesses = {n: rule.template for n, rule in enumerate(rules) if rule.template and lexemes[n] not in known}
+        suffixed = {template for template in guesses.values() if template.ending and template.shape != FORM}
+        unlikely = self._unlikely(as_stem(text), suffixed)
+        plausible = sorted((n for n, each in guesses.items() if each not in unlikely), key=lambda n: -weights[n])
+        return [place for place in range(len(rules)) if place not in guesses] + plausible[:_MOST_GUESSES]

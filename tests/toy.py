@@ -152,3 +152,9 @@ def write_profile(folder, items, zipped=False):
     write_relation(folder, "parse", [(n, 10 * n) for n, _ in numbered], zipped)
     write_relation(folder, "result", [(n, 0, *item[1:]) for n, item in numbered], zipped)
     return folder
+
+
+def without_spans(items):
+    """Return the analyses as Jacy has its own: each word is an entry of its own, and no predicate has a span."""
+    entry = r'entry_v1( 0 \d+ \d+ \("(\w+))'
+    return [(text, re.sub(entry, r"\2_v1\1", tree), re.sub(r"<\d+:\d+>", "", mrs)) for text, tree, mrs in items]

@@ -11,7 +11,7 @@ import numpy as np
 
 from cxg.arrays import Floats
 from cxg.corpus import normalise
-from grammar_io.extras import require
+from grammar_io.extras import require_gensim
 from grammar_io.lines import numbered_lines
 from hrg.errors import FormatError
 
@@ -71,7 +71,7 @@ def _is_number(text: str) -> bool:
 
 
 def _binary(path: Path, wanted: Container[str]) -> Iterator[tuple[str, Floats]]:
-    require("cxg", "gensim")
+    require_gensim()
     from gensim.models import KeyedVectors
 
     try:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from delphin import mrs
+from delphin import mrs, variable
 
 from hrg.frameworks.semi import INTRINSIC
 
@@ -29,6 +29,14 @@ def with_intrinsic_arguments(source: Any) -> Any:
             arguments[INTRINSIC] = arguments.pop(_CONJUNCTION, None) or next(fresh)
         predications.append(mrs.EP(each.predicate, each.label, arguments, each.lnk))
     return _with_predications(source, predications)
+
+
+def with_top(source: Any) -> Any:
+    """Where the top is no handle, as in Jacy's treebank, make it the label of the predication that has the index."""
+    labels = [each.label for each in source.rels if each.iv == source.index and not each.is_quantifier()]
+    if not labels or (source.top and variable.type(source.top) == "h"):
+        return source
+    return mrs.MRS(labels[0], source.index, source.rels, source.hcons, source.icons, source.variables)
 
 
 def culprit(source: Any, converts: Callable[[Any], bool]) -> str | None:

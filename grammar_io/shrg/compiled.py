@@ -18,6 +18,7 @@ from hrg.grammar import Grammar, Label, Nonterminal, Origin, Recipe, Rule, Setti
 from hrg.hypergraph import Edge
 from hrg.memo import memoized
 from hrg.rule_graphs import NO_TARGET, RuleGraphs
+from hrg.rule_words import RuleWords
 from hrg.tables import FALLBACK, Tables
 from hrg.text.tokens import Tokenizer
 
@@ -59,7 +60,7 @@ class PackedRules(Sequence[Rule]):
     def __init__(self, data: bytes, offsets: list[int], weights: NDArray[np.float64]) -> None:
         self._data, self._offsets, self._weights = data, offsets, weights
         self._block = memoized(self._decompress, 256)
-        self._rule = memoized(self._decode, 1 << 15)
+        self._rule = memoized(self._decode, 1 << 13)
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._data, self._offsets, self._weights)
@@ -135,6 +136,8 @@ def save_tables(path: Path, tables: Tables, source: str, *, compress: bool = Fal
         arrays |= _packed(written.rules, "written.")
         arrays["written.weights"] = np.array([rule.weight for rule in written.rules])
         arrays["written.sources"] = np.array(tables.grammar.sources)
+    words = tables.stored_words or RuleWords.of(tables.grammar.rules)
+    arrays |= {"words.offsets": words.offsets, "words.text": words.text}
     graphs = {_GRAPHS + name: value for name, value in attrs.asdict(tables.rule_graphs, recurse=False).items()}
     for name, value in (attrs.asdict(tables, recurse=False) | graphs).items():
         if isinstance(value, Ragged):
@@ -163,6 +166,8 @@ def load_tables(path: Path, source: str) -> Tables | None:
         if "predicates" in header:
             graphs = {name.removeprefix(_GRAPHS): fields.pop(name) for name in list(fields) if name.startswith(_GRAPHS)}
             fields["stored_graphs"] = RuleGraphs(predicates=tuple(header["predicates"]), **graphs)
+        if "words.text" in arrays:
+            fields["stored_words"] = RuleWords(arrays["words.offsets"], arrays["words.text"])
         tables = Tables(grammar, tuple(Label(*each) for each in header["labels"]), **fields)
         return tables if _in_bounds(tables) else None
     except (OSError, HrgError, LookupError, TypeError, ValueError, AttributeError):
@@ -201,6 +206,7 @@ def _in_bounds(tables: Tables) -> bool:
         and within(groups[:, 0], 0, symbols)
         and within(groups[:, [1, 2]], 0, len(binary) + 1)
         and (tables.stored_graphs is None or _graphs_in_bounds(tables, tables.stored_graphs))
+        and (tables.stored_words is None or fits(Ragged(*attrs.astuple(tables.stored_words)), len(tables.weights)))
     )
 
 

@@ -50,7 +50,18 @@ def _read_recipe(settings: Settings, *pairs: tuple[str, str]) -> Settings:
 
 
 def _write_recipe(settings: Settings) -> list[str]:
-    return [" ".join(f"{k}={v}" for k, v in attrs.asdict(settings.recipe).items())] if settings.recipe else []
+    recipe = settings.recipe
+    return [" ".join(f"{name}={getattr(recipe, name)}" for name in (*_RECIPE, "seed"))] if recipe else []
+
+
+def _read_marked(settings: Settings, first: str, *others: str) -> Settings:
+    if settings.recipe is None:
+        raise ValueError("it needs a recipe")
+    return attrs.evolve(settings, recipe=attrs.evolve(settings.recipe, marked=map(read_name, (first, *others))))
+
+
+def _write_marked(settings: Settings) -> list[str]:
+    return [" ".join(map(quote, settings.recipe.marked))] if settings.recipe and settings.recipe.marked else []
 
 
 def _patterns(field: str) -> Directive:
@@ -81,6 +92,7 @@ DIRECTIVES = {
     "%extracted": Directive(
         "labels=coarse|fine|none style=construction|lexicalized trees=gold|fuzzy seed=N", _read_recipe, _write_recipe
     ),
+    "%marked": Directive('"ENTRY"..., after %extracted', _read_marked, _write_marked, version=2),
     "%skip": _patterns("skip"),
     "%cling": _patterns("cling"),
     "%clip": _patterns("clip"),

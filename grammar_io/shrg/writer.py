@@ -11,6 +11,7 @@ from grammar_io.shrg.quoting import unquote as unquote
 from hrg.grammar import Grammar, Nonterminal, Rule, Symbol, Template, Word
 from hrg.hypergraph import Edge, Properties
 from hrg.text import forms, words
+from hrg.text.tokens import UNSPACED_SCRIPTS
 
 VERSION = 2
 """The newest format. A file is written in the oldest that can hold its grammar."""
@@ -65,7 +66,8 @@ def shown_text(rule: Rule, *, weighted: bool = True) -> str:
 
 def _symbol_version(symbol: Symbol) -> int:
     """Return the first format that has a way to write a symbol."""
-    return 2 if isinstance(symbol, Template) and symbol.shape == forms.FORM else 1
+    is_new = isinstance(symbol, Template) and symbol.shape.partition("+")[0] in (forms.FORM, *UNSPACED_SCRIPTS)
+    return 2 if is_new else 1
 
 
 def needed_version(grammar: Grammar) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from os import PathLike
 from pathlib import Path
 
@@ -9,9 +10,12 @@ from grammar_io.delphin import semi as semi_files
 from grammar_io.files import read_text
 from hrg.errors import FormatError
 from hrg.extraction.lexicon import Dictionary, ListedWord
+from hrg.frameworks.delphin import split_predicate
 
 IRREGULAR_FORMS = "irregs.tab"
 """Where DELPH-IN grammars list them: beside the SEM-I, or one folder up."""
+_MOST_STEMS = 50
+"""A form of more stems is a dummy, which a grammar lists to block their regular forms."""
 
 
 def read_dictionary(semi: str | PathLike[str] | None, words: str | PathLike[str] | None) -> Dictionary:
@@ -27,6 +31,8 @@ def read_dictionary(semi: str | PathLike[str] | None, words: str | PathLike[str]
     if words:
         lists.append(Path(words))
     rows = dict.fromkeys(row for path in lists for row in read_words(path))
+    stems = Counter(form for form, _ in {(row.form, row.meaning) for row in rows if not split_predicate(row.meaning)})
+    rows = {row: None for row in rows if stems[row.form] <= _MOST_STEMS}
     return Dictionary(semi_files.load(Path(semi)) if semi else None, tuple(rows))
 
 

@@ -48,6 +48,11 @@ def _coarse_label(name: str) -> str:
     return name.partition("_")[0]
 
 
+def is_erg_tree(tree: Tree) -> bool:
+    """Whether a tree's constructions are named as the ERG's are."""
+    return any(node.label.endswith("_c") for node in postorder(tree) if node.children)
+
+
 CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_label=_coarse_label)
 """Every treebank is read with these. The ERG's markup does not occur in the text of other grammars."""
 
@@ -69,12 +74,20 @@ class Analysis(NamedTuple):
     def lacks_spans(self) -> bool:
         return not self.rejected and _CHARACTER_SPAN.search(self.mrs) is None
 
+    def tree(self) -> Tree | None:
+        """Return the derivation's tree, or `None` if it cannot be read."""
+        try:
+            return _tree(derivation.from_string(self.derivation), self.text)[0]
+        except (ExtractionError, *_UNUSABLE):
+            return None
+
     def unaligned(self) -> Unaligned | None:
         """Return what the aligner needs, or `None` if the analysis cannot be read or has no predicate."""
         try:
             predications = self._structure().rels
-            tree, _ = _tree(derivation.from_string(self.derivation), self.text)
-        except (ExtractionError, *_UNUSABLE):
+        except ExtractionError:
+            return None
+        if (tree := self.tree()) is None:
             return None
         owners = {each.iv: place for place, each in enumerate(predications) if not each.is_quantifier()}
         bindings = [
@@ -87,7 +100,7 @@ class Analysis(NamedTuple):
 
     def _structure(self) -> Any:
         try:
-            structure = repair.with_intrinsic_arguments(simplemrs.decode(self.mrs))
+            structure = repair.with_top(repair.with_intrinsic_arguments(simplemrs.decode(self.mrs)))
         except _UNUSABLE as error:
             raise ExtractionError(f"PyDelphin cannot convert its MRS ({type(error).__name__})") from error
         for predication, span in zip(structure.rels, self.inferred, strict=False):

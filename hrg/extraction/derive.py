@@ -47,7 +47,7 @@ def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple
         leaves = [leaf.span for leaf in item.tree.leaves()] if item.tree else _anchored_leaves(tokens, aligned)
         tree = fuzzy_tree(leaves, aligned, Random(f"{recipe.seed} {item.text}"))
     elif item.tree:
-        tree = condense(item.tree, recipe.labels, conventions.coarse_label)
+        tree = condense(item.tree, recipe.labels, conventions.coarse_label, recipe.marked)
     else:
         raise ExtractionError(item.why_no_tree)
     constituents = postorder(tree)

@@ -10,7 +10,7 @@ from hrg.derivation import Derivation
 from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import START
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
-from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, shape_shares
+from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, script_shares, shape_shares
 from hrg.frameworks import FRAMEWORKS, GraphKind
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Grammar, Recipe, Rule, Settings, Word, without_properties
@@ -112,7 +112,7 @@ def _templates(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
     """A SEM-I says which lemmas exist. Without one, templates guess them."""
     guesses = () if dictionary.semi else lemma_shares(vocabulary)
     templates = [
-        *generalise([*guesses, *shape_shares(vocabulary)], is_small=vocabulary.is_small),
+        *generalise([*guesses, *shape_shares(vocabulary), *script_shares(vocabulary)], is_small=vocabulary.is_small),
         *LexiconBuilder(vocabulary, dictionary).templates(),
     ]
     return sorted(templates, key=lambda rule: (rule.label, -rule.weight))

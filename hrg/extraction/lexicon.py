@@ -62,7 +62,7 @@ class LexiconBuilder:
 
     def __init__(self, vocabulary: Vocabulary, dictionary: Dictionary) -> None:
         self._frames = frames = Frames(vocabulary)
-        self._semi, self._changes = dictionary.semi, vocabulary.changes
+        self._semi, self._is_regular = dictionary.semi, vocabulary.is_regular
         self._words = [row._replace(form=words.plain(row.form).lower()) for row in dictionary.words]
         self._counts: Counter[SurfacePredicate] = Counter()
         for entry, counts in frames.entries.items():
@@ -72,7 +72,7 @@ class LexiconBuilder:
         self._senses: dict[str, list[SurfacePredicate]] = defaultdict(list)
         for predicate in dict.fromkeys([*self._counts, *listed]):
             self._senses[predicate.lemma].append(predicate)
-        self._regular = [entry for entry in frames.entries if entry.change in self._changes]
+        self._regular = [entry for entry in frames.entries if self._is_regular(entry.change, entry.category)]
         marked = [(inflection(entry.change), entry) for entry in self._regular if entry.change]
         self._by_inflection = frames.tally(((entry.category, mark), entry) for mark, entry in marked)
         self._by_sense = frames.tally(((e.predicate.rest, mark), e) for mark, e in marked if e.predicate)
@@ -107,8 +107,9 @@ class LexiconBuilder:
                 if change(spelled(lemma), lemma) not in fitting:
                     yield from self._one_word(spelled(lemma), predicate, self._shares(predicate, Inflection()))
         for row in self._words:
-            if (listed := change(row.form, as_stem(row.meaning))) and listed in self._changes:
-                for predicate in self._meanings(row):
+            listed = change(row.form, as_stem(row.meaning))
+            for predicate in self._meanings(row):
+                if listed and self._is_regular(listed, predicate.part_of_speech):
                     rows = len(self._inflections[row.form, predicate.lemma])
                     needs[listed, predicate._replace(lemma="{lemma}")] += self._frequency(predicate) / rows
         for (found, sense), need in needs.items():
@@ -154,7 +155,7 @@ class LexiconBuilder:
         parts = defaultdict(list)
         for row in self._words:
             for predicate in self._meanings(row):
-                regular = change(row.form, predicate.lemma) in self._changes
+                regular = self._is_regular(change(row.form, predicate.lemma), predicate.part_of_speech)
                 if self._semi and regular and not split_predicate(row.meaning):
                     continue
                 key = (row.inflection, predicate.part_of_speech)
@@ -169,7 +170,7 @@ class LexiconBuilder:
         """Yield other frames and senses for the treebank's words whose meaning does not follow from their spelling."""
         companions = self._frames.companions()
         for entry, counts in self._frames.entries.items():
-            if entry.change in self._changes:
+            if self._is_regular(entry.change, entry.category):
                 continue
             if entry.predicate and (entry.text, entry.predicate.lemma) in self._inflections:
                 continue

@@ -19,6 +19,8 @@ _LEMMAS_OF_A_CHANGE = 4
 _RARE_SHAPE = 5
 _JOINED_DISCOUNT = 0.01
 """`Smith.` is far more often two leaves than one, but only leaves are counted."""
+_RUN_DISCOUNT = 0.03
+"""Most runs of one script are several words, or a part of one."""
 
 
 class Frame(NamedTuple):
@@ -92,8 +94,25 @@ class Vocabulary:
     @cached_property
     def changes(self) -> set[Template]:
         """The changes of spelling that generalise."""
-        pairs = ((use.change, use.predicate.lemma) for use in self.uses if use.predicate)
+        return self._productive(self.uses)
+
+    @cached_property
+    def _changes_by_category(self) -> dict[str, set[Template]]:
+        uses = defaultdict(list)
+        for use in self.uses:
+            if use.predicate:
+                uses[use.predicate.part_of_speech].append(use)
+        return {category: self._productive(own) for category, own in uses.items()}
+
+    def _productive(self, uses: Iterable[Use]) -> set[Template]:
+        pairs = ((use.change, use.predicate.lemma) for use in uses if use.predicate)
         return spelling.productive(pairs, 2 if self.is_small else _LEMMAS_OF_A_CHANGE)
+
+    def is_regular(self, change: Template | None, part_of_speech: str) -> bool:
+        """Whether a change generalises within a part of speech: *shown* is no reason to take *heron* for a hero."""
+        if self.is_small:
+            return change in self.changes
+        return change in self._changes_by_category.get(part_of_speech, ())
 
 
 class Share(NamedTuple):
@@ -132,6 +151,28 @@ def shape_shares(vocabulary: Vocabulary) -> Iterable[Share]:
         for shape, matching in matches.items():
             template = attrs.evolve(found.rule, symbols=(Template(shape),))
             yield Share(template, use.text, use.times / vocabulary.totals[use.text] / matching)
+
+
+def script_shares(vocabulary: Vocabulary) -> Iterable[Share]:
+    """Yield the shares of the templates for unknown words in scripts without spaces, if lemmas are transliterated.
+
+    A word that was seen once stands for those never seen. Where its script changes, its last character is an ending.
+    """
+
+    def symbol(text: str) -> Template:
+        shape = words.scripts(text)
+        ending = text[-1] if "+" in shape else ""
+        return Template(shape, ending, ending)
+
+    matching = Counter(map(symbol, vocabulary.totals))
+    for use in vocabulary.uses:
+        if use.change or vocabulary.totals[use.text] > 1 or not (found := symbol(use.text)).shape:
+            continue
+        edges = [edge._replace(constant="{text}") if edge.constant else edge for edge in use.rule.edges]
+        if use.predicate and (main := main_predicate(use.rule, use.text)):
+            edges[main[0]] = edges[main[0]]._replace(label=f"_{{lower}}_{use.predicate.part_of_speech}_unknown")
+        if any(map(has_placeholder, edges)):
+            yield Share(use.rule.with_edges(edges, [found]), use.text, _RUN_DISCOUNT / matching[found])
 
 
 def generalise(shares: Iterable[Share], *, is_small: bool) -> Sequence[Rule]:

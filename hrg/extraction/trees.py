@@ -1,6 +1,6 @@
 """Syntax trees: traversal, condensing, and random trees that fit an alignment."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 from random import Random
 from typing import NamedTuple
@@ -28,11 +28,12 @@ class Tree(NamedTuple):
         return [node for node in postorder(self) if not node.children]
 
 
-def condense(tree: Tree, labels: Labels, coarse_label: Callable[[str], str]) -> Tree:
+def condense(tree: Tree, labels: Labels, coarse_label: Callable[[str], str], marked: Collection[str] = ()) -> Tree:
     """Merge each unary chain into one node, labelled `top+…+bottom`, and split wider nodes into binary ones.
 
     Lexical entries are left out of labels. A word that no unary rule applies to is named for its place instead:
-    `sp-hd.1` is the first daughter of `sp-hd`.
+    `sp-hd.1` is the first daughter of `sp-hd`. An entry that is `marked` is added to its word's label and to that of
+    the phrase above it, as in `head-comp+@ga`.
     """
     stack: list[Tree] = []
     for node in postorder(tree):
@@ -50,7 +51,18 @@ def condense(tree: Tree, labels: Labels, coarse_label: Callable[[str], str]) -> 
                 named.append(Tree(f"{name}.rest", pair[0].start, pair[1].end, pair))
             stack.append(Tree(name, node.start, node.end, tuple(named)))
     root = stack[0]._replace(label=stack[0].label or UNLABELLED)
-    return _unlabelled(root) if labels == "none" else root
+    if labels == "none":
+        return _unlabelled(root)
+    marks = {leaf.span: f"+@{leaf.label}" for leaf in tree.leaves() if leaf.label in marked} if marked else {}
+    return _with_marks(root, marks) if marks else root
+
+
+def _with_marks(tree: Tree, marks: Mapping[Span, str]) -> Tree:
+    stack: list[Tree] = []
+    for node in postorder(tree):
+        mark = "".join(marks.get(each.span, "") for each in node.children or [node])
+        stack.append(Tree(node.label + mark, node.start, node.end, pop_last(stack, len(node.children))))
+    return stack[0]
 
 
 def _unlabelled(tree: Tree) -> Tree:

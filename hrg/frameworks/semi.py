@@ -80,6 +80,15 @@ class SemI:
         synopses = self.signatures[number]
         return not synopses or any(each.roles.issuperset(roles) for each in synopses if each.declared or not declared)
 
+    def declares(self, predicate: str) -> bool:
+        """Whether the SEM-I's own files list the predicate."""
+        number = self.signature(predicate)
+        return number is not None and self._declared[number]
+
+    @cached_property
+    def _declared(self) -> list[bool]:
+        return [not synopses or any(each.declared for each in synopses) for synopses in self.signatures]
+
     def beginning_with(self, beginning: str) -> tuple[str, ...]:
         """Return the predicates whose names begin so."""
         start = bisect_left(self.predicates, beginning)

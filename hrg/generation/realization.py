@@ -14,7 +14,7 @@ from hrg.forest.packed import Use
 from hrg.grammar import PLACEHOLDER, Nonterminal, Rule, Template, Word
 from hrg.hypergraph import Edge
 from hrg.text import forms, words
-from hrg.text.tokens import Token
+from hrg.text.tokens import UNSPACED_SCRIPTS, Token
 from hrg.traversal import pop_last
 
 
@@ -36,6 +36,8 @@ def example(template: Template, random: Random | None = None) -> str:
         "d": lambda: str(random.randrange(1, 100) if random else 1),
     }
     text = "".join(makers[mark]() if mark in makers else mark for mark in shape)
+    if (scripts := shape.split("+"))[0] in UNSPACED_SCRIPTS:
+        text = "".join(UNSPACED_SCRIPTS.get(script, "") for script in scripts)
     ending = template.ending
     tries = (text[:kept] + end for kept in range(len(text), -1, -1) for end in (ending, ending.upper()))
     return next((each for each in tries if template.matches(each)), text + ending)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, groupby, permutations, product
 from typing import NamedTuple
 
@@ -30,6 +30,31 @@ class Body(NamedTuple):
     """Those of its own nodes, sorted."""
     roles: tuple[Role, ...]
     """Sorted."""
+
+
+class Joint(NamedTuple):
+    """The ranks of a rule's two children, and the roles that it adds between them, sorted."""
+
+    left: int
+    right: int
+    roles: tuple[Role, ...]
+
+
+def joint(left: int, right: int, roles: Iterable[Role]) -> Joint:
+    """Keep those of some roles that lead from one child to the other."""
+    across = (role for role in roles if min(role[:2]) < left <= max(role[:2]) < left + right)
+    return Joint(left, right, tuple(sorted(across)))
+
+
+Addition = tuple[str, tuple[Role, ...]]
+"""A predicate that a rule adds, and its roles with the children's nodes. Its own node is numbered -1."""
+
+
+def addition(predicate: str, node: int, attached: int, roles: Sequence[Role]) -> Addition:
+    """Describe a `node` of a rule whose children have the first `attached` nodes."""
+    own = [(-1, target, role) for source, target, role in roles if source == node and target < attached]
+    own += [(source, -1, role) for source, target, role in roles if target == node and source < attached]
+    return predicate, tuple(sorted(own))
 
 
 class Head(NamedTuple):
@@ -64,9 +89,13 @@ class RuleIndex:
         """By the child's label: the start symbol's rules that add nothing."""
         self._log_totals: list[float] = np.log(tables.label_weights.clip(min=1e-300)).tolist()
         self._index_phrases()
-        sets = {body.predicates for body in self.phrases}
-        self.additions = {part for each in sets for size in range(len(each) + 1) for part in combinations(each, size)}
+        self.additions: dict[Joint, set[tuple[Addition, ...]]] = defaultdict(set)
         """Each sorted list of predicates that a phrase adds, and each part of one."""
+        for left, right, predicates, roles in self.phrases:
+            own = sorted(addition(name, n, left + right, roles) for n, name in enumerate(predicates, left + right))
+            parts = (part for size in range(len(own) + 1) for part in combinations(own, size))
+            self.additions[joint(left, right, roles)].update(parts)
+        self._entry_rules = memoized(self._rules_by_predicate, 1 << 12)
         self.words = memoized(self._words, 1 << 15)
 
     def _head(self, label: int, rule: int) -> Head:
@@ -115,17 +144,25 @@ class RuleIndex:
 
     def _words(self, text: str, predicate: str | None) -> dict[WordBody, list[Head]]:
         """Return the rules for a word that add this predicate, or that add nothing."""
-        tables, graphs = self.tables, self.tables.rule_graphs
+        tables = self.tables
         found: dict[WordBody, list[Head]] = defaultdict(list)
         for entry in self._lexicon.entries(text, len(tables.grammar.settings.tokenizer(text)) == 1):
-            steps = tables.entry_steps.row(entry)
-            steps = steps[steps[:, 1] >= 0]
-            rules = tables.production_rules.take(steps[:, 1])
-            for label, number in zip(steps[rules.owners(), 0].tolist(), rules.values.tolist(), strict=True):
+            for written, rules in self._entry_rules(entry).items():
+                if written == predicate or (predicate and written and _may_be(written, predicate)):
+                    for label, number in rules:
+                        for body in self._word_bodies(number, text):
+                            found[body].append(self._head(label, number))
+        return found
+
+    def _rules_by_predicate(self, entry: int) -> dict[str | None, list[tuple[int, int]]]:
+        """Return the labels and numbers of an entry's rules, by each predicate as written, or `None`."""
+        tables, graphs = self.tables, self.tables.rule_graphs
+        found: dict[str | None, list[tuple[int, int]]] = defaultdict(list)
+        for label, production in tables.entry_steps.row(entry).tolist():
+            for number in tables.production_rules.row(production).tolist() if production >= 0 else ():
                 names = [graphs.predicates[n] for n, _, end in graphs.edges.row(number).tolist() if end == NO_TARGET]
-                if any(name == predicate or "{" in name for name in names) if predicate else not names:
-                    for body in self._word_bodies(number, text):
-                        found[body].append(self._head(label, number))
+                for name in dict.fromkeys(names or [None]):
+                    found[name].append((label, number))
         return found
 
     def _word_bodies(self, number: int, text: str) -> set[WordBody]:
@@ -139,3 +176,8 @@ class RuleIndex:
             WordBody(rule.rank, predicates, frozenset((e.nodes[0], e.nodes[1], e.label) for e in roles))
             for roles in self._viewed([edge for edge in edges if len(edge.nodes) == 2])
         }
+
+
+def _may_be(written: str, predicate: str) -> bool:
+    """Whether a label's placeholders could be filled to give the predicate."""
+    return "{" in written and predicate.endswith(written.rpartition("}")[2])

@@ -1,7 +1,7 @@
 """Generation with a scorer of words: it proposes sentences, and the grammar must derive each with the graph."""
 
-from contextlib import suppress
-from functools import cache
+from contextlib import nullcontext, suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 import attrs
@@ -12,8 +12,9 @@ from hrg.errors import LimitError, NoParseError
 from hrg.forest.packed import Budget
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.frameworks.base import predicates_by_node
-from hrg.generation.aligned import EFFORTS, AlignedChart, Derived
-from hrg.generation.orthography import write
+from hrg.generation.aligned import EFFORTS, AlignedChart, Derived, Phrases
+from hrg.generation.joins import Joins
+from hrg.generation.orthography import Written, write
 from hrg.generation.rule_index import RuleIndex
 from hrg.generation.uses import use_scores
 from hrg.generation.word_search import Candidate, best_sentences
@@ -29,10 +30,13 @@ from hrg.views import view_derivation, view_role
 MOST_PREDICATES = 400
 MOST_SENTENCES = 200
 """In a k-best list."""
-FALLBACK = -5.0
+FALLBACK = -20.0
 """The score of a sentence that the grammar does not derive."""
-_WIDTH = 6
-_STEPS, _SPARE_STEPS = 1_000_000, 150_000
+_SEARCHES = ((4, 0), (16, 0), (32, 150))
+"""The width of each search for words, and its detours. The next is tried if the grammar derives no sentence so far."""
+_MOST_RETRIED = 80
+"""A graph of more predicates gets only the first."""
+_STEPS, _SPARE_STEPS = 100_000, 20_000
 """The most steps of search for the derivation of each of the best sentences, and of each that may replace one."""
 
 
@@ -93,25 +97,38 @@ class SentenceMaker:
         if not sayable:
             raise NoParseError(f"no word says {', '.join(left_out)}" if left_out else "it has nothing to say")
         margin = -FALLBACK if k == 1 else float("inf")
+        propose = partial(best_sentences, state, choices, sayable & wanting.keys(), margin=margin, budget=budget)
+        is_whole = not left_out and len(graph.hypergraph.components()) == 1
+        phrases = Phrases(Joins(self._index(self._kind_of(graph)), graph))
         found: dict[str, Generated] = {}
-        for candidate in best_sentences(state, choices, sayable & wanting.keys(), _WIDTH + 2 * k - 2, margin, budget):
-            best = sorted((each.score for each in found.values()), reverse=True)
-            if len(best) >= k and candidate.score <= best[k - 1] and not uses:
+        tried: set[tuple[Written, ...]] = set()
+        for width, detours in _SEARCHES[: None if is_whole and len(graph.predicates()) <= _MOST_RETRIED else 1]:
+            if not all(each.derivation.fallback for each in found.values()):
                 break
-            sentence = self._derived(graph, candidate, uses, left_out, _STEPS if len(found) < k else _SPARE_STEPS)
-            if sentence.text not in found or sentence.score > found[sentence.text].score:
-                found[sentence.text] = sentence
+            with suppress(LimitError) if found else nullcontext():  # A fallback is better than no sentence.
+                for candidate in propose(width + 2 * k - 2, detours=detours):
+                    best = sorted((each.score for each in found.values()), reverse=True)
+                    if len(best) >= k and candidate.score <= best[k - 1] and not uses:
+                        break
+                    if (words := tuple(candidate.words)) in tried:
+                        continue
+                    tried.add(words)
+                    steps = (_STEPS if len(found) < k else _SPARE_STEPS) if is_whole else 0
+                    sentence = self._derived(phrases, candidate, uses, left_out, steps)
+                    if sentence.text not in found or sentence.score > found[sentence.text].score:
+                        found[sentence.text] = sentence
         if not found:
             raise NoParseError("the scorer forbids every sentence")
         return sorted(found.values(), key=lambda each: -each.score)[:k]
 
     def _derived(
-        self, graph: AlignedGraph, candidate: Candidate, uses: UseState | None, left_out: tuple[str, ...], steps: int
+        self, phrases: Phrases, candidate: Candidate, uses: UseState | None, left_out: tuple[str, ...], steps: int
     ) -> Generated:
+        graph = phrases.joins.graph
         kind, (text, tokens) = self._kind_of(graph), write(candidate.words, self._wording.alternations)
         words = [word._replace(text=token.text) for word, token in zip(candidate.words, tokens, strict=True)]
-        chart, derived = AlignedChart(self._index(kind), graph, words, Budget(steps)), None
-        if not left_out and len(graph.hypergraph.components()) == 1:
+        chart, derived = AlignedChart(phrases, words, Budget(steps)), None
+        if steps:
             with suppress(LimitError):
                 derived = next(filter(None, map(chart.derive, EFFORTS)), None)
         score = candidate.score + (0 if derived else FALLBACK)

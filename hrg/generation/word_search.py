@@ -8,12 +8,15 @@ import numpy as np
 from hrg.arrays import ints
 from hrg.errors import ModelError
 from hrg.forest.packed import Budget
+from hrg.generation.detours import Lattice, Style
 from hrg.generation.orthography import CASES, Written
 from hrg.generation.wording import NO_NODE
 from hrg.scoring import WordChoice, WordQuery, WordScores, WordState
 
 _MOST_EMPTY = 6
 """So many words in a row may say no node."""
+_MET = 4
+"""A lattice hears of so many beginnings for each that the beam keeps."""
 
 
 class Candidate(NamedTuple):
@@ -24,9 +27,19 @@ class Candidate(NamedTuple):
 
 
 def best_sentences(
-    state: WordState, choices: Sequence[WordChoice], needed: Collection[int], width: int, margin: float, budget: Budget
+    state: WordState,
+    choices: Sequence[WordChoice],
+    needed: Collection[int],
+    width: int,
+    margin: float,
+    budget: Budget,
+    detours: int = 0,
 ) -> list[Candidate]:
-    """Return sentences that say all the `needed` nodes, best first, down to `margin` below the best."""
+    """Return sentences that say all the `needed` nodes, best first, down to `margin` below the best.
+
+    With `detours`, beginnings that can go on alike are merged, and so many detours of the best sentence are added.
+    """
+    lattice = Lattice([choice.node for choice in choices])
     nodes = ints([choice.node for choice in choices])
     is_empty, is_needed = nodes == NO_NODE, np.isin(nodes, list(needed))
     said, styles = np.zeros((1, 0), np.int32), np.zeros((1, 0, 2), np.int32)
@@ -43,22 +56,32 @@ def best_sentences(
         if said.shape[1] >= _MOST_EMPTY:
             scores[np.ix_(is_empty[said[:, -_MOST_EMPTY:]].all(1), is_empty & (np.arange(len(choices)) > 0))] = -np.inf
         for place in np.flatnonzero(~(is_open & is_needed).any(1) & (scores[:, 0] > floor)) if said.shape[1] else ():
-            words = zip(said[place].tolist(), styles[place].tolist(), strict=True)
-            written = [
-                Written(choices[n].node, CASES[case](choices[n].text), bool(glued)) for n, (case, glued) in words
-            ]
-            found.append(Candidate(float(scores[place, 0]), written))
+            found.append(_candidate(choices, float(scores[place, 0]), said[place].tolist(), styles[place].tolist()))
+            if detours:
+                lattice.end(found[-1].score, int(place), styles[place, -1].tolist())
         found.sort(key=lambda candidate: -candidate.score)
         del found[width:]
         if found:
             floor = max(found[0].score - margin, found[-1].score if len(found) == width else -np.inf)
         scores[:, 0] = -np.inf
-        best = np.argpartition(-scores, min(width, scores.size - 1), axis=None)[:width]
+        most = _MET * width if detours else width
+        best = np.argpartition(-scores, min(most, scores.size - 1), axis=None)[:most]
         best = np.sort(best[scores.flat[best] > floor])
+        if detours:
+            best = best[np.argsort(-scores.flat[best], kind="stable")]
+            offers = [(scores.item(each), *divmod(each, len(choices))) for each in best.tolist()]
+            best = best[lattice.advance(offers, styles[:, -1].tolist() if said.shape[1] else [()], width)]
         parents, chosen = map(ints, np.divmod(best, len(choices)))
         said, styles, totals = np.column_stack([said[parents], chosen]), styles[parents], scores.flat[best]
         is_open = is_open[parents] & (is_empty | (nodes != nodes[chosen, None]))
+    found += [_candidate(choices, *detour) for detour in lattice.detours(detours)]
+    found.sort(key=lambda candidate: -candidate.score)
     return [candidate for candidate in found if candidate.score >= found[0].score - margin]
+
+
+def _candidate(choices: Sequence[WordChoice], score: float, words: Sequence[int], styles: Sequence[Style]) -> Candidate:
+    pairs = zip([choices[word] for word in words], styles, strict=True)
+    return Candidate(score, [Written(each.node, CASES[case](each.text), bool(glued)) for each, (case, glued) in pairs])
 
 
 def _checked(answer: WordScores, beginnings: int, choices: int) -> WordScores:

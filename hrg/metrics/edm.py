@@ -63,9 +63,20 @@ def graph_triples(
     return triples
 
 
+def core_triples(graph: AlignedGraph, framework: Framework, *, spans: bool = True) -> Counter[Any]:
+    """Return a graph's names and arguments, in one bag."""
+    triples = graph_triples(graph, framework, spans=spans)
+    return triples["name"] + triples["argument"]
+
+
+def has_spans(gold: AlignedGraph) -> bool:
+    """Tell whether a gold graph can judge by spans. An empty one can."""
+    return any(gold.spans) or not gold.spans
+
+
 def triples_for(gold: AlignedGraph, graph: AlignedGraph, *, scope: bool = False) -> Triples:
     """Return what is counted of a graph that is compared with `gold`: a bag, if no predicate of that has a span."""
-    if any(gold.spans) or not gold.spans:
+    if has_spans(gold):
         return graph_triples(graph, scope=scope)
     return {f"{BAG}_{kind}": each for kind, each in graph_triples(graph, scope=scope, spans=False).items()}
 

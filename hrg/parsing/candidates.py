@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hrg.arrays import Ints, Ragged, ints
+from hrg.arrays import Ragged, ints
 from hrg.derivation import Derivation
 from hrg.grammar import Label, Rule
 from hrg.lexicon import Lexicon
@@ -25,23 +25,24 @@ class Options(NamedTuple):
 
 
 class Candidates:
-    """Looks rules up for the trees of one grammar."""
+    """Looks rules up for the trees of one grammar. `for_leaf` and `for_glue` give the bytes of int32 numbers."""
 
     def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
         self.tables = tables
         self.lexicon = lexicon
         self.lenders = fallback.Lenders(tables, lexicon)
-        self.for_leaf = memoized(self._for_leaf, 1 << 14)
+        self.for_leaf = memoized(self._for_leaf, 1 << 13)
 
-    def _for_leaf(self, entries: tuple[int, ...], label: int) -> tuple[Ints, bool]:
+    def _for_leaf(self, entries: tuple[int, ...], label: int) -> tuple[bytes, bool]:
         """Return the rules of a leaf with these entries and this label, and whether they are borrowed."""
         rules = self.lexicon.rules(entries, label)
-        return ints(rules or self.lenders.for_leaf(entries, self.tables.labels[label].rank)), not rules
+        return ints(rules or self.lenders.for_leaf(entries, self.tables.labels[label].rank)).tobytes(), not rules
 
-    def for_glue(self, label: int, *children: int) -> Ints:
+    def for_glue(self, label: int, *children: int) -> bytes:
         """Return the rules that a phrase may borrow. A missing child is -1."""
         labels = self.tables.labels
-        return ints(self.lenders.for_phrase(labels[label], tuple([labels[child] for child in children if child >= 0])))
+        below = tuple([labels[child] for child in children if child >= 0])
+        return ints(self.lenders.for_phrase(labels[label], below)).tobytes()
 
     def options(self, tokens: Sequence[Token], nodes: Sequence[TreeNode]) -> Options:
         numbers = self.tables.label_numbers

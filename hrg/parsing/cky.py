@@ -21,7 +21,7 @@ class Cky:
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        children = np.unique(tables.production_children.values)
+        children = np.flatnonzero(np.bincount(tables.production_children.values))
         glued = (children if len(children) else range(len(tables.labels))) if tables.grammar.settings.fallback else ()
         arrays = (tables.entry_steps, tables.binary_groups, tables.binary_steps, tables.unary_steps)
         self.steps = cky_kernel.Steps(*arrays, tables.start_labels, ints(glued))

@@ -3,24 +3,25 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice, starmap, zip_longest
 from typing import NamedTuple
 
 import attrs
 
 from hrg.canonical import canonical
-from hrg.derivation import Derivation
+from hrg.derivation import Derivation, align
 from hrg.errors import HrgError, LimitError, NoParseError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Budget, Forest
 from hrg.frameworks.delphin import split_predicate
 from hrg.grammar import Rule, Settings
-from hrg.hypergraph import Edge, Hypergraph
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.cky_forest import string_forest
 from hrg.parsing.joint.decoded import Decoded
 from hrg.parsing.joint.readings import Readings
 from hrg.parsing.joint.trees import TOLERANCE
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
+from hrg.parsing.rivals import LOOKAHEAD, Reading, likeliest_first
 from hrg.parsing.tree import Encoding
 from hrg.text.tokens import Token
 from hrg.traversal import postorder
@@ -104,22 +105,38 @@ def _distinct(
     lists: list[list[_Scored]] = [[] for _ in batch]
     for place, (tokens, first, wide) in enumerate(zip(batch, firsts, wides, strict=True)):
         if isinstance(first, Analysis):
-            meanings = _Meanings(pipeline.tables.grammar.settings)
-            meanings.is_new(best := pipeline.interpret(first.derivation, tokens)[0])
-            ranked = _readings(wide, n, first.score) if wide else _derivations(pipeline, encoding, n, Budget(budget))
-            graphs = ((pair, pipeline.interpret(pair[1], tokens)[0]) for pair in ranked)
-            most = _unknown_words(best) if wide else math.inf  # Not knowing a word is no other reading of it.
-            others = (pair for pair, graph in graphs if _unknown_words(graph) <= most and meanings.is_new(graph))
+            ranked = (
+                _readings(wide, n + LOOKAHEAD, first.score)
+                if wide
+                else _derivations(pipeline, encoding, n, Budget(budget))
+            )
             try:
-                lists[place] = list(islice(others, n - 1))
+                lists[place] = list(islice(_rivals(pipeline, tokens, first, ranked), n - 1))
             except LimitError as error:
                 firsts[place] = error.with_traceback(None)
     pairs = zip(firsts, _finished(pipeline, encoding, lists), strict=True)
     return [first if isinstance(first, HrgError) else _led_by(first, rest) for first, rest in pairs]
 
 
-def _unknown_words(graph: Hypergraph) -> int:
-    return sum(bool((parts := split_predicate(edge.label)) and parts.is_unknown) for edge in graph.edges)
+def _rivals(
+    pipeline: Pipeline, tokens: tuple[Token, ...], first: Analysis, ranked: Iterator[_Scored]
+) -> Iterator[_Scored]:
+    """Yield those of `ranked` that mean something new."""
+
+    def reading(score: float, derivation: Derivation) -> Reading:
+        return Reading(score, derivation, align(*pipeline.interpret(derivation, tokens), tokens))
+
+    settings = pipeline.tables.grammar.settings
+    best, meanings = reading(first.score, first.derivation), _Meanings(settings)
+    meanings.is_new(best.graph.hypergraph)
+    most = _unknown_words(best.graph) if pipeline.joint else math.inf  # Not knowing a word is no other reading of it.
+    known = (each for each in starmap(reading, ranked) if _unknown_words(each.graph) <= most)
+    new = (each for each in known if meanings.is_new(each.graph.hypergraph))
+    return likeliest_first(best, new, settings.framework) if pipeline.joint else (each[:2] for each in new)
+
+
+def _unknown_words(graph: AlignedGraph) -> int:
+    return sum(bool((parts := split_predicate(edge.label)) and parts.is_unknown) for edge, _ in graph.predicates())
 
 
 def _readings(wide: Decoded, n: int, best: float) -> Iterator[_Scored]:

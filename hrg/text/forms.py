@@ -10,6 +10,7 @@ FORM = "form"
 STEM = regex.compile(r"\{([1-9])\}")
 RUN = r"[\p{L}\p{M}\p{N}]+"
 """What a stem may be."""
+_RUNS = regex.compile(RUN)
 
 
 def has_stems(pattern: str) -> bool:
@@ -21,6 +22,11 @@ def affixes(pattern: str) -> tuple[str, str]:
     """Return what comes before the first stem of a pattern, and after the last."""
     parts = STEM.split(pattern)
     return parts[0], parts[-1]
+
+
+def marks(text: str) -> str:
+    """Return all of a text that no stem can hold. A word has the marks of any pattern that it matches."""
+    return "" if text.isalnum() else _RUNS.sub("", text)
 
 
 @lru_cache(maxsize=1 << 10)

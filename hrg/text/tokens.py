@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count, takewhile
+from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
 import attrs
@@ -13,7 +13,17 @@ from hrg.errors import GrammarError, LimitError
 from hrg.text.cleaning import CLEANERS, cleaned
 from hrg.text.rewriting import JOINT, Edit
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+UNSPACED_SCRIPTS = {
+    "Han": "某",
+    "Hiragana": "あ",
+    "Katakana": "ア",
+    "Thai": "ก",
+    "Lao": "ກ",
+    "Khmer": "ក",
+    "Myanmar": "က",
+}
+"""Each with a letter for made-up words."""
+UNSPACED = "".join(rf"\p{{{name}}}" for name in UNSPACED_SCRIPTS) + "ー"
 """Scripts written without spaces: each character is a token."""
 LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--[{UNSPACED}]]"
 
@@ -41,6 +51,7 @@ _TOKEN = regex.compile(
 )
 _ASCII_TOKEN = re.compile("(?=[!-~])(?:" + _token_pattern(r"\w", "", "[A-Za-z]", ".") + ")", re.VERBOSE | re.ASCII)
 """The same tokens in ASCII text, several times as fast."""
+_UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
 _SPACED = regex.compile(r"[^\s\0]+")
 _COLOUR_CODE = r"\x1b\[[\d;]*[mK]"
 """What `grep --color` leaves in a line."""
@@ -62,6 +73,15 @@ def join(tokens: Sequence[Token]) -> str:
     if len(tokens) == 1:
         return tokens[0].text
     return "".join(token.text if token.glued else " " + token.text for token in tokens).lstrip(" ")
+
+
+def run_together(tokens: Sequence[Token]) -> tuple[Token, ...]:
+    """Return the tokens without the spaces that a treebank puts between the words of a script that has none."""
+    later = [
+        token._replace(glued=True) if _UNSPACED_CHARACTER.search(before.text[-1] + token.text[0]) else token
+        for before, token in pairwise(tokens)
+    ]
+    return (*tokens[:1], *later)
 
 
 def _check_patterns(_tokenizer: object, _field: object, patterns: tuple[str, ...]) -> None:

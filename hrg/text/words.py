@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 
 from hrg.text.cleaning import INVISIBLE
-from hrg.text.tokens import LETTER
+from hrg.text.tokens import LETTER, UNSPACED_SCRIPTS
 
 WORD = "word"
 """The template shape that any run of letters has."""
@@ -48,3 +48,12 @@ def shape(text: str) -> str:
     bare = _ACCENTS.sub("", plain(text))
     marks = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in bare)
     return _REPEATS.sub(r"\1", "".join(marks))
+
+
+_SCRIPT_RUNS = regex.compile("|".join(rf"(?P<{name}>\p{{{name}}}[\p{{{name}}}ー]*)" for name in UNSPACED_SCRIPTS))
+
+
+def scripts(text: str) -> str:
+    """Return a further shape for a word of scripts without spaces, such as `Han+Hiragana`, and nothing for others."""
+    runs = [] if text.isascii() else list(_SCRIPT_RUNS.finditer(text))
+    return "+".join(str(run.lastgroup) for run in runs) if sum(len(run[0]) for run in runs) == len(text) else ""

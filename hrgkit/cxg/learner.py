@@ -26,7 +26,7 @@ from grammar_io.cxg import checkpoint as checkpoints
 from grammar_io.cxg import writer
 from grammar_io.cxg.checkpoint import Checkpoint
 from grammar_io.cxg.report import render_report
-from grammar_io.extras import require
+from grammar_io.extras import require, require_gensim
 from grammar_io.files import write_text
 from hrg.errors import UsageError
 from hrgkit.cxg.sources import CorpusSource, Location, sentences_of
@@ -96,7 +96,9 @@ def learn(
     settings = settings or Settings()
     settings.check()
     if settings.domains:
-        require("cxg", "gensim", "sklearn")
+        require("cxg", "sklearn")
+        if not vectors:
+            require_gensim()
     elif vectors:
         raise UsageError("--vectors is of no use with --domains 0")
     progress.stage("Reading")

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
 from grammar_io import graphs
-from grammar_io.drawing import pages
-from grammar_io.drawing.readings import Section
 from grammar_io.formats import DEFAULT_FORMATS, format_spec
 from grammar_io.graphs.records import GraphRecord
 from grammar_io.lines import Line
@@ -18,8 +16,10 @@ from hrgkit.batching import batch_size, batched
 from hrgkit.options import ParserOptions
 from hrgkit.parser import Parser, Tokenized
 from hrgkit.results import Parse, Ranking, as_record, check_format, describe, json_count
-from hrgkit.sections import sections
 from hrgkit.streams.records import Answer, LineOptions
+
+if TYPE_CHECKING:  # Drawing is imported only for a page, so that a plain parse starts sooner.
+    from grammar_io.drawing.readings import Section
 
 _SHOWN = 2000
 """Characters of a line without a parse, on the page."""
@@ -44,8 +44,12 @@ class Answerer:
         self._lines, self._format = lines, lines.format or DEFAULT_FORMATS[kind or options.graph]
         check_format(self._parser.pipeline.tables.grammar.settings.graph, self._format)
         self._budget = lines.budget or BUDGET
-        self._sections = pages.MOST_PARSES if lines.page else 0
+        self._sections = 0
         """What the page still has room for."""
+        if lines.page:
+            from grammar_io.drawing.pages import MOST_PARSES
+
+            self._sections = MOST_PARSES
 
     def __call__(self, lines: Sequence[Line]) -> list[Answer]:
         answers = []
@@ -115,6 +119,8 @@ class Answerer:
             return Ranking((found,), 1, pruned=True), None
 
     def _failed(self, given: _Input, error: HrgError) -> Answer:
+        from grammar_io.drawing.readings import Section
+
         shown = [Section((given.record.text or "")[:_SHOWN], str(error))][: self._sections]
         self._sections -= len(shown)
         return self._answer(given, error)._replace(sections=shown)
@@ -135,7 +141,9 @@ class Answerer:
         tokens, fallback = len(found[0].tokens), bool(found[0].fallback)
         return Answer("\n".join(texts), problem, None, len(texts), tokens, fallback, self._parser.provider)
 
-    def _drawn(self, ranking: Ranking, forest: Forest | None) -> list[Section]:
+    def _drawn(self, ranking: Ranking, forest: Forest | None) -> "list[Section]":
+        from hrgkit.sections import sections
+
         shown = min(len(ranking), self._sections)
         self._sections -= shown
         return list(sections(self._parser, ranking, forest, range(1, shown + 1)))

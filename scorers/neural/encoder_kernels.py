@@ -224,10 +224,13 @@ def spans(
 
     The product has the posts' vectors, then four more for the brackets. A row of `bracket` ends in its bias.
     """
-    size, lengths = widths.shape[1], np.diff(bounds)
-    scores, filled = np.zeros(2 * (lengths * lengths).sum(), np.float32), 0
+    size, area, filled = widths.shape[1], 0, 0
+    for sentence in range(len(bounds) - 1):  # With numpy's `diff` and `sum`, loading this kernel would import SciPy.
+        area += (bounds[sentence + 1] - bounds[sentence]) ** 2
+    scores = np.zeros(2 * area, np.float32)
     row, scale = np.empty(sums.shape[1], np.float32), np.float32(size**-0.5)
-    for sentence, length in enumerate(lengths):
+    for sentence in range(len(bounds) - 1):
+        length = bounds[sentence + 1] - bounds[sentence]
         ends = np.empty((length, 4, size), np.float32)
         for at in range(length):
             _widen(sums[bounds[sentence] + at], ranges[bounds[sentence] + at], columns, row)

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Floats, Ints, Longs, ints
+from hrg.jit import kernel
 from hrg.tables import Tables
-from scorers import lexical_counts
-from scorers.lexical_counts import Counts
+from scorers.lexical_counts import IS_TEMPLATE, LEMMA, LEXEME, LISTED, RULE, WORD, WORD_LEXEME, Counts
 
 RULE_COUNT_FEATURES = 15
 WORD_COUNT_FEATURES = 3
@@ -18,37 +18,40 @@ def word_counts(tables: Tables, counts: Counts, text: str) -> tuple[Ints, Floats
     return ints(steps[:, 0]), tables.production_weights[steps[:, 1]].astype(np.float32)
 
 
+@kernel
 def word_features(seen: Floats, totals: Floats) -> Floats:
     """`[n, 3]`, from how often a word had a label and how often it had any; all zero for a label never seen."""
-    features = np.stack([np.ones_like(seen), np.log(np.maximum(seen, 1)), np.log(np.maximum(totals, 1))], axis=1)
-    return np.asarray(features * (seen > 0)[:, None], np.float32)
+    features = np.zeros((len(seen), WORD_COUNT_FEATURES), np.float32)
+    for row in range(len(seen)):
+        if seen[row] > 0:
+            features[row, 0] = 1
+            features[row, 1], features[row, 2] = np.log(max(seen[row], 1)), np.log(max(totals[row], 1))
+    return features
 
 
+@kernel
 def lexical_features(counts: Floats) -> Floats:
     """`[n, 15]`, from rows of `Evidence.counts`. The first feature is for phrasal rules."""
-    template = counts[:, lexical_counts.IS_TEMPLATE]
-    rule = np.log(np.maximum(counts[:, lexical_counts.RULE], 1e-9))
-    wide = np.maximum(counts[:, lexical_counts.LEXEME : lexical_counts.LISTED], 0)
-    lexeme, lemma, word_lexeme, word = wide.T
-    listed = counts[:, lexical_counts.LISTED]
-    columns = [
-        np.zeros_like(rule),
-        1 - template,
-        (1 - template) * rule,
-        template * rule / 2,
-        lexeme > 0,
-        np.log1p(lexeme) / 2,
-        template * (lemma > 0),
-        word_lexeme > 0,
-        np.log1p(word_lexeme),
-        template * np.log1p(word),
-        template * (word_lexeme > 0),
-        listed,
-        listed * template,
-        listed * (lexeme <= 0),
-        (1 - template) * (rule <= 0),
-    ]
-    return np.stack(columns, axis=1).astype(np.float32)
+    features = np.zeros((len(counts), RULE_COUNT_FEATURES), np.float32)
+    for row in range(len(counts)):
+        own, found = counts[row], features[row]
+        template, rule, listed = own[IS_TEMPLATE], np.log(max(own[RULE], 1e-9)), own[LISTED]
+        lexeme, word_lexeme = max(own[LEXEME], 0), max(own[WORD_LEXEME], 0)
+        found[1] = 1 - template
+        found[2] = (1 - template) * rule
+        found[3] = template * rule / 2
+        found[4] = lexeme > 0
+        found[5] = np.log1p(lexeme) / 2
+        found[6] = template * (own[LEMMA] > 0)
+        found[7] = word_lexeme > 0
+        found[8] = np.log1p(word_lexeme)
+        found[9] = template * np.log1p(max(own[WORD], 0))
+        found[10] = template * (word_lexeme > 0)
+        found[11] = listed
+        found[12] = listed * template
+        found[13] = listed * (lexeme <= 0)
+        found[14] = (1 - template) * (rule <= 0)
+    return features
 
 
 def phrasal_features(weights: NDArray[np.float64]) -> Floats:

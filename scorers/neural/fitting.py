@@ -17,7 +17,7 @@ from hrg.errors import HrgError
 from hrg.extraction.derive import Item
 from hrg.frameworks import Framework
 from hrg.hypergraph import AlignedGraph
-from hrg.metrics.edm import graph_triples
+from hrg.metrics.edm import core_triples, has_spans
 from hrg.parsing.joint import confidence
 from hrg.parsing.joint.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
 from hrg.parsing.joint.decoded import Decoded
@@ -83,9 +83,9 @@ def _searched(pipeline: Pipeline, items: Sequence[Item]) -> Iterator[_Batch]:
         yield _Batch(own, encoding, forests, pipeline.joint.decode(encoding, forests))
 
 
-def _triples(graph: AlignedGraph, framework: Framework) -> Counter[object]:
-    triples = graph_triples(graph, framework)
-    return triples["name"] + triples["argument"]
+def _triples(item: Item, graph: AlignedGraph, framework: Framework) -> Counter[object]:
+    """Return the predicates and roles of a graph that is compared with `item`: a bag, if that has no spans."""
+    return core_triples(graph, framework, spans=has_spans(item.graph))
 
 
 class Ranked(NamedTuple):
@@ -137,11 +137,13 @@ def ranked_readings(bundle: Bundle, items: Sequence[Item]) -> list[Ranked]:
         for number, found in enumerate(pipeline.joint.widened(encoding, forests, searches)):
             if found is None:
                 continue
-            tokens, gold = encoding.batch[number], _triples(own[number].graph, framework)
+            item, tokens = own[number], encoding.batch[number]
+            gold = _triples(item, item.graph, framework)
             charts = [chart_scores(tables, len(tokens), encoding.leaves[number], each[number], 0) for each in answers]
             features, rows = _link_features(found, charts, tuning), []
             for score, links in islice(Readings(found.search), _READINGS):
-                triples = _triples(align(*pipeline.interpret(found.derivation(links), tokens), tokens), framework)
+                graph = align(*pipeline.interpret(found.derivation(links), tokens), tokens)
+                triples = _triples(item, graph, framework)
                 rows.append((score, features[links].sum(axis=0), (gold - triples).total() + (triples - gold).total()))
             lists.append(Ranked(*map(np.array, zip(*rows, strict=True))))
     return [each for each in lists if each.errors.min() < each.errors.max()]
@@ -183,7 +185,7 @@ class Judged(NamedTuple):
 
     known: confidence.Features
     predicates: list[bool]
-    """Whether each is in the gold graph, on its span."""
+    """Whether each is in the gold graph, and on its span if that has spans."""
     is_right: bool
     """Whether the two have the same predicates and roles."""
 
@@ -196,9 +198,10 @@ def judged_parses(bundle: Bundle, items: Sequence[Item]) -> list[Judged]:
         for item, tokens, found in zip(own, encoding.batch, searches, strict=True):
             if isinstance(found, Decoded):
                 graph = align(*pipeline.interpret(found.derivation(found.best.links), tokens), tokens)
-                gold = _triples(item.graph, framework)
-                right = [(span, edge.label) in gold for edge, span in graph.predicates()]
-                judged.append(Judged(confidence.features(found, graph), right, _triples(graph, framework) == gold))
+                gold, by_span = _triples(item, item.graph, framework), has_spans(item.graph)
+                right = [(span if by_span else edge.label, edge.label) in gold for edge, span in graph.predicates()]
+                is_right = _triples(item, graph, framework) == gold
+                judged.append(Judged(confidence.features(found, graph), right, is_right))
     return judged
 
 

@@ -67,13 +67,21 @@ class Tuning:
     """The score of a node that the framework or the SEM-I does not allow."""
     sorts: float = 0.0
     """The score of properties that make an instance of what no quantifier binds, or the reverse."""
+    absent_word: float = 0.0
+    """The weight of the log-probability that a sense stands without the word that it names, where it does."""
 
     def __attrs_post_init__(self) -> None:
         if not all(isinstance(value, int | float) for value in attrs.astuple(self)):
             raise TypeError("a tuning value is not a number")
 
 
-JOINT_TUNING: dict[str, Any] = {"flaw": -20.0, "rule_margin": 20.0, "invalid": -10.0, "sorts": -20.0}
+JOINT_TUNING: dict[str, Any] = {
+    "flaw": -20.0,
+    "rule_margin": 20.0,
+    "invalid": -10.0,
+    "sorts": -20.0,
+    "absent_word": 2.0,
+}
 """What differs when a model is first tuned for the joint decoder."""
 
 

@@ -1,24 +1,27 @@
 """The neural scorers: the span model (§4.1), rule embeddings (§4.2.1) and the structured model (§4.2.2)."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import attrs
 import numpy as np
 
-from hrg.arrays import Floats, Ints, Ragged, ints
+from hrg.arrays import Floats, Ragged, ints
 from hrg.hypergraph import VARIABLE_TYPE
 from hrg.memo import memoized
 from hrg.parsing.joint.confidence import Calibration
 from hrg.scoring import Sentence
 from hrg.tables import Tables
 from scorers.lexical_counts import Counts
+from scorers.neural.absorbed import absorbed
 from scorers.neural.features import lexical_features, word_counts, word_features
 from scorers.neural.manifest import Tuning
 from scorers.neural.networks import Encoding, Networks
-from scorers.neural.states import EmbeddingState, FactoredState, StructuredState
+from scorers.neural.states import EmbeddingState, FactoredState, LexicalPriors, StructuredState, WordScores
 from scorers.neural.vocabulary import Vocabulary, read_properties
 from scorers.neural.wordpieces import Pieces
+
+_ONCE = np.ones(1, np.float32)
 
 
 @attrs.frozen(eq=False)
@@ -55,7 +58,8 @@ class NeuralScorer:
         self.phrasal_priors = (np.log(np.maximum(tables.weights, 1e-9)) * self._rule_counts[0]).astype(np.float32)
         self._counts = Counts(tables)
         self.word = memoized(self._word, 1 << 13)
-        self.lexical_priors = memoized(self._lexical_priors, 1 << 14)
+        self.lexical_priors = memoized(self._lexical_priors, 1 << 13)
+        self._absorbed = lru_cache(maxsize=1 << 12)(partial(absorbed, absences=vocabulary.absences))
         self.predicate_row = lru_cache(maxsize=1 << 14)(vocabulary.predicate_row)
 
         framework = tables.grammar.settings.framework
@@ -70,20 +74,24 @@ class NeuralScorer:
         bias = self.tuning.role_bias / self.tuning.roles if self.tuning.roles else 0.0
         return self.bundle.networks.array("role_distances") + np.float32(bias)
 
-    def _word(self, text: str) -> tuple[Ints, Floats, float]:
-        """Return a word's seen labels with their bonuses, and its bonus as a leaf of several tokens."""
+    def _word(self, text: str) -> WordScores:
+        """Return what counts say of a word's labels."""
         labels, seen = word_counts(self.bundle.tables, self._counts, text)
-        total = seen.sum(keepdims=True)
-        bonuses = word_features(seen, np.full_like(seen, total[0])) @ self.bundle.networks.array("word_counts")
-        joined = word_features(total, np.ones_like(total)) @ self.bundle.networks.array("leaf_counts")
-        return self._leaf_columns[labels], bonuses, joined.item()
+        if not len(labels):
+            return WordScores(b"", b"", 0.0)
+        total, networks = seen.sum(keepdims=True), self.bundle.networks
+        bonuses = word_features(seen, total.repeat(len(seen))) @ networks.array("word_counts")
+        joined = word_features(total, _ONCE) @ networks.array("leaf_counts")
+        return WordScores(self._leaf_columns[labels].tobytes(), bonuses.tobytes(), joined.item())
 
-    def _lexical_priors(self, text: str, rules: bytes) -> Floats:
+    def _lexical_priors(self, text: str, rules: bytes) -> LexicalPriors:
+        """Return what counts say of a word's `rules`, which are int32."""
         numbers = np.frombuffer(rules, np.int32).tolist()
-        places, _, counts = self._counts.evidence(text, numbers)
+        places, lexemes, counts = self._counts.evidence(text, numbers)
         priors = np.full(len(numbers), -np.inf, np.float32)
         priors[places] = lexical_features(counts) @ self._rule_counts
-        return priors
+        needs = zip(places.tolist(), map(self._absorbed, lexemes), strict=True)
+        return LexicalPriors(priors.tobytes(), tuple([(place, need) for place, need in needs if need]))
 
     def encode(self, sentences: Sequence[Sentence]) -> EmbeddingState:
         networks = self.bundle.networks

@@ -13,6 +13,7 @@ from hrg.hypergraph import VARIABLE_TYPE
 from hrg.scoring import Annotation, FactorScores, GraphQuery, PartQuery, PartScores, RuleQuery, Sentence, SyntaxScores
 from hrg.text.tokens import join
 from scorers.neural import kernels
+from scorers.neural.absorbed import Absorbed
 from scorers.neural.features import distances
 from scorers.neural.inside_outside import LEAF, PHRASE, marginals
 from scorers.neural.networks import Encoding
@@ -26,13 +27,33 @@ _MOST_PHRASAL = 40
 _GAPS = ints(distances(ints([(0, 1), *((gap + 1, gap + 2) for gap in range(64))]))[0, 1:])
 
 
+class WordScores(NamedTuple):
+    """What counts say of a word. Thousands are remembered, and as arrays they would fragment the heap."""
+
+    columns: bytes
+    """The leaf labels that it was seen with, as int32."""
+    bonuses: bytes
+    """For each of those, as float32."""
+    joined: float
+    """Its bonus as a leaf of several tokens."""
+
+
+class LexicalPriors(NamedTuple):
+    """What counts say of a word's candidate rules."""
+
+    scores: bytes
+    """As float32."""
+    needs: tuple[tuple[int, Absorbed], ...]
+    """The place of each rule that needs another word in the sentence, with that word."""
+
+
 class _Spans(NamedTuple):
     """The leaves and phrases of a sentence that are likely enough to get labels, with their bracket scores."""
 
     leaves: Ints
     """Their places among the sentence's leaves."""
     leaf_scores: Floats
-    words: list[tuple[Ints, Floats, float]]
+    words: list[WordScores]
     phrases: Ints
     phrase_scores: Floats
 
@@ -61,9 +82,8 @@ class EmbeddingState:
         tokens, least = sentence.tokens, self.scorer.tuning.least_span
         words = [self.scorer.word(join(tokens[start:end]).lower()) for start, end in sentence.leaves.tolist()]
         starts, ends = sentence.leaves.T
-        as_leaf = brackets[starts, ends, LEAF] + np.array([bonus for _, _, bonus in words], np.float32) * (
-            ends - starts > 1
-        )
+        joined = np.array([word.joined for word in words], np.float32)
+        as_leaf = brackets[starts, ends, LEAF] + joined * (ends - starts > 1)
         scores = brackets.copy()
         scores[..., LEAF] = -np.inf
         scores[starts, ends, LEAF] = as_leaf
@@ -83,8 +103,8 @@ class EmbeddingState:
         phrases = [spans.phrases for spans in likely]
         leaf_labels, phrase_labels = self._run("labels", self._in_batch(leaves), self._in_batch(phrases))
         columns, bonuses, _ = zip(*(word for spans in likely for word in spans.words), strict=True)
-        owners = np.repeat(np.arange(len(columns)), list(map(len, columns)))
-        leaf_labels[owners, np.concatenate(columns)] += np.concatenate(bonuses)
+        owners = np.repeat(np.arange(len(columns)), [len(own) // 4 for own in columns])
+        leaf_labels[owners, np.frombuffer(b"".join(columns), np.int32)] += np.frombuffer(b"".join(bonuses), np.float32)
 
         answers = []
         for sentence, spans, own_leaves, own_phrases in zip(
@@ -137,9 +157,14 @@ class EmbeddingState:
         for node in np.flatnonzero(np.diff(offsets) > _MOST_PHRASAL).tolist():
             scores[bounds[node] + _MOST_PHRASAL : bounds[node + 1]] = -np.inf
         leaves = nodes[query.splits[nodes] < 0]
+        present = {token.text.lower() for token in sentence.tokens}
+        listed, written = ints(rules).tobytes(), scores.data.cast("B") if len(scores) else bytearray()
         for node, (start, end) in zip(leaves.tolist(), query.spans[leaves].tolist(), strict=True):
-            own = slice(bounds[node], bounds[node + 1])
-            scores[own] = self.scorer.lexical_priors(join(sentence.tokens[start:end]).lower(), rules[own].tobytes())
+            own = slice(4 * bounds[node], 4 * bounds[node + 1])
+            written[own], needs = self.scorer.lexical_priors(join(sentence.tokens[start:end]).lower(), listed[own])
+            for place, (word, absence) in needs:
+                if word not in present:
+                    scores[bounds[node] + place] += self.scorer.tuning.absent_word * absence
         return scores
 
     def _predicate_rows(self, labels: Sequence[str]) -> Ints:

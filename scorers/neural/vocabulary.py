@@ -9,6 +9,10 @@ from hrg.hypergraph import Properties
 from hrg.tables import numbered
 
 
+def _rates(given: dict[str, float]) -> dict[str, float]:
+    return {key: float(value) for key, value in dict(given).items()}
+
+
 @attrs.frozen(slots=False)
 class Vocabulary:
     """Rows are named, so that a model can go on training with another grammar."""
@@ -24,6 +28,8 @@ class Vocabulary:
     roles: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
     properties: tuple[str, ...] = attrs.field(converter=tuple[str, ...])
     """Each is all the properties of one predicate."""
+    absences: dict[str, float] = attrs.field(factory=dict, converter=_rates, hash=False)
+    """How rarely a sense stands without the word that it names, for `absorbed`."""
 
     @cached_property
     def _predicate_rows(self) -> dict[str, int]:

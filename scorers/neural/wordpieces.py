@@ -44,7 +44,7 @@ class Pieces:
 
     def __init__(self, tokenizer: Tokenizer, opening: int, closing: int) -> None:
         self.tokenizer, self.opening, self.closing = tokenizer, opening, closing
-        self._rows = memoized(self._split, 1 << 15)
+        self._rows = memoized(self._split, 1 << 14)
 
     def _split(self, text: str, glued: bool, caseless: bool) -> list[tuple[int, int, int]]:
         text = words.plain(text)

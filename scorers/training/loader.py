@@ -9,6 +9,7 @@ import numpy as np
 from torch.utils.data import DataLoader
 
 from hrg.errors import UsageError
+from hrg.text.tokens import run_together
 from scorers.neural.wordpieces import Pieces
 from scorers.training.augmentation import made_examples
 from scorers.training.batches import Batch, collate
@@ -20,6 +21,8 @@ LONGEST = 120
 """Longer sentences give rules to the grammar, but cost too much to train on."""
 _CASELESS = 0.04
 """The share of sentences shown without their capitals."""
+_KEEP_SPACES = 10
+"""In a script that people write without spaces, only one sentence in so many keeps the treebank's."""
 _MADE, _MADE_IN_EPOCH = 0.6, 0.1
 """For each real sentence: how many are made in all, and how many of those are shown in one epoch."""
 _CHUNK = 500
@@ -87,6 +90,7 @@ class Loader:
     ) -> None:
         self._builder, self._pieces, self._options = builder, pieces, options
         real = [example for example in examples if len(example.tokens) <= LONGEST]
+        real = [e._replace(tokens=run_together(e.tokens)) if n % _KEEP_SPACES else e for n, e in enumerate(real)]
         if not real:
             raise UsageError(f"every sentence is past the limit for training, {LONGEST} tokens")
         wanted = int(_MADE * len(real)) if options.objective == "likelihood" else 0  # The paper makes none.

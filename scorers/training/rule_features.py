@@ -11,6 +11,7 @@ from hrg.extraction.templates import frame
 from hrg.frameworks.delphin import predicate_class, split_predicate
 from hrg.grammar import Rule, Template, without_properties
 from hrg.tables import Tables, numbered
+from scorers.neural.absorbed import learn_absences
 from scorers.neural.vocabulary import Vocabulary
 from scorers.training.examples import Example
 
@@ -76,6 +77,10 @@ def _tags(examples: Sequence[Example], scale: float) -> dict[str, int]:
     return {chain: numbers[tag] for chain, tag in short.items() if tag in numbers}
 
 
+def _words_and_predicates(example: Example) -> tuple[set[str], list[str]]:
+    return {token.text.lower() for token in example.tokens}, [each.label for each in example.predicates]
+
+
 def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | None) -> Described:
     """Choose what gets a row: whatever is frequent, and whatever had one in an `earlier` model."""
     scale = min(1.0, len(examples) / _ENOUGH_SENTENCES)
@@ -104,6 +109,7 @@ def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | 
         _at_least(classes, 5 * scale, earlier.predicates if earlier else [""]),
         tables.roles,
         _at_least(properties, _FREQUENT_PROPERTIES * scale, earlier.properties if earlier else [""]),
+        (earlier.absences if earlier else {}) | learn_absences(map(_words_and_predicates, examples)),
     )
     bodies = numbered(bag[0] for bag in bags)
     rule_features = Ragged.of([[features[feature] for feature in bag if feature in features] for bag in bags])

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import hrgkit
+from hrg.generation import sentences
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,23 @@ def test_spans_and_the_order_of_nodes_play_no_part(parser, generator):
     one, other = ([each.text for each in generator.generate(json.dumps(each), 3)] for each in (graph, bare))
     assert one == other
     assert len(set(one)) == len(one) > 1
+
+
+@pytest.mark.parametrize(("spoiled", "searches", "is_fallback"), [(0, 1, False), (1, 2, False), (3, 3, True)])
+def test_the_search_is_widened_only_until_a_sentence_derives(
+    parser, generator, monkeypatch, spoiled, searches, is_fallback
+):
+    search, widths = sentences.best_sentences, []
+
+    def backwards_at_first(state, choices, needed, width, **limits):
+        widths.append(width)
+        found = search(state, choices, needed, width, **limits)
+        return [each._replace(words=each.words[::-1]) for each in found] if len(widths) <= spoiled else found
+
+    monkeypatch.setattr(sentences, "best_sentences", backwards_at_first)
+    best = generator.generate(parser.parse("The otter ate an apple.").dmrs())[0]
+    assert (len(set(widths)), bool(best.fallback)) == (searches, is_fallback)
+    assert (best.text == "The otter ate an apple.") != is_fallback
 
 
 def test_a_bad_record_stops_nothing_and_workers_change_nothing(hrg):

@@ -114,9 +114,10 @@ def test_an_item_that_always_kills_is_named(jobs, workers):
 
 
 def test_workers_have_one_thread_and_the_caller_keeps_its_own(jobs, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "7")
-    assert list(ordered_map(jobs.start, [("getenv", "OMP_NUM_THREADS")], Workers(2))) == ["1"]
-    assert os.environ["OMP_NUM_THREADS"] == "7"
+    name = "RAYON_NUM_THREADS"  # Not OMP_NUM_THREADS, which the other tests' Dask cluster may set at any time.
+    monkeypatch.setenv(name, "7")
+    assert list(ordered_map(jobs.start, [("getenv", name)], Workers(2))) == ["1"]
+    assert os.environ[name] == "7"
 
 
 def test_an_unreachable_scheduler_is_named(jobs, monkeypatch):

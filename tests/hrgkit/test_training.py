@@ -56,6 +56,17 @@ def test_a_transformer_learns_both_kinds_of_graph(model, held_out):
     assert str(folder.parent.parent) not in (folder / "manifest.json").read_text(encoding="utf-8")
 
 
+def test_a_treebank_without_spans_gives_a_model_that_is_sure_of_what_it_gets_right(tiny_bert, tmp_path):
+    held_out = toy.without_spans(toy.analyses(25, seed=1))
+    train = toy.write_profile(tmp_path / "train", toy.without_spans(toy.analyses(150)))
+    dev = toy.write_profile(tmp_path / "dev", held_out)
+    options = attrs.evolve(QUICK, encoder=tiny_bert, layers=1, graphs=(), generator=False, checkpoint_minutes=0.01)
+    scores = hrgkit.train([train], [dev], tmp_path / "model", options, device="cpu")
+    assert scores["eds"]["bag"] > 90
+    parses = hrgkit.Parser.load(tmp_path / "model").parse_all(text for text, _, _ in held_out)
+    assert np.mean([sure for parse in parses for sure in parse.confidences]) > 0.8
+
+
 def test_the_papers_recipe_learns(treebank, held_out, tmp_path):
     (tmp_path / "vectors.txt").write_text("otter 1 0 0\nheron 0 1 0\n")
     options = attrs.evolve(QUICK, objective="margin", vectors=tmp_path / "vectors.txt", epochs=2.5, generator=False)

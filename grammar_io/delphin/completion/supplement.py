@@ -8,6 +8,7 @@ from grammar_io.delphin.additions import Additions
 from grammar_io.delphin.completion.context import Context, phrases
 from grammar_io.delphin.completion.table import Completion
 from hrg.derivation import Derivation
+from hrg.frameworks.scopes import Scopes
 from hrg.frameworks.validity import is_valid
 from hrg.grammar import Settings
 from hrg.hypergraph import AlignedGraph
@@ -44,7 +45,9 @@ class Supplement:
 
     def is_taken(self, node: int, role: str) -> bool:
         """Tell whether a node's role holds an unexpressed argument of a definite sort."""
-        return self.additions is not None and self.additions.is_taken(node, role)
+        if "additions" in vars(self) or self._table is None:
+            return self.additions is not None and self.additions.is_taken(node, role)
+        return Additions(self._table.unexpressed(Scopes(self._graph), self._semi), ()).is_taken(node, role)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled parse takes its answers along, and leaves the table and the SEM-I behind."""

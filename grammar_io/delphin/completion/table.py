@@ -13,6 +13,7 @@ from grammar_io.delphin.completion.frames import Frames, uses
 from grammar_io.delphin.completion.relations import Pattern, Relations
 from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
+from hrg.frameworks.scopes import Scopes
 from hrg.frameworks.semi import SemI
 
 KIND: Final = "dmrs"
@@ -30,12 +31,16 @@ class Completion:
 
     def additions(self, context: Context, semi: SemI | None = None) -> Additions:
         """Return what the MRS of a parse has beyond its DMRS."""
-        unexpressed = {
+        unexpressed = self.unexpressed(context.scopes, semi)
+        return Additions(unexpressed, self.relations.facts(context, unexpressed))
+
+    def unexpressed(self, scopes: Scopes, semi: SemI | None = None) -> dict[Place, Variable]:
+        """Return the arguments that no predicate of a graph stands for."""
+        return {
             Place(node, role): variable
-            for node, use in uses(context.scopes).items()
+            for node, use in uses(scopes).items()
             for role, variable in self.frames.frame(use, semi)
         }
-        return Additions(unexpressed, self.relations.facts(context, unexpressed))
 
     def merged(self, other: "Completion") -> "Completion":
         """Return the table that more sentences taught, with the other's frames for the predicates that it lacks."""

@@ -62,8 +62,8 @@ def question(candidates: Candidates, leaves: Leaves, forest: TreeForest) -> Ques
         else:
             row, borrowed[node] = candidates.for_glue(label, *below), True
         rows.append(row)
-    sizes[others], starts[others] = [len(row) for row in rows], -1
-    listed = _gather(starts, sizes, rules, np.concatenate(rows))
+    sizes[others], starts[others] = [len(row) // rules.itemsize for row in rows], -1
+    listed = _gather(starts, sizes, rules, np.frombuffer(bytearray().join(rows), np.int32))
     query = RuleQuery(heads[:, SYMBOL].copy(), heads[:, START:].copy(), splits, children, listed, borrowed)
     nodes = np.full(len(forest.steps), -1, np.int32)
     nodes[asked] = np.arange(len(asked))

@@ -63,7 +63,7 @@ class Joint:
         inner = len(tables.unary_steps.offsets) - 1 - len(tables.labels)
         self._ranks = ints([*(label.rank for label in tables.labels), *[OF_CHILDREN] * inner, 0])
         """Of each symbol, and last of the goal."""
-        self._filled = memoized(self._fill, 1 << 14)
+        self._filled = memoized(self._fill, 1 << 11)
 
     def forests(self, encoding: Encoding) -> list[TreeForest | NoParseError]:
         """Return each sentence's forest of trees, or why it has none."""
@@ -152,12 +152,11 @@ class Joint:
         return Shortlist(tokens, forest, question, chosen, graphs, instances, predicates, limits)
 
     def _fill(self, graph: int, written: str, text: str) -> str:
-        if graph == self._tables.rule_graphs.unknown_word:
+        tables = self._tables
+        if graph == tables.rule_graphs.unknown_word or "{lemma}" not in written:
             return fill(written, text, text)
-        rule = self._tables.grammar.rules[graph]
-        return next(
-            new.label for old, new in zip(rule.edges, rule.edges_for(text), strict=True) if old.label == written
-        )
+        template = tables.rule_word(graph).template
+        return fill(written, text, template.lemma(text) if template else text)
 
     def _search(self, shortlist: Shortlist, answer: FactorScores | PartScores | None, effort: Effort) -> Decoded:
         parts = _parts(answer, shortlist, len(self._tables.roles))

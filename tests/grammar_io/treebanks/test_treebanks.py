@@ -84,11 +84,40 @@ def test_an_edge_into_a_quantifier_survives(tmp_path):
 
 
 def test_a_treebank_without_spans_says_how_many_were_inferred(tmp_path):
-    profile = toy.write_profile(tmp_path / "p", [(t, d, re.sub(r"<\d+:\d+>", "", m)) for t, d, m in ITEMS])
+    profile = toy.write_profile(tmp_path / "p", toy.without_spans(ITEMS))
     progress = Notes()
     hrgkit.extract([profile], progress=progress)
     predicates = sum(mrs.count("LBL:") for _, _, mrs in ITEMS)
     assert progress.notes[0].startswith(f"inferred the spans of {predicates} predicates in {len(ITEMS)} items")
+
+
+def test_a_treebank_whose_top_is_no_handle_gets_the_index_as_its_top(tmp_path):
+    def tops(name, items):
+        parser = hrgkit.Parser.load(hrgkit.extract([toy.write_profile(tmp_path / name, items)], graph="dmrs"))
+        return [(dmrs := parser.parse(text).dmrs())[dmrs.top].predicate for text, _, _ in items]
+
+    topless = [(t, d, re.sub(r"TOP: h\d+", "TOP: u99", m)) for t, d, m in ITEMS]
+    assert topless != ITEMS
+    assert tops("topless", topless) == tops("usual", ITEMS)
+
+
+def test_labels_name_the_frequent_entries_of_a_grammar_that_is_not_the_erg(tmp_path):
+    def named(tree, suffix):
+        tree = re.sub(r'entry_v1( 0 \d+ \d+ \("(\w+)")', r"\2_le\1", tree)
+        return tree.replace("_c 0", f"{suffix} 0")
+
+    erg, other = (
+        hrgkit.extract([toy.write_profile(tmp_path / end, [(t, named(d, end), m) for t, d, m in toy.analyses(60)])])
+        for end in ("_c", "_rule")
+    )
+    assert erg.settings.recipe.marked == ()
+    assert not any("@" in rule.label for rule in erg.rules)
+    assert other.settings.recipe.marked == ("entry_v1", "the_le")
+    assert {"sp-hd+@the_le", "sp-hd.1+@the_le"} <= {rule.label.name for rule in other.rules}
+    hrgkit.save_grammar(other, tmp_path / "other.shrg")
+    assert hrgkit.load_grammar(tmp_path / "other.shrg").settings.recipe.marked == other.settings.recipe.marked
+    parser = hrgkit.ParserOptions(tmp_path / "other.shrg")
+    assert hrgkit.evaluate([tmp_path / "_rule"], [parser], gold_trees=True)[0].scores["edm"] == 100
 
 
 def test_a_mark_that_the_trees_leave_out_is_skipped_even_if_it_is_cleaned(tmp_path):

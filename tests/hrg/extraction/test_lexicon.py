@@ -1,16 +1,18 @@
 from collections import Counter
+from itertools import product
 
 import pytest
 
 import hrgkit
 from grammar_io.shrg import compiled, reader, writer
-from grammar_io.treebanks.dictionary import read_words
+from grammar_io.treebanks.dictionary import read_dictionary, read_words
 from grammar_io.treebanks.erg import CONVENTIONS
 from hrg import spelling
 from hrg.errors import FormatError
 from hrg.extraction.induction import Tally
 from hrg.extraction.lexicon import Dictionary, ListedWord
 from hrg.frameworks.semi import Argument, SemI, Synopsis
+from hrg.generation.realization import example
 from hrg.grammar import Recipe, Rule, Template, Word
 from hrg.hypergraph import Edge
 from hrg.lexicon import Lexicon
@@ -118,6 +120,22 @@ def test_prefixes_and_doubling_are_learned_from_two_lemmas_and_not_from_one():
     assert 'v(a) -> <form "di{1}" "{1}"> { _{lemma}_v(a) }' in writer.dumps(grammar)
 
 
+def test_unknown_words_are_told_by_their_scripts_where_lemmas_are_transliterated():
+    grammar = grammar_of(["n カメラ _kamera_n", "n ノート _nooto_n", "v 歩く _aruku_v", "v 書く _kaku_v"])
+    assert offered(grammar, "ピアノ", "n") == ["_ピアノ_n_unknown"]
+    assert offered(grammar, "泣く", "v") == ["_泣く_v_unknown"]
+    assert offered(grammar, "泣む", "v") == offered(grammar, "ピアノ", "v") == offered(grammar, "泣く", "n") == []
+    assert '<"Han+Hiragana" "く" "く">' in writer.dumps(grammar)
+    templates = [symbol for rule in grammar.rules for symbol in rule.symbols if isinstance(symbol, Template)]
+    assert all(template.matches(example(template)) for template in templates)
+
+
+def test_a_form_that_is_listed_for_very_many_stems_is_a_dummy(tmp_path):
+    rows = [f"nevermatch\tstem{letters}" for letters in map("".join, product("abcdefgh", repeat=2))]
+    (tmp_path / "words.tsv").write_text("\n".join([*rows, "lay\tlie", "lay\tlay"]))
+    assert [word.form for word in read_dictionary(None, tmp_path / "words.tsv").words] == ["lay", "lay"]
+
+
 def test_a_word_list_needs_no_semi():
     grammar = grammar_of(VERBS, listed=[ListedWord("ran away", "_flee_v_1"), ListedWord("slept", "sleep")])
     assert offered(grammar, "ran away", "v") == ["_flee_v_1"]
@@ -185,3 +203,22 @@ def test_a_bad_file_is_named_before_the_treebank_is_read(tmp_path, option, text,
     (tmp_path / "bad").write_text(text)
     with pytest.raises(FormatError, match=message):
         hrgkit.extract([tmp_path / "missing"], **{option: tmp_path / "bad"})
+
+
+def test_an_ending_of_verbs_makes_no_forms_of_nouns():
+    filler = [f"n {stem} _{stem}_n_1" for stem in map("".join, product("bcdfghjklmpqr", repeat=3))]
+    verbs = [f"v {stem}n _{stem}_v_1" for stem in ("show", "grow", "know", "blow")]
+    rows = [ListedWord("shown", "show", "PSP")]
+    grammar = grammar_of([*filler, *verbs, "n kronen _krone_n_1"], ["_hero_n_1", "_show_n_1", "_sow_v_1"], rows)
+    assert offered(grammar, "sown", "v") == ["_sow_v_1"]
+    assert offered(grammar, "hero", "n") == ["_hero_n_1"]
+    assert offered(grammar, "heron", "n") == []
+
+
+def test_stored_tables_know_each_lexical_rule_without_decoding_it(tmp_path):
+    grammar = grammar_of([*VERBS, "a eight card 5 8"], ["_turn_v_on", "_rain_v_1"])
+    fresh = compile_grammar(grammar)
+    compiled.save_tables(tmp_path / "tables.npz", fresh, "source")
+    stored = compiled.load_tables(tmp_path / "tables.npz", "source").stored_words
+    assert [stored.get(n) for n in range(len(grammar.rules))] == list(map(fresh.rule_word, range(len(grammar.rules))))
+    assert {"card(8)", "_{lemma}_v_on"} <= {stored.get(n).lexeme for n in range(len(grammar.rules))}

@@ -186,7 +186,8 @@ def test_readings_differ_in_meaning_and_derivations_need_not(name):
     assert list(map(modified, derivations)) == ["man", "see", "see"]
     assert canonical(derivations[1].graph.hypergraph) == canonical(derivations[2].graph.hypergraph)
     assert readings[0] == derivations[0] == pipeline.parse([WORDS])[0]
-    assert [each.score for each in readings] == pytest.approx([each.score for each in derivations[:2]], abs=1e-3)
+    gap, differences = derivations[0].score - derivations[1].score, 2 if name == "joint" else 1
+    assert readings[0].score - readings[1].score == pytest.approx(gap / differences**0.5, abs=1e-3)
 
 
 def test_a_sound_graph_is_sought_far_down_and_one_in_pieces_is_a_fallback():

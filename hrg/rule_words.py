@@ -1,0 +1,68 @@
+"""What a look-up of words needs to know of each lexical rule, stored so that it needs no `Rule` objects."""
+
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from hrg.arrays import Ints, ints
+from hrg.grammar import Rule, Template, as_stem, lexeme, main_edge
+
+_SEPARATOR = "\0"
+
+
+class RuleWord(NamedTuple):
+    """A lexical rule in brief."""
+
+    lexeme: str
+    frame: str
+    """A checksum of the graph, less the lexeme and all properties."""
+    template: Template | None
+
+    @classmethod
+    def of(cls, rule: Rule) -> "RuleWord":
+        main, symbol = main_edge(rule), rule.symbols[0]
+        edges = sorted(f"{e.nodes}" if e is main else f"{e.label}{e.nodes}{e.constant}" for e in rule.edges)
+        frame = zlib.crc32(ascii(edges).encode())
+        return cls(lexeme(rule), f"{frame:x}", symbol if isinstance(symbol, Template) else None)
+
+    def lexeme_for(self, text: str) -> str:
+        """Return the lexeme that the rule gives to a word."""
+        if self.template is None:
+            return self.lexeme
+        filled = self.lexeme
+        if "{lemma}" in filled:
+            filled = filled.replace("{lemma}", as_stem(self.template.lemma(text)))
+        if "{" in filled:
+            filled = filled.replace("{lower}", as_stem(text)).replace("{text}", as_stem(text))
+        return filled.lower()
+
+
+@attrs.frozen(eq=False)
+class RuleWords:
+    """The fields of each rule's `RuleWord`, as one run of UTF-8. A rule that is left out has no bytes."""
+
+    offsets: Ints
+    text: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, rules: Iterable[Rule]) -> "RuleWords":
+        lines = [_line(RuleWord.of(rule)) if rule.is_lexical else b"" for rule in rules]
+        return cls(ints(np.cumsum([0, *map(len, lines)])), np.frombuffer(b"".join(lines), np.uint8))
+
+    def get(self, number: int) -> RuleWord | None:
+        line = self.text.data[self.offsets.item(number) : self.offsets.item(number + 1)]
+        match str(line, "utf-8", "replace").split(_SEPARATOR):
+            case [name, frame]:
+                return RuleWord(name, frame, None)
+            case [name, frame, shape, ending, replacement]:
+                return RuleWord(name, frame, Template(shape, ending, replacement))
+        return None
+
+
+def _line(word: RuleWord) -> bytes:
+    fields = [word.lexeme, word.frame, *(word.template or ())]
+    return _SEPARATOR.join(fields).encode() if "".join(fields).isprintable() else b""
