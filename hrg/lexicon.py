@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import ClassVar
+from weakref import WeakValueDictionary
 
 from hrg.grammar import Template, as_stem
 from hrg.hypergraph import Span
@@ -23,6 +25,14 @@ Leaves = dict[Span, tuple[int, ...]]
 
 class Lexicon:
     """Looks words up in a grammar's tables."""
+
+    _in_use: ClassVar[WeakValueDictionary[int, "Lexicon"]] = WeakValueDictionary()
+    """By the identity of their tables, which they keep alive."""
+
+    @classmethod
+    def of(cls, tables: Tables) -> "Lexicon":
+        """Return the lexicon that all users of these tables share, with the words that it remembers."""
+        return cls._in_use.get(id(tables)) or cls._in_use.setdefault(id(tables), cls(tables))
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -75,6 +85,13 @@ class Lexicon:
                     beginning = template_entry(shape, ending, replacement, "")
                     keys += [beginning + sense for sense in senses]
         return tuple([self._entries[key] for key in keys if key in self._entries])
+
+    def listed(self, text: str) -> list[int]:
+        """Return the entries by which the SEM-I or a word list, and not its shape alone, gives a word a meaning."""
+        if self._semi is None:
+            return []
+        names, own = self._tables.entries, template_entry(forms.FORM, words.key(text))
+        return [n for n in self.entries(text, " " not in text) if names[n] == own or names[n].count("\0") > 2]
 
     def _matching(self, text: str, alone: bool) -> list[tuple[str, str]]:
         """Return the shapes and endings of the templates that match a word."""

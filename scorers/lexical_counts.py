@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hrg.arrays import Floats, Ints, ints
 from hrg.frameworks.delphin import is_surface, lemma_of
 from hrg.grammar import Template, as_stem
+from hrg.lexicon import Lexicon
 from hrg.memo import memoized
 from hrg.rule_words import RuleWord
 from hrg.tables import Tables
@@ -23,6 +24,8 @@ is named for a word and the SEM-I's own files list it."""
 
 _MOST_GUESSES = 24
 """How many templates are kept among those that give a predicate never seen."""
+_RARE = 6
+"""The labels of a word that was seen less often are also weighed by its templates."""
 _CONTEXT = 2
 """How many letters before an ending tell whether a lemma is well spelled."""
 
@@ -34,6 +37,14 @@ class Evidence(NamedTuple):
     counts: Floats
 
 
+class LabelEvidence(NamedTuple):
+    labels: Ints
+    seen: Floats
+    """How often the word had each label."""
+    listed: Floats
+    """The weight of the templates that give it the label with a listed meaning."""
+
+
 def is_known(counts: Floats) -> NDArray[np.bool_]:
     """For rows of `Evidence.counts`, whether the treebank or the SEM-I has the predicate."""
     return np.asarray((counts[..., LEXEME] > 0) | (counts[..., LISTED] > 0))
@@ -43,7 +54,7 @@ class Counts:
     """Gathers evidence from one grammar."""
 
     def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+        self._tables, self._lexicon = tables, Lexicon.of(tables)
         self._semi = tables.grammar.settings.semi
         self._of_lexeme = memoized(self._lexeme_counts, 1 << 12)
         self._of_word = memoized(self._word_lexemes, 1 << 10)
@@ -96,6 +107,20 @@ class Counts:
             return ints([], 2)
         steps = self._tables.entry_steps.row(entry)
         return steps[steps[:, 1] >= 0]
+
+    def labels(self, text: str, left_out: int = -1) -> LabelEvidence:
+        """Return the weights of a word's labels, as if one use with the label `left_out` had not been counted."""
+        tables = self._tables
+        weight, steps = tables.production_weights.item, self.word_steps(text).tolist()
+        seen = {label: weight(production) - (label == left_out) for label, production in steps}
+        listed: dict[int, float] = defaultdict(float)
+        for entry in self._lexicon.listed(text) if sum(seen.values()) < _RARE else ():
+            for label, production in tables.entry_steps.row(entry).tolist():
+                if production >= 0:
+                    listed[label] += weight(production)
+        labels = list(seen | listed)
+        weights = np.array([[own.get(label, 0) for label in labels] for own in (seen, listed)], np.float32)
+        return LabelEvidence(ints(labels), *weights)
 
     def evidence(self, text: str, rules: list[int]) -> Evidence:
         """Return the counts for a word's candidate rules. Under a SEM-I all are kept, in order."""

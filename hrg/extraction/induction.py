@@ -11,6 +11,7 @@ from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import START
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
 from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, script_shares, shape_shares
+from hrg.extraction.unknown_words import fitted_to_tags
 from hrg.frameworks import FRAMEWORKS, GraphKind
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Grammar, Recipe, Rule, Settings, Word, without_properties
@@ -78,8 +79,10 @@ class Tally:
         role_name = FRAMEWORKS[kind].role_name
         uses = {(name, frozenset(filter(None, map(role_name, labels)))) for name, labels in self.arguments}
         dictionary = dictionary.with_uses(uses)
-        templates = _templates(Vocabulary(lexical, variants), dictionary)
         written = {word.text for rule, _ in lexical for word in rule.symbols if isinstance(word, Word)}
+        if english.is_english(written):
+            dictionary = attrs.evolve(dictionary, spellings=english.BRITISH_SPELLINGS)
+        templates = _templates(Vocabulary(lexical, variants), dictionary)
         tokenizer = self._tokenizer(conventions.tokenizer, written)
         settings = Settings(START, graph=kind, fallback=True, recipe=recipe, tokenizer=tokenizer, semi=dictionary.semi)
         return Grammar((*counted, *templates), settings)
@@ -111,8 +114,9 @@ def _dropped(text: str, tokens: Sequence[Token], tokenizer: Tokenizer) -> list[s
 def _templates(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
     """A SEM-I says which lemmas exist. Without one, templates guess them."""
     guesses = () if dictionary.semi else lemma_shares(vocabulary)
+    shares = [*guesses, *shape_shares(vocabulary), *script_shares(vocabulary)]
     templates = [
-        *generalise([*guesses, *shape_shares(vocabulary), *script_shares(vocabulary)], is_small=vocabulary.is_small),
+        *fitted_to_tags(generalise(shares, is_small=vocabulary.is_small), vocabulary),
         *LexiconBuilder(vocabulary, dictionary).templates(),
     ]
     return sorted(templates, key=lambda rule: (rule.label, -rule.weight))

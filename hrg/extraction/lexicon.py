@@ -5,7 +5,7 @@ combination becomes a template only if some predicate is likely enough to need i
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import sqrt
 from typing import NamedTuple
@@ -30,6 +30,10 @@ _SENSE_DOUBT = 5.0
 """How many words of a sense it takes for their frames to count as much as those of the part of speech."""
 _LEAST_SHARE = 0.1
 """A part of speech with less of an inflection's words than this has them by accident."""
+_RESPELLED = 0.2
+"""The share of a lemma's uses that are taken to have its other spelling."""
+_SHORTEST_BEGINNING = 2
+"""The fewest letters before a respelled ending, so that *for* and *nor* ask for no templates."""
 
 
 class ListedWord(NamedTuple):
@@ -48,6 +52,8 @@ class Dictionary:
 
     semi: SemI | None = None
     words: Sequence[ListedWord] = ()
+    spellings: Mapping[str, str] = attrs.field(factory=dict)
+    """By the ending of some lemmas, another way to spell it."""
 
     def with_uses(self, uses: Iterable[tuple[str, frozenset[str]]]) -> "Dictionary":
         """Let the SEM-I, if there is one, allow the listed words' predicates, and these predicates with these roles."""
@@ -57,12 +63,21 @@ class Dictionary:
         return attrs.evolve(self, semi=SemI.of({**listed, **dict(self.semi.items())}).with_uses(uses))
 
 
+class _Spelling(NamedTuple):
+    """A change that makes a form of a lemma."""
+
+    symbol: Template
+    like: Template
+    """The change that the treebank shows for the same inflection."""
+
+
 class LexiconBuilder:
     """Makes templates that lend the treebank's frames to other words and senses."""
 
     def __init__(self, vocabulary: Vocabulary, dictionary: Dictionary) -> None:
         self._frames = frames = Frames(vocabulary)
         self._semi, self._is_regular = dictionary.semi, vocabulary.is_regular
+        self._spellings = dictionary.spellings
         self._words = [row._replace(form=words.plain(row.form).lower()) for row in dictionary.words]
         self._counts: Counter[SurfacePredicate] = Counter()
         for entry, counts in frames.entries.items():
@@ -98,11 +113,12 @@ class LexiconBuilder:
         if self._semi is None:
             return
         rates = _Rates(self._regular)
-        needs: dict[tuple[Template, SurfacePredicate], float] = defaultdict(float)
+        needs: dict[tuple[_Spelling, SurfacePredicate], float] = defaultdict(float)
         for lemma, senses in self._senses.items():
             for predicate in senses:
                 fitting = rates.of(lemma, predicate.part_of_speech)
-                for found, rate in fitting.items():
+                spellings = {_Spelling(found, found): rate for found, rate in fitting.items()}
+                for found, rate in (*spellings.items(), *self._respelled(predicate, rates)):
                     needs[found, predicate._replace(lemma="{lemma}")] += rate * self._frequency(predicate)
                 if change(spelled(lemma), lemma) not in fitting:
                     yield from self._one_word(spelled(lemma), predicate, self._shares(predicate, Inflection()))
@@ -110,12 +126,22 @@ class LexiconBuilder:
             listed = change(row.form, as_stem(row.meaning))
             for predicate in self._meanings(row):
                 if listed and self._is_regular(listed, predicate.part_of_speech):
-                    rows = len(self._inflections[row.form, predicate.lemma])
-                    needs[listed, predicate._replace(lemma="{lemma}")] += self._frequency(predicate) / rows
-        for (found, sense), need in needs.items():
-            for number, share in likely(self._shares(sense, inflection(found)), _LEAST_NEED / need):
-                rule = self._frames.rule(number, found, with_lemma(sense, sense.lemma), like=found)
+                    need = self._frequency(predicate) / len(self._inflections[row.form, predicate.lemma])
+                    needs[_Spelling(listed, listed), predicate._replace(lemma="{lemma}")] += need
+        for ((symbol, like), sense), need in needs.items():
+            for number, share in likely(self._shares(sense, inflection(like)), _LEAST_NEED / need):
+                rule = self._frames.rule(number, symbol, with_lemma(sense, sense.lemma), like)
                 yield weighted(rule, _WEIGHT * share)
+
+    def _respelled(self, predicate: SurfacePredicate, rates: "_Rates") -> Iterator[tuple[_Spelling, float]]:
+        """Yield the changes that make forms of a lemma's other spelling, such as *organising*, with their rates."""
+        for usual, other in self._spellings.items():
+            beginning = predicate.lemma.removesuffix(usual)
+            if _SHORTEST_BEGINNING <= len(beginning) < len(predicate.lemma):
+                for found, rate in rates.of(beginning + other, predicate.part_of_speech).items():
+                    form = found.form(beginning + other) or ""
+                    if found.shape == words.WORD and form.startswith(beginning + other[:-1]):
+                        yield _Spelling(Template(words.WORD, form[len(beginning) :], usual), found), _RESPELLED * rate
 
     @cached_property
     def _inflections(self) -> dict[tuple[str, str], list[str]]:

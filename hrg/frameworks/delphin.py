@@ -10,7 +10,7 @@ from hrg.frameworks.base import Framework, GraphView, IsTaken
 from hrg.frameworks.scopes import INSTANCE, MODIFIER, RESTRICTION, Scopes, partition, split_link
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph
 
-_SURFACE_PREDICATE = re.compile(r"_([^_]+?)((?:/[^_/]+)?_.+)")
+_SURFACE_PREDICATE = re.compile(r"_([^_]+?)((?:/[^_/]+(?=_.*unknown))?_.+)")
 BOUND_VARIABLE, MODIFIED = "BV", "ARG1"
 """In EDS, the role from a quantifier to what it binds, and the one that joins *nearly* to *every*."""
 
@@ -25,7 +25,12 @@ class SurfacePredicate(NamedTuple):
     @property
     def is_unknown(self) -> bool:
         """Whether it stands for a word that the grammar lacks, whose form is then its lemma."""
-        return self.rest.startswith("/") or self.rest.endswith("_unknown")
+        return bool(self.tag) or self.rest.endswith("_unknown")
+
+    @property
+    def tag(self) -> str:
+        """An unknown word's part-of-speech tag, if it has one. The slash in `_on/off_a_1` is part of the lemma."""
+        return self.rest.partition("_")[0].removeprefix("/")
 
     @property
     def part_of_speech(self) -> str:

@@ -63,7 +63,7 @@ class SentenceMaker:
         views = {kind: view for (own, kind), view in VIEWS.items() if own == self.kind}
         self._roles = {self.kind: set(tables.roles)}
         self._roles |= {kind: {view_role(role, view) or "" for role in tables.roles} for kind, view in views.items()}
-        lexicon = Lexicon(tables)
+        lexicon = Lexicon.of(tables)
         self._index = cache(lambda kind: RuleIndex(tables, lexicon, views.get(kind)))
 
     def _kind_of(self, graph: AlignedGraph) -> GraphKind | None:

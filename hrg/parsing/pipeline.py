@@ -68,7 +68,7 @@ class Pipeline:
         self, tables: Tables, syntax: Scorer, scorer: Scorer, decoder: DecoderName = "greedy", beam: int = DEFAULT_BEAM
     ) -> None:
         self.tables, self.syntax, self.scorer = tables, syntax, scorer
-        self.lexicon = Lexicon(tables)
+        self.lexicon = Lexicon.of(tables)
         self.cky = Cky(tables)
         self.candidates = Candidates(tables, self.lexicon)
         self.decoder: Decoder = Greedy(self.candidates) if decoder == "greedy" else Beam(self.candidates, beam)

@@ -6,6 +6,12 @@ from collections.abc import Collection, Iterator
 
 from hrg.text.rewriting import Edit
 
+BRITISH_SPELLINGS = {
+    "ize": "ise", "ized": "ised", "izer": "iser", "ization": "isation", "yze": "yse",
+    "or": "our", "orable": "ourable", "orful": "ourful", "orite": "ourite", "orhood": "ourhood",
+    "ter": "tre", "ber": "bre", "gram": "gramme", "fense": "fence", "log": "logue",
+}  # fmt: skip
+"""By the American ending. These are no edits, as only a lexicon can tell *colour* from *contour*."""
 _CONTRACTIONS = {
     word.replace("'", ""): word.index("'")
     for word in re.findall(

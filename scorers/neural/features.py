@@ -3,29 +3,41 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hrg.arrays import Floats, Ints, Longs, ints
+from hrg.arrays import Floats, Ints, Longs
 from hrg.jit import kernel
-from hrg.tables import Tables
-from scorers.lexical_counts import IS_TEMPLATE, LEMMA, LEXEME, LISTED, RULE, WORD, WORD_LEXEME, Counts
+from scorers.lexical_counts import IS_TEMPLATE, LEMMA, LEXEME, LISTED, RULE, WORD, WORD_LEXEME
 
 RULE_COUNT_FEATURES = 15
-WORD_COUNT_FEATURES = 3
-
-
-def word_counts(tables: Tables, counts: Counts, text: str) -> tuple[Ints, Floats]:
-    """Return the labels that a word has been seen with, and how often."""
-    steps = counts.word_steps(text)
-    return ints(steps[:, 0]), tables.production_weights[steps[:, 1]].astype(np.float32)
+WORD_COUNT_FEATURES = 6
+_SEEN_FEATURES = 3
+_LEAST_LISTED = 1e-4
 
 
 @kernel
 def word_features(seen: Floats, totals: Floats) -> Floats:
     """`[n, 3]`, from how often a word had a label and how often it had any; all zero for a label never seen."""
-    features = np.zeros((len(seen), WORD_COUNT_FEATURES), np.float32)
+    features = np.zeros((len(seen), _SEEN_FEATURES), np.float32)
     for row in range(len(seen)):
         if seen[row] > 0:
             features[row, 0] = 1
             features[row, 1], features[row, 2] = np.log(max(seen[row], 1)), np.log(max(totals[row], 1))
+    return features
+
+
+@kernel
+def label_features(seen: Floats, listed: Floats) -> Floats:
+    """`[n, 6]`, from the weights of a `LabelEvidence`. The lexicon counts for most where a word was never seen."""
+    features, total = np.zeros((len(seen), WORD_COUNT_FEATURES), np.float32), np.float32(0)
+    for count in seen:
+        total += count
+    own = word_features(seen, np.full(len(seen), total, np.float32))
+    for row in range(len(seen)):
+        for column in range(_SEEN_FEATURES):
+            features[row, column] = own[row, column]
+        if listed[row] > 0:
+            features[row, 3] = 1
+            features[row, 4] = np.log1p(listed[row] / _LEAST_LISTED) / 4
+            features[row, 5] = features[row, 4] / (1 + total)
     return features
 
 

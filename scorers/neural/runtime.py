@@ -15,7 +15,7 @@ from hrg.errors import ModelError
 from hrg.text.tokens import Token
 from scorers.devices import CPU, CUDA, Device, wants_gpu
 from scorers.neural import sessions, weights
-from scorers.neural.features import RULE_COUNT_FEATURES
+from scorers.neural.features import RULE_COUNT_FEATURES, WORD_COUNT_FEATURES
 from scorers.neural.manifest import ENCODER, HEADS, QUANTISED_ENCODER, WEIGHTS, Manifest, member
 from scorers.neural.networks import ARRAYS, Encoding, encode_padded
 from scorers.neural.packed_encoder import PackedEncoder, Product
@@ -94,8 +94,9 @@ class OnnxNetworks:
             self._encode = self._encoder(stored)
             owners = {name: "spans" if name == "leaf_counts" else f"heads.{self._kind}" for name in ARRAYS}
             self._arrays = {name: weights.fetch(stored, f"{owner}.{name}") for name, owner in owners.items()}
-            counts = self._arrays["rule_counts"]  # Format 1 has fewer features, and weighs the others by 0.
-            self._arrays["rule_counts"] = np.pad(counts, (0, RULE_COUNT_FEATURES - len(counts)))
+            for name, size in (("rule_counts", RULE_COUNT_FEATURES), ("word_counts", WORD_COUNT_FEATURES)):
+                counts = self._arrays[name]  # Format 1 has fewer features, and weighs the others by 0.
+                self._arrays[name] = np.pad(counts, (0, size - len(counts)))
         except (LookupError, ValueError, TypeError) as error:
             raise ModelError(f"the files of the model {self._folder} do not belong together: {error}") from error
 

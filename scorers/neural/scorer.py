@@ -14,7 +14,7 @@ from hrg.scoring import Sentence
 from hrg.tables import Tables
 from scorers.lexical_counts import Counts
 from scorers.neural.absorbed import absorbed
-from scorers.neural.features import lexical_features, word_counts, word_features
+from scorers.neural.features import label_features, lexical_features, word_features
 from scorers.neural.manifest import Tuning
 from scorers.neural.networks import Encoding, Networks
 from scorers.neural.states import EmbeddingState, FactoredState, LexicalPriors, StructuredState, WordScores
@@ -76,11 +76,11 @@ class NeuralScorer:
 
     def _word(self, text: str) -> WordScores:
         """Return what counts say of a word's labels."""
-        labels, seen = word_counts(self.bundle.tables, self._counts, text)
+        labels, seen, listed = self._counts.labels(text)
         if not len(labels):
             return WordScores(b"", b"", 0.0)
         total, networks = seen.sum(keepdims=True), self.bundle.networks
-        bonuses = word_features(seen, total.repeat(len(seen))) @ networks.array("word_counts")
+        bonuses = label_features(seen, listed) @ networks.array("word_counts")
         joined = word_features(total, _ONCE) @ networks.array("leaf_counts")
         return WordScores(self._leaf_columns[labels].tobytes(), bonuses.tobytes(), joined.item())
 

@@ -83,6 +83,7 @@ def build_model(dataset: Dataset, options: TrainingOptions, earlier: Model | Non
         model.heads.forget_priors()
     if earlier:
         _inherit(model, earlier)
+        nn.init.zeros_(tagger.weight)  # Random weights would send noise into the trained encoder.
     network.to(device)
     tagger.to(device)
     return model

@@ -21,12 +21,18 @@ _WORD_DROPOUT = 0.5
 """As a share of the rate of dropout."""
 _COUNT_WEIGHTS = (0.7, 2.0, 0.6, 0.8, 1.5, 0.5, 1.0, 1.0, 0.3, -0.3)
 """Of a rule's first count features, before training; the others start at 0."""
+_LABEL_WEIGHTS = (1.6, 0.6, 0.6)
+"""The same, for a word's labels."""
 _UNLIKELY = -6.0
 """The log-odds of any predicate or role before training."""
 
 
 def _table(rows: int, width: int, spread: float = 0.02) -> nn.Parameter:
     return nn.Parameter(torch.randn(rows, width) * spread)
+
+
+def _padded(weights: tuple[float, ...], size: int) -> Tensor:
+    return functional.pad(torch.tensor(weights), (0, size - len(weights)))
 
 
 class Spans(nn.Module):
@@ -85,16 +91,14 @@ class Heads(nn.Module):
         self.leaf_bias = nn.Parameter(torch.zeros(len(vocabulary.leaf_labels)))
         self.phrase_labels = _table(len(vocabulary.phrase_labels), size)
         self.phrase_bias = nn.Parameter(torch.zeros(len(vocabulary.phrase_labels)))
-        self.word_counts = nn.Parameter(torch.full((WORD_COUNT_FEATURES,), 0.6) + torch.tensor([1.0, 0, 0]))
+        self.word_counts = nn.Parameter(_padded(_LABEL_WEIGHTS, WORD_COUNT_FEATURES))
 
         self.node = nn.Linear(size, 2 * _RULE)
         self.split = nn.Linear(_RULE, 2 * _RULE, bias=False)
         self.contexts = _table(len(vocabulary.labels), 6 * _RULE)
         self.rule = nn.Linear(2 * _RULE, _RULE)
         self.features = _table(len(vocabulary.features), _RULE, 0.01)
-        self.rule_counts = nn.Parameter(
-            functional.pad(torch.tensor(_COUNT_WEIGHTS), (0, RULE_COUNT_FEATURES - len(_COUNT_WEIGHTS)))
-        )
+        self.rule_counts = nn.Parameter(_padded(_COUNT_WEIGHTS, RULE_COUNT_FEATURES))
 
         self.predicate_scores = _table(len(vocabulary.predicates), size + 1)
         self.predicate_scores.data[:, -1] = _UNLIKELY

@@ -67,7 +67,7 @@ class QueryBuilder:
         self._own, self._tables = tables, view_tables(tables, kind)
         self._view = VIEWS.get((tables.grammar.settings.graph, kind))
         self._leave_out = leave_out
-        self._lexicon = Lexicon(tables)
+        self._lexicon = Lexicon.of(tables)
         self._candidates = Candidates(tables, self._lexicon)
         self._roles = numbered(self._tables.roles)
         self._subgraph = memoized(self._subgraph_of, 1 << 17)

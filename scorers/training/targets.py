@@ -78,7 +78,7 @@ class TargetBuilder:
 
     def __init__(self, tables: Tables, described: Described) -> None:
         self.tables, self.described = tables, described
-        self.lexicon = Lexicon(tables)
+        self.lexicon = Lexicon.of(tables)
         self.counts = lexical_counts.Counts(tables)
         vocabulary = described.vocabulary
         self.leaf_rows, self.phrase_rows = (np.full(len(tables.labels), IGNORED, np.int32) for _ in range(2))
@@ -118,9 +118,8 @@ class TargetBuilder:
         return Choice(rules[kept], features.lexical_features(counts[kept]), ints(correct[kept]))
 
     def _seen_labels(self, text: str, label: int) -> tuple[Ints, Floats]:
-        labels, seen = features.word_counts(self.tables, self.counts, text)
-        seen = seen - (labels == label).astype(np.float32)
-        return self.leaf_rows[labels], features.word_features(seen, np.full_like(seen, seen.sum()))
+        labels, seen, listed = self.counts.labels(text, label)
+        return self.leaf_rows[labels], features.label_features(seen, listed)
 
     def _likely_predicates(self, source: str | int) -> list[int]:
         """Return the predicates that the rules of a word, or of a production, add most often."""

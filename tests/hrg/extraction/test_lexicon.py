@@ -19,6 +19,7 @@ from hrg.lexicon import Lexicon
 from hrg.tables import compile_grammar
 from hrg.text import words
 from hrg.text.tokens import Tokenizer, join
+from scorers.lexical_counts import Counts
 
 SMI = """variables:
   u.
@@ -91,6 +92,44 @@ def test_a_frequent_word_gets_every_listed_sense_once_in_every_frame():
 def test_a_word_that_the_semi_lacks_is_only_unknown():
     grammar = grammar_of([*VERBS, "v blorfed _blorfed/vbd_u_unknown"], [])
     assert set(offered(grammar, "glorped", "v")) == {"_glorped/vbd_u_unknown"}
+
+
+def test_a_slash_in_a_listed_lemma_is_no_tag():
+    grammar = grammar_of([*VERBS, "adj quick _quick_a_1"], ["_on/off_a_1", "_slow_a_1", "_on_p"])
+    assert offered(grammar, "slow", "adj") == ["_slow_a_1"]
+    assert offered(grammar, "whence", "adj") == offered(grammar, "on", "adj") == []
+
+
+def test_an_unknown_word_gets_the_tags_that_fit_its_ending_in_every_frame_of_their_class():
+    stems = ["blorf", "gark", "snurp", "twal", "vind"]
+    seen = [f"transitive {stem}ing _{stem}ing/vbg_u_unknown" for stem in stems]
+    seen += [f"v {stem}s _{stem}s/vbz_u_unknown" for stem in stems]
+    seen += [f"n {stem} _{stem}/nn_u_unknown" for stem in stems]
+    grammar = grammar_of(seen, [])
+    assert set(offered(grammar, "glorps", "transitive")) == {"_glorps/vbz_u_unknown"}
+    assert set(offered(grammar, "glorping", "v")) == {"_glorping/vbg_u_unknown"}
+    assert set(offered(grammar, "glorping", "n")) == {"_glorping/nn_u_unknown"}
+    assert offered(grammar, "glorp", "v") == []
+
+
+def test_british_spellings_reach_american_lemmas_in_an_english_grammar_alone():
+    seen = ["v hoped _hope_v_1", "v hoping _hope_v_1", "v baked _bake_v_1", "v baking _bake_v_1"]
+    seen += ["n cats _cat_n_1", "n dogs _dog_n_1"]
+    predicates = ["_organize_v_1", "_color_n_1"]
+    english = grammar_of([*seen, *(f"w {word} {word}" for word in ("the", "and", "not", "about"))], predicates)
+    assert offered(english, "organised", "v") == offered(english, "organising", "v") == ["_organize_v_1"]
+    assert offered(english, "colours", "n") == ["_color_n_1"]
+    assert offered(english, "contours", "n") == offered(grammar_of(seen, predicates), "colours", "n") == []
+
+
+def test_the_lexicon_weighs_the_labels_of_a_rare_word_alone():
+    tables = compile_grammar(grammar_of(VERBS, ["_rain_v_1", "_turn_v_on"]))
+    counts = Counts(tables)
+    labels, seen, listed = counts.labels("rained")
+    assert {tables.labels[label].name for label in labels} == {"v", "adj"}
+    assert listed.all() and not seen.any()
+    assert not counts.labels("turned").listed.any()
+    assert len(counts.labels("glorped").labels) == 0
 
 
 def test_irregular_forms_take_the_frames_of_their_inflection():
