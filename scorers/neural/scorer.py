@@ -11,7 +11,7 @@ from hrg.hypergraph import VARIABLE_TYPE
 from hrg.memo import memoized
 from hrg.parsing.joint.confidence import Calibration
 from hrg.scoring import Sentence
-from hrg.tables import Tables
+from hrg.tables import Tables, numbered
 from scorers.lexical_counts import Counts
 from scorers.neural.absorbed import absorbed
 from scorers.neural.features import label_features, lexical_features, word_features
@@ -51,6 +51,7 @@ class NeuralScorer:
         self._leaf_columns = np.zeros(len(tables.labels), np.int32)
         self._leaf_columns[self.leaf_labels] = np.arange(len(self.leaf_labels))
         self.properties = [read_properties(written) for written in vocabulary.properties]
+        self.property_rows = numbered(self.properties)
         shares = np.log(tables.production_weights / tables.label_weights[tables.production_labels])
         is_phrasal = np.diff(tables.production_children.offsets) > 0
         self.productions = (self.tuning.productions * shares * is_phrasal).astype(np.float32)

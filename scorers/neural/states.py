@@ -173,11 +173,13 @@ class EmbeddingState:
     def annotations(self, queries: Sequence[GraphQuery]) -> list[Annotation]:
         places = [[place for place, edge in enumerate(query.graph.edges) if len(edge.nodes) == 1] for query in queries]
         pairs = list(zip(queries, places, strict=True))
-        labels = [query.graph.edges[place].label for query, own in pairs for place in own]
-        if not labels:
+        edges = [query.graph.edges[place] for query, own in pairs for place in own]
+        if not edges:
             return [Annotation()] * len(queries)
         spans = self._in_batch([query.spans[own] for query, own in pairs])
-        pointers, properties = self._run("annotations", spans, self._predicate_rows(labels))
+        pointers, properties = self._run("annotations", spans, self._predicate_rows([edge.label for edge in edges]))
+        usual = ints([self.scorer.property_rows.get(edge.properties, -1) for edge in edges])
+        properties[usual >= 0, usual[usual >= 0]] += self.scorer.tuning.own_properties
         if self.scorer.tuning.sorts:
             wanted = ints([sort for query, own in pairs for sort in self._sorts(query, own)])
             properties += self.scorer.sort_scores[wanted]
