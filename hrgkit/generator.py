@@ -113,7 +113,8 @@ class Generator:
             raise ModelError("the scorer's state has neither of the methods uses() and words()")
         uses = state if isinstance(state, UseState) else None
         if self._maker and self._realizer:
-            words: Any = state if isinstance(state, WordState) else self._realizer.encode_graph(graph)
+            shown = self._maker.shown(graph)
+            words: Any = state if isinstance(state, WordState) else self._realizer.encode_graph(shown)
             return _sentences(self._maker, graph, words, uses, k, budget)
         if self._scorer and not uses:
             raise ModelError("a scorer of words needs a model with a trained generator, which has the words to choose")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import attrs
 
 from hrg.extraction.frames import Entry, Frames, Shares, likely, mixed
+from hrg.extraction.prefixes import Prefixes
 from hrg.extraction.templates import Vocabulary, weighted
 from hrg.frameworks.delphin import SurfacePredicate, split_predicate, with_lemma
 from hrg.frameworks.semi import SemI
@@ -24,6 +25,8 @@ _LEAST_NEED = 0.01
 """A template is kept if the chances that each of its predicates needs it add up to this."""
 _LEAST_NEED_OF_A_WORD = 0.05
 """The same, for a template that serves a single word."""
+_LEAST_NEED_OF_A_PREFIX = 0.03
+"""The same, for a prefix in a frame that is lent by another."""
 _WEIGHT = 0.2
 """What the frames of an unseen word or sense weigh together, where one use in the treebank weighs 1."""
 _SENSE_DOUBT = 5.0
@@ -132,6 +135,24 @@ class LexiconBuilder:
             for number, share in likely(self._shares(sense, inflection(like)), _LEAST_NEED / need):
                 rule = self._frames.rule(number, symbol, with_lemma(sense, sense.lemma), like)
                 yield weighted(rule, _WEIGHT * share)
+        for rule, share in self._prefixed(needs):
+            yield weighted(rule, _WEIGHT * share)
+
+    def _prefixed(self, needs: Mapping[tuple[_Spelling, SurfacePredicate], float]) -> Iterator[tuple[Rule, float]]:
+        """Yield templates, with their shares, for the regular and the listed forms after each prefix."""
+        prefixes = Prefixes(self._frames)
+        for ((symbol, _), sense), need in needs.items():
+            if symbol.shape == words.WORD:
+                yield from prefixes.templates(symbol, sense, _LEAST_NEED_OF_A_PREFIX / need)
+        endings: dict[str, Counter[str]] = defaultdict(Counter)
+        for row in self._words:
+            endings[row.inflection].update(row.form[-1:])
+        for row in self._words:
+            for predicate in self._meanings(row) if row.inflection and row.form.isalpha() else ():
+                if not self._is_regular(change(row.form, predicate.lemma), predicate.part_of_speech):
+                    [(like, _)] = endings[row.inflection].most_common(1)
+                    least = _LEAST_NEED_OF_A_PREFIX / self._frequency(predicate)
+                    yield from prefixes.words(row.form, like, predicate, least)
 
     def _respelled(self, predicate: SurfacePredicate, rates: "_Rates") -> Iterator[tuple[_Spelling, float]]:
         """Yield the changes that make forms of a lemma's other spelling, such as *organising*, with their rates."""

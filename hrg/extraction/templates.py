@@ -9,7 +9,7 @@ import attrs
 import regex
 
 from hrg import spelling
-from hrg.frameworks.delphin import SurfacePredicate, is_surface, split_predicate, with_lemma
+from hrg.frameworks.delphin import SurfacePredicate, is_surface, prefix_of, split_predicate, with_lemma
 from hrg.grammar import Rule, Template, Word, as_stem, has_placeholder, without_properties
 from hrg.text import forms, words
 
@@ -54,7 +54,8 @@ def main_predicate(rule: Rule, text: str) -> tuple[int, SurfacePredicate] | None
     named = [(place, found) for place, edge in enumerate(rule.edges) if (found := split_predicate(edge.label))]
     if len(named) < 2:
         return named[0] if named else None
-    return max(named, key=lambda pair: len(spelling.shared(as_stem(text), pair[1].lemma)))
+    stems = [pair for pair in named if not prefix_of(rule.edges[pair[0]].label)] or named
+    return max(stems, key=lambda pair: len(spelling.shared(as_stem(text), pair[1].lemma)))
 
 
 def has_own_content(rule: Rule) -> bool:

@@ -53,6 +53,12 @@ def split_predicate(label: str) -> SurfacePredicate | None:
     return SurfacePredicate(*found.groups()) if found else None
 
 
+def prefix_of(label: str) -> str:
+    """Return the prefix that a predicate stands for, if any: `_re-_a_again` stands for *re*."""
+    lemma = lemma_of(label)
+    return lemma[:-1] if lemma.endswith("-") else ""
+
+
 def with_lemma(predicate: SurfacePredicate, lemma: str) -> str:
     """Return the label of the same sense of another lemma."""
     return f"_{lemma}{predicate.rest}"

@@ -83,6 +83,10 @@ class SentenceMaker:
         if not predicates_by_node(graph, "generation").keys() >= {*graph.hypergraph.external}:
             raise NoParseError("its top has no predicate")
 
+    def shown(self, graph: AlignedGraph) -> AlignedGraph:
+        """Return the graph that the model's own scorer of words encodes."""
+        return self._wording.prefixes.removed(graph)
+
     def generate(
         self, graph: AlignedGraph, state: WordState, uses: UseState | None, k: int, budget: Budget
     ) -> list[Generated]:
@@ -90,7 +94,7 @@ class SentenceMaker:
 
         Raises `NoParseError` if no predicate has a word.
         """
-        choices = self._wording.choices(graph)
+        choices = self._wording.choices(self.shown(graph))
         sayable = {choice.node for choice in choices} - {NO_NODE}
         wanting = {e.nodes[0]: e.label for e, _ in graph.predicates() if e.constant or self._wording.needs_word(e)}
         left_out = tuple(sorted(label for node, label in wanting.items() if node not in sayable))
@@ -125,8 +129,9 @@ class SentenceMaker:
         self, phrases: Phrases, candidate: Candidate, uses: UseState | None, left_out: tuple[str, ...], steps: int
     ) -> Generated:
         graph = phrases.joins.graph
-        kind, (text, tokens) = self._kind_of(graph), write(candidate.words, self._wording.alternations)
-        words = [word._replace(text=token.text) for word, token in zip(candidate.words, tokens, strict=True)]
+        words = self._wording.prefixed(graph, candidate.words)
+        kind, (text, tokens) = self._kind_of(graph), write(words, self._wording.alternations)
+        words = [word._replace(text=token.text) for word, token in zip(words, tokens, strict=True)]
         chart, derived = AlignedChart(phrases, words, Budget(steps)), None
         if steps:
             with suppress(LimitError):

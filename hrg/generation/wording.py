@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.frameworks.delphin import SurfacePredicate, is_surface, split_predicate
+from hrg.frameworks.delphin import SurfacePredicate, is_surface, prefix_of, split_predicate
 from hrg.generation.orthography import Alternation, Written, learn_alternations
+from hrg.generation.prefixes import Prefixes
 from hrg.grammar import Template, as_stem
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge
 from hrg.scoring import WordChoice
@@ -43,7 +44,7 @@ def main_predicate(edges: Iterable[Edge], text: str, instance: str | None) -> Ed
 
     def rank(edge: Edge) -> tuple[bool, int, bool, bool, str]:
         named = split_predicate(edge.label)
-        likeness = 1 + len(shared(text.lower(), named.lemma)) if named else 0
+        likeness = 1 + len(shared(text.lower(), named.lemma)) if named and not prefix_of(edge.label) else 0
         is_instance = (VARIABLE_TYPE, instance) in edge.properties
         return edge.constant is not None, likeness, is_instance, bool(edge.properties), edge.label
 
@@ -110,10 +111,32 @@ class Wording:
         seen = self.lemma_forms.get((lemma, named.part_of_speech), Counter())
         return texts + [form for form, _ in seen.most_common(_MOST_FORMS)]
 
+    @cached_property
+    def prefixes(self) -> Prefixes:
+        """Those that say a predicate."""
+        beginnings = {ending.partition("{")[0] for changes in self.changes.values() for _, ending, _, _ in changes}
+        return Prefixes(self.silent, beginnings)
+
     def choices(self, graph: AlignedGraph) -> list[WordChoice]:
-        """Return `empty_words`, and then the words of each node."""
-        own = (WordChoice(edge.nodes[0], text) for edge, _ in graph.predicates() for text in self.texts(edge))
-        return [*self.empty_words, *own]
+        """Return `empty_words`, and then the words of each node, without the prefixes that `prefixed` adds."""
+        choices, loose = list(self.empty_words), self.prefixes.placed(graph).loose
+        for edge, _ in graph.predicates():
+            named = split_predicate(edge.label)
+            for text in self.texts(edge):
+                if not (named and self.prefixes.is_prefixed(text, named.lemma)) or text.startswith(loose):
+                    choices.append(WordChoice(edge.nodes[0], text))
+        return choices
+
+    def prefixed(self, graph: AlignedGraph, words: Sequence[Written]) -> list[Written]:
+        """Return the words with the prefixes that the graph gives their nodes."""
+        prefixes, found = self.prefixes.placed(graph).by_host, []
+        edges = {edge.nodes[0]: edge for edge, _ in graph.predicates()}
+        for word in words:
+            if prefix := prefixes.get(word.node):
+                forms = self.forms.get(lexeme_of(edges[word.node]), ())
+                word = word._replace(text=self.prefixes.attached(prefix, word.text, forms))
+            found.append(word)
+        return found
 
     def usual(self, text: str) -> str:
         """Return a word in lower case; of two forms that depend on the next word, the commoner."""

@@ -122,6 +122,24 @@ def test_british_spellings_reach_american_lemmas_in_an_english_grammar_alone():
     assert offered(english, "contours", "n") == offered(grammar_of(seen, predicates), "colours", "n") == []
 
 
+def test_a_prefix_takes_the_inflections_that_other_prefixes_show_and_irregular_forms_too():
+    def prefixed(prefix, form, lemma):
+        edges = [Edge(f"_{prefix}-_a_1", (1,)), Edge(f"_{lemma}_v_1", (0,)), Edge("ARG1", (1, 0))]
+        return Rule.of("v", [0], [Word(prefix + form)], edges), "x"
+
+    uses = [prefixed("re", stem + ending, stem) for stem in ("load", "pack") for ending in ("ed", "ing")]
+    uses += [prefixed("under", stem, stem) for stem in ("bid", "cook")]
+    forms = [(stem + ending, stem) for stem in ("walk", "talk") for ending in ("", "ed", "ing")]
+    uses += [(Rule.of("v", [0], [Word(form)], [Edge(f"_{stem}_v_1", (0,))]), "x") for form, stem in forms]
+    semi = SemI.of(dict.fromkeys(["_heat_v_1", "_pay_v_1", "_walk_v_1", "_re-_a_1", "_under-_a_1"], ()))
+    dictionary = Dictionary(semi, [ListedWord("paid", "pay", "PAST")])
+    grammar = Tally(Counter(uses)).grammar("eds", Recipe(), CONVENTIONS, dictionary)
+    assert offered(grammar, "underheating", "v") == ["ARG1", "_heat_v_1", "_under-_a_1"]
+    assert offered(grammar, "reheat", "v") == ["ARG1", "_heat_v_1", "_re-_a_1"]
+    assert offered(grammar, "underpaid", "v") == ["ARG1", "_pay_v_1", "_under-_a_1"]
+    assert offered(grammar, "underglorping", "v") == []
+
+
 def test_the_lexicon_weighs_the_labels_of_a_rare_word_alone():
     tables = compile_grammar(grammar_of(VERBS, ["_rain_v_1", "_turn_v_on"]))
     counts = Counts(tables)

@@ -1,0 +1,58 @@
+import pytest
+
+from hrg.generation.orthography import Written
+from hrg.generation.wording import Wording, main_predicate
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
+
+RE = "_re-_a_again"
+WORDING = Wording(
+    {"_pay_v_1": {"paid": 9, "repaid": 2}, "_elect_v_1": {"elected": 3}, "_sign_v_1": {"re-signed": 1}},
+    {"v": [("form", "re{1}ed", "{1}", ""), ("form", "re-{1}ed", "{1}", "")]},
+    {},
+    [RE, "_co-_a_with", "_self-_a_1"],
+    {},
+)
+
+
+def graph_of(verb, prefix=RE, roles=((1, 0),)):
+    """The prefix is the top, and has the aspect."""
+    edges = [Edge(verb, (0,), None, (("TENSE", "past"),)), Edge(prefix, (1,), None, (("TENSE", "pres"), ("PROG", "+")))]
+    edges += [Edge("ARG1", nodes) for nodes in roles]
+    return AlignedGraph(Hypergraph(2, tuple(edges), (1,)), (None,) * len(edges), 1)
+
+
+@pytest.mark.parametrize(
+    ("verb", "prefix", "text", "wanted"),
+    [
+        ("_pay_v_1", RE, "Paying", "Repaying"),
+        ("_elect_v_1", RE, "elected", "re-elected"),
+        ("_sign_v_1", RE, "signed", "re-signed"),
+        ("_pay_v_1", "_self-_a_1", "paid", "self-paid"),
+    ],
+)
+def test_a_word_gets_the_prefix_of_its_node(verb, prefix, text, wanted):
+    [word] = WORDING.prefixed(graph_of(verb, prefix), [Written(0, text, False)])
+    assert word.text == wanted
+
+
+def test_the_scorer_sees_a_plain_verb_with_its_own_tense_and_the_prefixes_place():
+    plain = WORDING.prefixes.removed(graph_of("_pay_v_1"))
+    assert plain.hypergraph.edges == (Edge("_pay_v_1", (0,), None, (("TENSE", "past"), ("PROG", "+"))),)
+    assert plain.top == plain.index == 0
+    assert {choice.text for choice in WORDING.choices(plain) if choice.node == 0} == {"pay", "paid"}
+
+
+def test_a_prefix_without_a_host_is_left_to_the_scorer():
+    graph = graph_of("_pay_v_1", roles=((1, 1),))
+    assert WORDING.prefixes.removed(graph) is graph
+    assert "repaid" in {choice.text for choice in WORDING.choices(graph)}
+
+
+@pytest.mark.parametrize(("form", "lemma"), [("could", "can"), ("cocoa", "cocoa"), ("reading", "read")])
+def test_letters_like_a_prefix_are_no_prefix(form, lemma):
+    assert not WORDING.prefixes.is_prefixed(form, lemma)
+
+
+def test_a_prefixed_word_says_its_stem_however_short_that_is():
+    edges = [Edge("_under-_a_1", (0,)), Edge("_do_v_1", (1,))]
+    assert main_predicate(edges, "underdid", "x").label == "_do_v_1"
