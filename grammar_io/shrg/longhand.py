@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from grammar_io.shrg.lexicon_table import Row, Table
+from grammar_io.shrg.lexicon_table import Table
 from grammar_io.shrg.quoting import name_text, quote
 from grammar_io.shrg.statements import Group, Optional, Part, Use, WrittenRule
+from grammar_io.spreadsheets import Row
 from hrg.canonical import numbering
 from hrg.errors import FormatError, GrammarError, LimitError
 from hrg.grammar import PLACEHOLDER, Nonterminal, Origin, Rule, Template, Word

@@ -11,7 +11,7 @@ from grammar_io.files import DEFAULT_ENCODING, read_text
 from grammar_io.shrg import longhand
 from grammar_io.shrg.directives import DIRECTIVES
 from grammar_io.shrg.folders import Disk, Folder, Texts
-from grammar_io.shrg.lexicon_table import Row, Table
+from grammar_io.shrg.lexicon_table import Table
 from grammar_io.shrg.longhand import Longhand, RowFiller
 from grammar_io.shrg.quoting import unquote
 from grammar_io.shrg.statements import (
@@ -25,6 +25,7 @@ from grammar_io.shrg.statements import (
     read_statements,
 )
 from grammar_io.shrg.writer import VERSION
+from grammar_io.spreadsheets import Row
 from hrg.errors import FormatError, GrammarError, LimitError
 from hrg.grammar import Grammar, Origin, Rule, Settings
 from hrg.hypergraph import Edge

@@ -1,13 +1,14 @@
 """What a user knows of the words besides a treebank: a SEM-I, and a list of forms."""
 
-import csv
-import io
+import re
+import unicodedata
 from collections import Counter
 from os import PathLike
 from pathlib import Path
 
 from grammar_io.delphin import semi as semi_files
 from grammar_io.files import read_text
+from grammar_io.spreadsheets import Row, Sheet
 from hrg.errors import FormatError
 from hrg.extraction.lexicon import Dictionary, ListedWord
 from hrg.frameworks.delphin import split_predicate
@@ -16,6 +17,12 @@ IRREGULAR_FORMS = "irregs.tab"
 """Where DELPH-IN grammars list them: beside the SEM-I, or one folder up."""
 _MOST_STEMS = 50
 """A form of more stems is a dummy, which a grammar lists to block their regular forms."""
+_COLUMNS = {
+    "form": "form", "word": "form", "inflection": "inflection",
+    "stem": "meaning", "lemma": "meaning", "predicate": "meaning",
+}  # fmt: skip
+"""The field of `ListedWord` that each name in a header stands for."""
+_UNNAMED_COLUMNS = {2: ["form", "meaning"], 3: ["form", "inflection", "meaning"]}
 
 
 def read_dictionary(semi: str | PathLike[str] | None, words: str | PathLike[str] | None) -> Dictionary:
@@ -37,27 +44,32 @@ def read_dictionary(semi: str | PathLike[str] | None, words: str | PathLike[str]
 
 
 def read_words(path: Path) -> list[ListedWord]:
-    """Read rows of a form, perhaps the name of its inflection, and a stem or a predicate.
+    """Read rows of a form, perhaps the name of its inflection, and a stem or a predicate; or as a header orders them.
 
-    Columns are parted by commas in a file named `*.csv`, and else by tabs or, on a line that has none, by spaces.
+    A file named `*.csv` is read as spreadsheets save it. Another is parted by tabs or, on a line with none, by spaces.
     """
-    text = read_text(path)
-    if ".csv" in map(str.lower, path.suffixes):
-        try:
-            rows = list(csv.reader(io.StringIO(text)))
-        except csv.Error as error:
-            raise FormatError(f"{path} is not a table of words: {error}") from error
-    else:
-        rows = [line.split("\t" if "\t" in line.strip() else None) for line in text.split("\n")]
+    rows = _rows(path)
+    names = [_COLUMNS.get(cell.casefold(), "") for cell in rows[0].cells] if rows else []
+    header = rows.pop(0) if {"form", "meaning"} <= {*names} else None
     found = []
-    for number, row in enumerate(rows, 1):
-        cells = [cell.strip() for cell in row if cell.strip()]
-        if cells in ([], ['"']) or cells[0].startswith((";", "#")):  # The LKB reads its table as one quoted string.
-            continue
-        if len(cells) not in (2, 3) or not all(cell.isprintable() for cell in cells):
-            raise FormatError(f"{path}:{number}: expected a form, perhaps its inflection, and a stem or a predicate")
-        form, *inflection, meaning = cells
-        found.append(ListedWord(form, meaning, *inflection))
+    for line, cells in rows:
+        filled = cells[: max(place for place, cell in enumerate(cells) if cell) + 1]
+        columns = names if header else _UNNAMED_COLUMNS.get(len(filled), [])
+        named = {column: cell for column, cell in zip(columns, filled, strict=False) if column and cell}
+        if not ({"form", "meaning"} <= named.keys() and all(cell.isprintable() for cell in named.values())):
+            raise FormatError(f"{path}:{line}: expected a form, perhaps its inflection, and a stem or a predicate")
+        found.append(ListedWord(**named))
     if not found:
         raise FormatError(f"{path} lists no words")
     return found
+
+
+def _rows(path: Path) -> list[Row]:
+    """Return the rows that are neither empty nor comments. The LKB's table is also one quoted string."""
+    text = unicodedata.normalize("NFC", read_text(path))
+    if ".csv" in map(str.lower, path.suffixes):
+        rows = list(Sheet(text, str(path)).rows())
+    else:
+        parts = (re.split(r"\s*\t\s*" if "\t" in line.strip() else r"\s+", line.strip()) for line in text.split("\n"))
+        rows = [Row(line, cells) for line, cells in enumerate(parts, 1)]
+    return [row for row in rows if (whole := "".join(row.cells)) not in ("", '"') and not whole.startswith((";", "#"))]

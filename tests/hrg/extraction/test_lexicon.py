@@ -249,6 +249,33 @@ def test_word_lists_as_they_are_saved(tmp_path, name, text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "went;PAST;go\n",
+        "went\tPAST\tgo\n",
+        "sep=|\nwent|PAST|go\n",
+        "Form,Inflection,Stem\nwent,PAST,go,,\n",
+        "lemma;notes;word;inflection\ngo;suppletive;went;PAST\n",
+    ],
+)
+def test_a_word_list_may_have_any_separator_and_a_header(tmp_path, text):
+    (tmp_path / "words.csv").write_text(text)
+    assert read_words(tmp_path / "words.csv") == [ListedWord("went", "go", "PAST")]
+
+
+def test_a_word_list_has_its_accents_composed(tmp_path):
+    (tmp_path / "words.tsv").write_text("cafe\u0301s\tcafe\u0301\n", encoding="utf-8")
+    assert read_words(tmp_path / "words.tsv") == [ListedWord("cafés", "café")]
+
+
+@pytest.mark.parametrize("text", ["a,b\n,PAST,go\n", "form,inflection,stem\nwent,PAST,\n"])
+def test_an_empty_cell_does_not_shift_the_columns(tmp_path, text):
+    (tmp_path / "words.csv").write_text(text)
+    with pytest.raises(FormatError, match=r"csv:2: expected a form"):
+        read_words(tmp_path / "words.csv")
+
+
+@pytest.mark.parametrize(
     ("option", "text", "message"),
     [
         ("words", "a b\nc\n", "bad:2: expected a form"),

@@ -1,0 +1,42 @@
+"""The rows of a CSV or TSV file, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hrg.errors import FormatError
+
+_SEPARATOR_LINE = re.compile(r"\Asep=(.)\n")
+"""What Excel reads, and some programs write for it, above the header."""
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """One for each column, without the spaces around them."""
+
+
+class Sheet:
+    """A file's text, whose cells are parted by whichever of tab, comma and semicolon its first row has."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self._text, self._name = text, name
+        self.above = named[0] if (named := _SEPARATOR_LINE.match(text)) else ""
+        """The line that names the separator, if any."""
+        first = next((line for line in io.StringIO(text) if any(map(str.isalnum, line))), "")
+        self.separator = named[1] if named else "\t" if "\t" in first else max(",;", key=first.count)
+
+    def rows(self) -> Iterator[Row]:
+        """Yield all rows, the empty ones too. Raises `FormatError` for a quote that is not closed."""
+        lines = io.StringIO(self._text.removeprefix(self.above))
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+        line = first = 2 if self.above else 1
+        try:
+            for cells in reader:
+                yield Row(line, [cell.strip() for cell in cells])
+                line = first + reader.line_num
+        except csv.Error as error:
+            advice = 'a cell that begins with " must end with one, and has any other twice'
+            raise FormatError.at(f"cannot read this row ({error}): {advice}", self._name, line) from error
