@@ -10,7 +10,7 @@ from hrg.errors import FormatError
 
 _START = re.compile(r"(?:^|(?<=\f))\[\d+\] \(\d+ of ", re.MULTILINE)
 _HEADER = re.compile(r"^\[(\d+)\] \(\d+ of \d+\) \{\d+\} `((?s:.*?))'[ \t]*(?:\[.*\])?$", re.MULTILINE)
-_RESULT = re.compile(r"^\[\d+:\d+\] \((\w+)\)[ \t]*$", re.MULTILINE)
+_RESULT = re.compile(r"^\[(\d+):\d+\] \((\w+)\)$", re.MULTILINE)
 _DERIVATION = re.compile(r"\((?:[^\s()]+\s+\()?\d+ \S+ \S+ \d+ \d+\s")
 _MRS = re.compile(r"\[\s+L?TOP:")
 
@@ -23,14 +23,14 @@ def read_export(text: str, path: Path) -> Iterator[Analysis]:
     """Yield the first active result of each record that has one."""
     starts = [header.start() for header in _START.finditer(text)]
     for start, end in pairwise([*starts, len(text)]):
-        record = text[start:end].replace("\f", "\n")
-        header = _HEADER.match(record)
-        if header is None:
+        record = "\n".join(line.rstrip() for line in text[start:end].replace("\f", "\n").split("\n"))
+        header, (_, *parts) = _HEADER.match(record), _RESULT.split(record)
+        if header is None or {*parts[::3]} - {header[1]}:
             line = text.count("\n", 0, start) + 1
-            raise FormatError(f"{path}:{line}: expected a header like [1] (1 of 1) {{1}} `The sentence.'")
-        _, *parts = _RESULT.split(record)
-        results = [body for state, body in zip(parts[::2], parts[1::2], strict=True) if state == "active"]
+            whose = "" if header is None else " for each item after this one"
+            raise FormatError(f"{path}:{line}: expected a header like [1] (1 of 1) {{1}} `The sentence.'{whose}")
+        results = [body for state, body in zip(parts[1::3], parts[2::3], strict=True) if state == "active"]
         if results:
-            blocks = [block.strip() for block in re.split(r"\n[ \t]*\n", results[0])]
+            blocks = [block.strip() for block in results[0].split("\n\n")]
             derivation, mrs = (next(filter(kind.match, blocks), "") for kind in (_DERIVATION, _MRS))
             yield Analysis(path.name, header[1], header[2].replace("\n", " "), keep_offsets(derivation), mrs)

@@ -46,13 +46,23 @@ def test_entry_types_and_uppercase_rules_change_nothing(tmp_path, plain, entry):
     assert hrgkit.extract([toy.write_profile(tmp_path / "p", [(t, changed(d), m) for t, d, m in ITEMS])]) == plain
 
 
-def test_the_export_format(tmp_path, plain):
-    records = [
-        f"[{n}] (1 of 1) {{1}} `{t}'\n\n[{n}:0] (active)\n\n<\n(tokens)\n>\n\n{d}\n\n{m}\n\n\f\n"
-        for n, (t, d, m) in enumerate(ITEMS)
-    ]
-    (tmp_path / "all.export").write_bytes("".join(records).replace("\n", "\r\n").encode("utf-8-sig"))
+EXPORT = "".join(
+    f"[{n}] (1 of 1) {{1}} `{t}'\n\n[{n}:0] (active)\n\n<\n(tokens)\n>\n\n{d}\n\n{m}\n\n\f\n"
+    for n, (t, d, m) in enumerate(ITEMS)
+)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", " \n", "\t\n"])
+def test_the_export_format(tmp_path, plain, line_end):
+    text = EXPORT.replace("'\n", "' []\n", 1).replace("\n", line_end)
+    (tmp_path / "all.export").write_bytes(text.encode("utf-8-sig"))
     assert hrgkit.extract([tmp_path / "all.export"]) == plain
+
+
+def test_an_exported_item_whose_header_is_damaged_is_not_lost_in_silence(tmp_path):
+    (tmp_path / "all.export").write_text(EXPORT.replace("[1] (1 of", "[1]  (1 of"))
+    with pytest.raises(FormatError, match=r"export:1: expected a header .* after this one"):
+        hrgkit.extract([tmp_path / "all.export"])
 
 
 def test_profile_escapes_are_undone_once(tmp_path):
