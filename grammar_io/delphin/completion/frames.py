@@ -8,7 +8,7 @@ import attrs
 
 from grammar_io.delphin.additions import ANY_SORT, CONSTANT, Variable
 from grammar_io.delphin.completion.context import word_class
-from hrg.frameworks.delphin import predicate_class
+from hrg.frameworks.delphin import MODIFIED, is_surface, predicate_class
 from hrg.frameworks.scopes import BODY, MODIFIER, Scopes
 from hrg.frameworks.semi import INTRINSIC, SemI
 from hrg.hypergraph import VARIABLE_TYPE
@@ -17,6 +17,8 @@ Frame = tuple[tuple[str, Variable], ...]
 """Unexpressed arguments, each after its role."""
 
 _NO_ARGUMENTS = frozenset({INTRINSIC, CONSTANT, BODY, MODIFIER})
+_LEAD = 2
+"""In a narrow setting, a frame must have so many more uses than the predicate's usual one, to replace it."""
 
 
 class Use(NamedTuple):
@@ -27,19 +29,32 @@ class Use(NamedTuple):
     """Those that the graph expresses, sorted."""
     details: str
     """Its sort, its links' scope labels, and whether it modifies a scope."""
+    neighbours: str = ""
+    """The abstract predicates that modify it, as in *better*, and what it modifies, if it is abstract itself."""
+    properties: str = ""
 
 
 def uses(scopes: Scopes) -> dict[int, Use]:
     """Describe each of a graph's predicates."""
     links: dict[int, list[tuple[str, str]]] = {node: [] for node in scopes.predicates}
-    for source, _, link in scopes.links:
+    neighbours: dict[int, set[str]] = defaultdict(set)
+    for source, target, link in scopes.links:
         if source in links:
             links[source].append((link.role, "H" if link.is_scopal else ""))
+            if link.role == MODIFIED and target in links and not is_surface(label := scopes.predicates[source].label):
+                neighbours[source].add(">" + scopes.predicates[target].label)
+                neighbours[target].update(["<" + label] * (link.post == "EQ"))
     found = {}
     for node, own in links.items():
         edge = scopes.predicates[node]
         details = [dict(edge.properties).get(VARIABLE_TYPE, "-"), *sorted({role + mark for role, mark in own})]
-        found[node] = Use(edge.label, tuple(sorted({role for role, _ in own} - _NO_ARGUMENTS)), " ".join(details))
+        found[node] = Use(
+            edge.label,
+            tuple(sorted({role for role, _ in own} - _NO_ARGUMENTS)),
+            " ".join(details),
+            " ".join(sorted(neighbours[node])),
+            " ".join(sorted(map("=".join, edge.properties))),
+        )
     return found
 
 
@@ -67,7 +82,7 @@ class Frames:
         return Frames({**own, **self.by_key}, {**new, **self.role_sets})
 
     def _likeliest(self, use: Use, semi: SemI | None) -> Frame:
-        for key in _own_keys(use):
+        for key in (*_narrow_keys(use), *_own_keys(use)):
             if key in self.by_key:
                 return self.by_key[key]
         usual = next((self.by_key[key] for key in _class_keys(use) if key in self.by_key), ())
@@ -89,6 +104,11 @@ class Frames:
         return next((self.by_key[key][0][1] for key in keys if key in self.by_key), Variable(ANY_SORT))
 
 
+def _narrow_keys(use: Use) -> tuple[str, str]:
+    setting = f"{use.predicate} : {use.details} : {use.neighbours}"
+    return f"{setting} : {use.properties}", setting
+
+
 def _own_keys(use: Use) -> tuple[str, str]:
     return f"{use.predicate} : {use.details}", f"{use.predicate} {' '.join(use.roles)}"
 
@@ -104,10 +124,25 @@ def _role_key(kind: str, role: str) -> str:
 
 
 def learn_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
-    """Build the table from how often each use had each frame.
+    """Build the table from how often each use had each frame."""
+    broad: Counter[tuple[Use, Frame]] = Counter()
+    for (use, frame), times in seen.items():
+        broad[use._replace(neighbours="", properties=""), frame] += times
+    frames = _usual_frames(broad)
+    for level in (1, 0):
+        counts: dict[str, Counter[Frame]] = defaultdict(Counter)
+        usual = {}
+        for (use, frame), times in sorted(seen.items()):
+            counts[key := _narrow_keys(use)[level]][frame] += times
+            usual[key] = frames.frame(use)
+        best = {key: own.most_common(1)[0][0] for key, own in counts.items()}
+        narrow = {key: frame for key, frame in best.items() if counts[key][frame] >= counts[key][usual[key]] + _LEAD}
+        frames = attrs.evolve(frames, by_key={**frames.by_key, **narrow})
+    return frames
 
-    A class stands in for rare predicates, so in its counts each predicate has one vote.
-    """
+
+def _usual_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
+    """A class stands in for rare predicates, so in its counts each predicate has one vote."""
     own: list[dict[str, Counter[Frame]]] = [defaultdict(Counter), defaultdict(Counter)]
     by_class: dict[str, Counter[Frame]] = defaultdict(Counter)
     role_sets: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
