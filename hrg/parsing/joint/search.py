@@ -11,7 +11,7 @@ import numpy as np
 
 from hrg.arrays import Doubles, Ints, Longs, Ragged
 from hrg.jit import as_long, inner_kernel, kernel
-from hrg.parsing.joint.subgraphs import COLUMNS, RANK, WAITING, Graphs, Parts, apply, mixed
+from hrg.parsing.joint.subgraphs import COLUMNS, RANK, WAITING, Graphs, Parts, apply, mixed, state_hash
 from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, RIGHT
 
 ARC, KEY, CLASHES, INVALID = range(3, 7)
@@ -139,9 +139,8 @@ def _combine(
                 score += parts.invalid * done.invalid if done.invalid > 0 or parts.invalid > -np.inf else 0.0
                 if not (below + score >= best - slack and below + score > -np.inf):
                     continue
-                best, length, name = max(best, below + score), 1 + pool[rows, RANK] + pool[rows, WAITING], 0
-                for row in range(rows, rows + length):
-                    name = mixed(name + pool[row, 0] + (pool[row, 2] << 24)) + pool[row, 1]
+                best, length = max(best, below + score), 1 + pool[rows, RANK] + pool[rows, WAITING]
+                name = state_hash(pool, rows, length)
                 head = base
                 while head < found and hypotheses[head, _HASH] != name:
                     head += 1

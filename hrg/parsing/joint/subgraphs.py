@@ -75,6 +75,15 @@ def mixed(value: int) -> int:
 
 
 @inner_kernel
+def state_hash(pool: Longs, first: int, length: int) -> int:
+    """Hash the rows of a state. Each is mixed in whole, or one row's bits could offset the next row's predicate."""
+    name = 0
+    for row in range(first, first + length):
+        name = mixed(mixed(name + pool[row, 0] + (pool[row, 2] << 24)) + pool[row, 1])
+    return name
+
+
+@inner_kernel
 def _misfits(constraints: Longs, predicate: int, bits: int) -> int:
     """Return 1 if no further roles could make a node valid."""
     if predicate < 0:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import attrs
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -20,6 +21,7 @@ from hrg.hypergraph import Edge
 from hrg.parsing.joint import decoder
 from hrg.parsing.joint.decoded import SHARPNESS
 from hrg.parsing.joint.readings import Readings
+from hrg.parsing.joint.subgraphs import state_hash
 from hrg.parsing.nbest import best_analyses, distinct_analyses
 from hrg.parsing.pipeline import Pipeline
 from hrg.scoring import FactorScores, PartScores, SyntaxScores
@@ -104,6 +106,12 @@ def test_an_unpruned_search_agrees_with_enumeration(grammar, length, seed, repea
     listed = list(Readings(found.search))
     assert [score for score, _ in listed] == pytest.approx(sorted(readings.values(), reverse=True), abs=1e-3)
     assert {meaning(found.derivation(links)) for _, links in listed} == readings.keys()
+
+
+def test_different_states_have_different_hashes():
+    hashed = numba.njit(lambda rows: state_hash(rows, 0, len(rows)))
+    states = [np.array(values).reshape(2, 3) for values in product(range(-1, 3), repeat=6)]
+    assert len(set(map(hashed, states))) == len(states)
 
 
 @given(string_grammars(), st.lists(st.sampled_from("ab"), min_size=1, max_size=6))
