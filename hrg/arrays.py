@@ -1,7 +1,7 @@
 """Array types, and lists of lists as two flat arrays."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -28,17 +28,18 @@ class Ragged(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[object]], columns: int | None = None) -> "Ragged":
-        return cls(ints(np.cumsum([0, *map(len, rows)])), ints(list(chain.from_iterable(rows)), columns))
+        return cls(ints([0, *accumulate(map(len, rows))]), ints(list(chain.from_iterable(rows)), columns))
 
     def row(self, index: int) -> Ints:
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
     def owners(self) -> Ints:
         """Return the row of each value."""
-        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+        return np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(self.offsets[1:] - self.offsets[:-1])
 
     def take(self, rows: Ints) -> "Ragged":
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
-        offsets = ints(np.concatenate(([0], np.cumsum(lengths))))
-        return Ragged(offsets, self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])])
+        offsets = np.zeros(len(lengths) + 1, np.int32)
+        lengths.cumsum(out=offsets[1:])
+        return Ragged(offsets, self.values[(starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])])

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import attrs
@@ -25,10 +25,9 @@ PLACEHOLDER = regex.compile(r"\{(?:lemma|lower|text)\}")
 _UNSAFE_IN_PREDICATES = regex.compile(r"""[\s"'<>()\[\]{}:;,|\\~#^]""")
 
 
-@lru_cache(maxsize=1 << 12)
 def as_stem(text: str) -> str:
     """Return `text` as it may stand in a predicate: lower case, with `+` for what would end the name."""
-    return _UNSAFE_IN_PREDICATES.sub("+", text.lower())
+    return text.lower() if text.isalnum() else _UNSAFE_IN_PREDICATES.sub("+", text.lower())
 
 
 def has_placeholder(edge: Edge) -> bool:
@@ -40,15 +39,19 @@ def fill(pattern: str, text: str, lemma: str) -> str:
     """Fill the placeholders of a label."""
     if "{" not in pattern:
         return pattern
-    return PLACEHOLDER.sub(lambda match: as_stem(lemma if match[0] == "{lemma}" else text), pattern)
+    stem = as_stem(text)
+    return pattern.replace("{lemma}", as_stem(lemma)).replace("{lower}", stem).replace("{text}", stem)
 
 
 def fill_edge(edge: Edge, text: str, lemma: str) -> Edge:
     """Fill the placeholders of an edge. Only a constant keeps the case and punctuation of `{text}`."""
-    if edge.constant is not None and "{" in edge.constant:
+    label, nodes, constant, *rest = edge
+    if constant is not None and "{" in constant:
         values = {"{text}": text, "{lower}": text.lower(), "{lemma}": lemma}
-        edge = edge._replace(constant=PLACEHOLDER.sub(lambda match: values[match[0]], edge.constant))
-    return edge._replace(label=fill(edge.label, text, lemma)) if "{" in edge.label else edge
+        constant = values.get(constant) or PLACEHOLDER.sub(lambda match: values[match[0]], constant)
+    elif "{" not in label:
+        return edge
+    return tuple.__new__(Edge, (fill(label, text, lemma), nodes, constant, *rest))
 
 
 Labels = Literal["coarse", "fine", "none"]

@@ -28,7 +28,13 @@ class Edge(NamedTuple):
 
     def moved(self, new_node: Sequence[int] | Mapping[int, int]) -> "Edge":
         """Return this edge with each node `n` changed to `new_node[n]`."""
-        return Edge(self[0], tuple([new_node[node] for node in self[1]]), *self[2:])
+        nodes = self[1]
+        moved = (new_node[nodes[0]],) if len(nodes) == 1 else tuple([new_node[node] for node in nodes])
+        return tuple.__new__(Edge, (self[0], moved, *self[2:]))  # Twice as fast as `Edge(...)`.
+
+    def with_properties(self, properties: Properties) -> "Edge":
+        """Return this edge with other properties."""
+        return tuple.__new__(Edge, (*self[:3], properties, *self[4:]))
 
 
 @attrs.frozen
@@ -40,7 +46,7 @@ class Hypergraph:
     external: tuple[int, ...] = ()
 
     def __attrs_post_init__(self) -> None:
-        used = [*self.external, *(node for edge in self.edges for node in edge.nodes)]
+        used = set(self.external).union(*[edge.nodes for edge in self.edges])
         if used and not 0 <= min(used) <= max(used) < self.size:
             raise GrammarError(f"a graph of {self.size} nodes uses a node that it does not have")
         if len(set(self.external)) != len(self.external):

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import ParamSpec, TypeVar, cast
-from weakref import WeakMethod
+from types import MethodType
+from typing import Any, ParamSpec, TypeVar, cast
+from weakref import ref
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -12,12 +13,13 @@ R = TypeVar("R")
 def memoized(method: Callable[P, R], size: int) -> Callable[P, R]:
     """Return a bound `method` with a cache of its last `size` answers, for its own object to keep.
 
-    The cache holds the object weakly. `lru_cache(self.method)` would make a reference cycle, and a dropped parser
-    would keep its grammar and networks until the cycle collector next got to it.
+    It takes no keyword arguments. The cache holds the object weakly: `lru_cache(self.method)` would make a reference
+    cycle, and a dropped parser would keep its grammar and networks until the cycle collector next ran.
     """
-    weak = WeakMethod(method)
+    assert isinstance(method, MethodType)
+    function, owner = method.__func__, ref(method.__self__)
 
-    def call(*arguments: P.args, **named: P.kwargs) -> R:
-        return cast("Callable[P, R]", weak())(*arguments, **named)
+    def call(*arguments: Any) -> Any:
+        return function(owner(), *arguments)
 
     return cast("Callable[P, R]", lru_cache(maxsize=size)(call))

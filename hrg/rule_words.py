@@ -55,12 +55,10 @@ class RuleWords:
 
     def get(self, number: int) -> RuleWord | None:
         line = self.text.data[self.offsets.item(number) : self.offsets.item(number + 1)]
-        match str(line, "utf-8", "replace").split(_SEPARATOR):
-            case [name, frame]:
-                return RuleWord(name, frame, None)
-            case [name, frame, shape, ending, replacement]:
-                return RuleWord(name, frame, Template(shape, ending, replacement))
-        return None
+        fields = str(line, "utf-8", "replace").split(_SEPARATOR)
+        if len(fields) not in (2, 2 + len(Template._fields)):
+            return None
+        return tuple.__new__(RuleWord, (*fields[:2], tuple.__new__(Template, fields[2:]) if fields[2:] else None))
 
 
 def _line(word: RuleWord) -> bytes:

@@ -104,15 +104,22 @@ class Tables:
     def rule_graphs(self) -> RuleGraphs:
         return self.stored_graphs or rule_graphs(self.grammar.rules, self.roles, self.grammar.settings.framework)
 
-    def is_instance(self, predicate: str, default: bool | None = None) -> bool | None:
-        """Tell whether a quantifier must bind a predicate or must not; `None` if it may be either."""
+    @cached_property
+    def is_instance(self) -> Callable[[str, bool | None], bool | None]:
+        """Tells whether a quantifier must bind a predicate or must not; `None` if it may be either.
+
+        The second argument is the answer for a predicate that no rule has.
+        """
+        return memoized(self._is_instance, 1 << 13)
+
+    def _is_instance(self, predicate: str, default: bool | None) -> bool | None:
         if self.grammar.settings.framework.is_conjunction(predicate):
             return None
         return self.rule_graphs.is_instance(predicate, default)
 
     @cached_property
     def entry_numbers(self) -> dict[str, int]:
-        return numbered(self.entries)
+        return dict(zip(self.entries, range(len(self.entries)), strict=True))
 
     @cached_property
     def label_numbers(self) -> dict[Label, int]:

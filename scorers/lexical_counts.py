@@ -56,7 +56,7 @@ class Counts:
     def __init__(self, tables: Tables) -> None:
         self._tables, self._lexicon = tables, Lexicon.of(tables)
         self._semi = tables.grammar.settings.semi
-        self._of_lexeme = memoized(self._lexeme_counts, 1 << 12)
+        self._of_lexeme = memoized(self._lexeme_counts, 1 << 13)
         self._of_word = memoized(self._word_lexemes, 1 << 10)
 
     @cached_property
@@ -94,33 +94,28 @@ class Counts:
         """Return the weight of each lexeme among the rules that name this very word."""
         tables = self._tables
         weights: dict[str, float] = {}
-        for production in self.word_steps(text)[:, 1].tolist():
+        for production in self.word_productions(text).values():
             for number in tables.production_rules.row(production).tolist():
                 lexeme = tables.rule_word(number).lexeme
                 weights[lexeme] = weights.get(lexeme, 0) + tables.weights.item(number)
         return weights
 
-    def word_steps(self, text: str) -> Ints:
-        """Return rows of (label, production) for the rules that name this very word."""
+    def word_productions(self, text: str) -> dict[int, int]:
+        """Return, by their labels, the productions of the rules that name this very word."""
         entry = self._tables.entry_numbers.get(words.key(text))
-        if entry is None:
-            return ints([], 2)
-        steps = self._tables.entry_steps.row(entry)
-        return steps[steps[:, 1] >= 0]
+        return {} if entry is None else self._lexicon.productions(entry)
 
     def labels(self, text: str, left_out: int = -1) -> LabelEvidence:
         """Return the weights of a word's labels, as if one use with the label `left_out` had not been counted."""
-        tables = self._tables
-        weight, steps = tables.production_weights.item, self.word_steps(text).tolist()
-        seen = {label: weight(production) - (label == left_out) for label, production in steps}
+        weight = self._tables.production_weights.item
+        seen = {label: weight(each) - (label == left_out) for label, each in self.word_productions(text).items()}
         listed: dict[int, float] = defaultdict(float)
         for entry in self._lexicon.listed(text) if sum(seen.values()) < _RARE else ():
-            for label, production in tables.entry_steps.row(entry).tolist():
-                if production >= 0:
-                    listed[label] += weight(production)
+            for label, production in self._lexicon.productions(entry).items():
+                listed[label] += weight(production)
         labels = list(seen | listed)
-        weights = np.array([[own.get(label, 0) for label in labels] for own in (seen, listed)], np.float32)
-        return LabelEvidence(ints(labels), *weights)
+        own = np.array([*seen.values(), *[0] * (len(labels) - len(seen))], np.float32)
+        return LabelEvidence(ints(labels), own, np.array([listed.get(label, 0) for label in labels], np.float32))
 
     def evidence(self, text: str, rules: list[int]) -> Evidence:
         """Return the counts for a word's candidate rules. Under a SEM-I all are kept, in order."""

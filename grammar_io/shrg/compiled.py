@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, cast, get_args, overload
+from typing import Any, get_args, overload
 
 import attrs
 import numpy as np
@@ -27,6 +27,7 @@ _LARGEST_BLOCK = 1 << 24
 _GRAPHS = "graphs_"
 """Begins the name of each array of `RuleGraphs`. Older files have none."""
 _STRINGS = ("roles", "entries", "lexemes")
+_JSON = json.JSONDecoder()
 _SYMBOLS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Symbol)}
 
 
@@ -40,12 +41,18 @@ def _symbol(stored: Any) -> Symbol:
     match stored:
         case dict():
             [(name, fields)] = stored.items()
-            return cast("Symbol", _SYMBOLS[name](*_frozen(fields)))
+            symbol: Symbol = _SYMBOLS[name](*_frozen(fields))
+            return symbol
         case [name, list(nodes)]:
             return Nonterminal(name, tuple(nodes))
         case [text]:
             return Word(text)
     return Template(*stored)
+
+
+def _edge(stored: Any) -> Edge:
+    label, nodes, constant, properties, aligned = stored[:5]
+    return tuple.__new__(Edge, (label, tuple(nodes), constant, tuple(map(tuple, properties)), aligned, False))
 
 
 def _stored(rule: Rule) -> str:
@@ -79,29 +86,26 @@ class PackedRules(Sequence[Rule]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[Rule]: ...
     def __getitem__(self, index: int | slice) -> Rule | Sequence[Rule]:
+        if isinstance(index, int) and 0 <= index < len(self._weights):
+            return self._rule(index)
         numbers = range(len(self._weights))[index]
         return self._rule(numbers) if isinstance(numbers, int) else [self._rule(number) for number in numbers]
 
-    def _decompress(self, block: int) -> list[bytes]:
+    def _decompress(self, block: int) -> list[str]:
         data = self._data[self._offsets[block] : self._offsets[block + 1]]
-        return zlib.decompressobj().decompress(data, _LARGEST_BLOCK).split(b"\n")
+        return zlib.decompressobj().decompress(data, _LARGEST_BLOCK).decode().split("\n")
 
     def _decode(self, number: int) -> Rule:
-        name, rank, symbols, edges, size, *written = json.loads(self._block(number // _BLOCK)[number % _BLOCK])
+        (name, rank, symbols, edges, size, *written), _ = _JSON.raw_decode(self._block(number // _BLOCK)[number % _BLOCK])
         features, origin = written or ((), None)
         return Rule(
             name,
             rank,
             tuple(map(_symbol, symbols)),
-            tuple(
-                [
-                    Edge(label, tuple(nodes), constant, tuple(map(tuple, properties)), aligned)
-                    for label, nodes, constant, properties, aligned, *_ in edges
-                ]
-            ),
+            tuple(map(_edge, edges)),
             size,
             self._weights.item(number),
-            _frozen(features),
+            _frozen(features) if features else (),
             origin and Origin(*origin),
         )
 

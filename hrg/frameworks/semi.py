@@ -91,8 +91,11 @@ class SemI:
 
     def beginning_with(self, beginning: str) -> tuple[str, ...]:
         """Return the predicates whose names begin so."""
-        start = bisect_left(self.predicates, beginning)
-        return self.predicates[start : bisect_left(self.predicates, beginning + "\U0010ffff", start)]
+        names = self.predicates
+        start = end = bisect_left(names, beginning)
+        while end < len(names) and names[end].startswith(beginning):
+            end += 1
+        return names[start:end]
 
     @cached_property
     def roles(self) -> tuple[str, ...]:

@@ -245,7 +245,7 @@ def refusal(tokens: Sequence[Token]) -> HrgError | None:
 def _annotated(graph: AlignedGraph, annotation: Annotation) -> AlignedGraph:
     edges = list(graph.hypergraph.edges)
     for place, properties in annotation.properties.items():
-        edges[place] = edges[place]._replace(properties=properties)
+        edges[place] = edges[place].with_properties(properties)
     for place, constant in annotation.constants.items():
         edges[place] = edges[place]._replace(constant=constant)
     external = graph.hypergraph.external if annotation.top in (None, graph.top) else (annotation.top or 0,)

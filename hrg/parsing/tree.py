@@ -67,7 +67,8 @@ def checked(scores: Floats | None, shape: tuple[int, ...], name: str) -> Floats:
         return np.zeros(shape, np.float32)
     if np.shape(scores) != shape:
         raise ModelError(f"the scorer does not fit the grammar: its {name} have shape {np.shape(scores)}, not {shape}")
-    return np.require(scores, np.float32, ["C", "W"])
+    ready = np.ascontiguousarray(scores, np.float32)
+    return ready if ready.flags.writeable else ready.copy()
 
 
 def chart_scores(
@@ -82,17 +83,20 @@ def chart_scores(
         if len(spans) and not (spans.min() >= 0 and spans.max() <= length):
             raise ModelError("the syntax scorer gave a span outside the sentence")
         labels = checked(given.labels, (len(spans), count), "labels")
-        labels = np.concatenate([labels, neutral + np.float32(floor or 0)])
+        if floor is not None or not len(spans):
+            labels = np.concatenate([labels, neutral + np.float32(floor or 0)])
         label_rows[:] = -1 if floor is None else len(spans)
         label_rows[spans[:, 0], spans[:, 1]] = np.arange(len(spans))
     leaf_rows = np.full((length + 1, length + 1), -1, np.int32)
-    leaf_rows[tuple(ints(list(leaves), 2).T)] = np.arange(len(leaves))
+    for row, span in enumerate(leaves):
+        leaf_rows[span] = row
     leaf_scores = neutral if given.leaves is None else checked(given.leaves, (len(leaves), count), "leaves")
     productions = checked(given.productions, tables.production_labels.shape, "productions")
     if floor is not None:
         labels, leaf_scores, productions = (np.nan_to_num(a, neginf=floor) for a in (labels, leaf_scores, productions))
     outlook = np.zeros(symbols, np.float32)
-    outlook[:count] = checked(given.outlook, (count,), "outlook")
+    if given.outlook is not None:
+        outlook[:count] = checked(given.outlook, (count,), "outlook")
     entries, width = Ragged.of(list(leaves.values())), max(given.width or symbols, 1)
     return ChartScores(
         label_rows, labels, leaf_rows, leaf_scores, entries, productions, outlook, width, float(given.fallback)

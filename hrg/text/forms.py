@@ -18,9 +18,15 @@ def has_stems(pattern: str) -> bool:
     return "{" in pattern and STEM.search(pattern) is not None
 
 
+@lru_cache(maxsize=1 << 11)
+def _parts(pattern: str) -> tuple[str, ...]:
+    """Return the pattern's own text and the numbers of its stems, in turn."""
+    return tuple(STEM.split(pattern))
+
+
 def affixes(pattern: str) -> tuple[str, str]:
     """Return what comes before the first stem of a pattern, and after the last."""
-    parts = STEM.split(pattern)
+    parts = _parts(pattern)
     return parts[0], parts[-1]
 
 
@@ -31,7 +37,7 @@ def marks(text: str) -> str:
 
 @lru_cache(maxsize=1 << 10)
 def _compiled(pattern: str) -> regex.Pattern[str]:
-    first, *parts = STEM.split(pattern)
+    first, *parts = _parts(pattern)
     written, seen = regex.escape(first), set()
     for stem, literal in zip(parts[::2], parts[1::2], strict=True):
         written += (f"(?P=s{stem})" if stem in seen else f"(?P<s{stem}>{RUN})") + regex.escape(literal)
@@ -39,11 +45,19 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
     return regex.compile(written)
 
 
+def _stems(text: str, pattern: str) -> dict[str, str] | None:
+    """Return the stems by their numbers. Most patterns have one, and are not worth compiling."""
+    if len(parts := _parts(pattern)) == 3:
+        prefix, number, suffix = parts
+        stem = text.removeprefix(prefix).removesuffix(suffix)
+        return {number: stem} if stem and prefix + stem + suffix == text and not marks(stem) else None
+    found = _compiled(pattern).fullmatch(text)
+    return found and {name[1:]: stem for name, stem in found.groupdict().items()}
+
+
 @lru_cache(maxsize=1 << 12)
 def rewrite(text: str, source: str, target: str) -> str | None:
     """Return `target` with the stems that `text` has under the pattern `source`, or `None` if it does not match."""
-    found = _compiled(source).fullmatch(text)
-    if found is None:
+    if (stems := _stems(text, source)) is None:
         return None
-    stems = found.groupdict()
-    return STEM.sub(lambda stem: stems.get(f"s{stem[1]}", ""), target)
+    return "".join([stems.get(part, "") if place % 2 else part for place, part in enumerate(_parts(target))])

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import groupby
 
 import regex
 
@@ -21,19 +22,22 @@ _UNSEEN = regex.compile(INVISIBLE)
 _APOSTROPHES = regex.compile("[´ʼ‛]")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _ACCENTS = regex.compile(r"(?<=\p{L})\p{M}+")
-_REPEATS = regex.compile(r"(.)\1+")
 
 
 def plain(text: str) -> str:
     """Return `text` with one kind of each quote and dash, and compatibility characters spelled out."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _UNSEEN.sub("", _APOSTROPHES.sub("'", text)))
+    elif not ("`" in text or "''" in text or "--" in text):
+        return text
     return _VARIANTS.sub(lambda match: _PLAIN.get(match[0], "—" if match[0][0] == "-" else '"'), text)
 
 
 @lru_cache(maxsize=1 << 13)
 def key(text: str) -> str:
     """Return what words are matched by. The key of a run of tokens is their keys with spaces between."""
+    if text.isalnum() and text.isascii():
+        return text.lower()
     return " ".join(_PIECE.findall(plain(text).lower()))
 
 
@@ -42,18 +46,25 @@ def is_word(text: str) -> bool:
     return text.isalpha() or _LETTERS.fullmatch(text) is not None
 
 
-@lru_cache(maxsize=1 << 13)
 def shape(text: str) -> str:
     """Write capitals as `X`, other letters as `x` and digits as `d`, without repeats: `Mr.` is `Xx.`."""
-    bare = _ACCENTS.sub("", plain(text))
-    marks = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in bare)
-    return _REPEATS.sub(r"\1", "".join(marks))
+    bare = plain(text) if text.isascii() else _ACCENTS.sub("", plain(text))
+    marks = bare.translate(_ASCII_CLASSES) if bare.isascii() else map(_character_class, bare)
+    return "".join([mark for mark, _ in groupby(marks)])
 
+
+def _character_class(character: str) -> str:
+    return "X" if character.isupper() else "x" if character.isalpha() else "d" if character.isdigit() else character
+
+
+_ASCII_CLASSES = [_character_class(chr(code)) for code in range(128)]
 
 _SCRIPT_RUNS = regex.compile("|".join(rf"(?P<{name}>\p{{{name}}}[\p{{{name}}}ー]*)" for name in UNSPACED_SCRIPTS))
 
 
 def scripts(text: str) -> str:
     """Return a further shape for a word of scripts without spaces, such as `Han+Hiragana`, and nothing for others."""
-    runs = [] if text.isascii() else list(_SCRIPT_RUNS.finditer(text))
+    if text.isascii():
+        return ""
+    runs = list(_SCRIPT_RUNS.finditer(text))
     return "+".join(str(run.lastgroup) for run in runs) if sum(len(run[0]) for run in runs) == len(text) else ""

@@ -21,7 +21,7 @@ class Absorbed(NamedTuple):
 
 def _named(predicate: str) -> list[tuple[str, str]]:
     """Return each word that a sense may name, with its key. `_take_v_x-off` may name `x` and `off`, as a verb."""
-    found = split_predicate(predicate)
+    found = split_predicate(predicate) if predicate[-1:].isalpha() or "-" in predicate else None
     if found is None or found.is_unknown:
         return []
     return [(word, f"{found.part_of_speech} {word}") for word in found.sense.split("-") if word.isalpha()]

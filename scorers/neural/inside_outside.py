@@ -1,9 +1,11 @@
 """Inside-outside over unlabelled trees: the span model's likelihood in training, and its pruning in parsing."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from hrg.arrays import Floats
+from hrg.arrays import Floats, Ints
 from hrg.jit import kernel
 
 PHRASE, LEAF = 0, 1
@@ -44,6 +46,41 @@ def marginals(scores: Floats) -> tuple[float, Floats]:
                 mass[start, split] += share
                 mass[split, end] += share
     return inside[0, posts - 1], found
+
+
+class LikelySpans(NamedTuple):
+    """The leaves and phrases of a sentence that are likely enough to get labels, with their bracket scores."""
+
+    leaves: Ints
+    """Their places among the sentence's leaves."""
+    leaf_scores: Floats
+    phrases: Ints
+    phrase_scores: Floats
+
+
+@kernel
+def likely_spans(brackets: Floats, leaves: Ints, bonuses: Floats, least: float) -> LikelySpans:
+    """Keep each token, the whole, and the spans that are at `least` so probable. Each of `leaves` has a bonus."""
+    posts = len(brackets)
+    scores = np.empty((posts, posts, 2), np.float32)
+    for start in range(posts):
+        for end in range(posts):
+            scores[start, end, PHRASE], scores[start, end, LEAF] = brackets[start, end, PHRASE], -np.inf
+    for leaf, (start, end) in enumerate(leaves):
+        scores[start, end, LEAF] = brackets[start, end, LEAF] + bonuses[leaf]
+    chances = marginals(scores)[1]
+    chances[0, -1, PHRASE] = 1
+    places, leaf_scores, count = np.empty(len(leaves), np.int32), np.empty(len(leaves), np.float32), 0
+    for leaf, (start, end) in enumerate(leaves):
+        if end - start == 1 or chances[start, end, LEAF] >= np.float32(least):
+            places[count], leaf_scores[count], count = leaf, scores[start, end, LEAF], count + 1
+    phrases, phrase_scores, kept = np.empty((posts * posts, 2), np.int32), np.empty(posts * posts, np.float32), 0
+    for start in range(posts):
+        for end in range(start + 1, posts):
+            if chances[start, end, PHRASE] >= np.float32(least):
+                phrases[kept, 0], phrases[kept, 1], phrase_scores[kept] = start, end, scores[start, end, PHRASE]
+                kept += 1
+    return LikelySpans(places[:count], leaf_scores[:count], phrases[:kept], phrase_scores[:kept])
 
 
 @kernel

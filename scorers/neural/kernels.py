@@ -1,5 +1,7 @@
 """From the heads' outputs to a decoder's scores."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hrg.arrays import Floats, Ints, Ragged
@@ -18,26 +20,32 @@ def _log_total(scores: Floats, best: np.float32) -> float:
     return float(np.log(total))
 
 
+class LabelWeights(NamedTuple):
+    """How the labels of leaves, or those of phrases, are scored."""
+
+    label: float
+    bracket: float
+    margin: float
+    """A label that scores so far below its span's best is forbidden."""
+    normalise: bool
+
+
 @kernel
 def spread_labels(
-    scores: Floats,
-    labels: Ints,
-    rows: Ints,
-    added: Floats,
-    weight: float,
-    margin: float,
-    normalise: bool,
-    table: Floats,
-) -> None:
-    """Write each span's scores for `labels` into its row of `table`, but for those that are `margin` below its best."""
+    scores: Floats, brackets: Floats, rows: Ints, labels: Ints, weights: LabelWeights, shape: tuple[int, int]
+) -> Floats:
+    """Return a table that has each span's scores for `labels` in its row, and forbids all else."""
+    table = np.full(shape, -np.inf, np.float32)
     for span in range(len(scores)):
         own, best = scores[span], np.float32(-np.inf)
         for score in own:
             best = score if score > best else best
-        shift = best + _log_total(own, best) if normalise else 0.0
+        shift = best + _log_total(own, best) if weights.normalise else 0.0
+        row, added = table[rows[span]], np.float32(weights.bracket) * brackets[span]
         for column in range(len(labels)):
-            if own[column] >= best - margin:
-                table[rows[span], labels[column]] = weight * (own[column] - shift) + added[span]
+            if own[column] >= best - weights.margin:
+                row[labels[column]] = weights.label * (own[column] - shift) + added
+    return table
 
 
 @dot_kernel

@@ -8,6 +8,7 @@ import numpy as np
 
 from hrg.arrays import Floats, Ragged, ints
 from hrg.hypergraph import VARIABLE_TYPE
+from hrg.lexicon import Lexicon
 from hrg.memo import memoized
 from hrg.parsing.joint.confidence import Calibration
 from hrg.scoring import Sentence
@@ -22,6 +23,7 @@ from scorers.neural.vocabulary import Vocabulary, read_properties
 from scorers.neural.wordpieces import Pieces
 
 _ONCE = np.ones(1, np.float32)
+_FORBIDDEN = np.float32(-np.inf).tobytes()
 
 
 @attrs.frozen(eq=False)
@@ -57,9 +59,11 @@ class NeuralScorer:
         self.productions = (self.tuning.productions * shares * is_phrasal).astype(np.float32)
         self.features, self._rule_counts = bundle.networks.array("features"), bundle.networks.array("rule_counts")
         self.phrasal_priors = (np.log(np.maximum(tables.weights, 1e-9)) * self._rule_counts[0]).astype(np.float32)
-        self._counts = Counts(tables)
+        self._word_counts, self._leaf_counts = map(bundle.networks.array, ("word_counts", "leaf_counts"))
+        self._counts, self._lexicon = Counts(tables), Lexicon.of(tables)
+        self.joined = memoized(self._joined, 1 << 12)
         self.word = memoized(self._word, 1 << 13)
-        self.lexical_priors = memoized(self._lexical_priors, 1 << 13)
+        self.lexical_priors = memoized(self._lexical_priors, 1 << 14)
         self._absorbed = lru_cache(maxsize=1 << 12)(partial(absorbed, absences=vocabulary.absences))
         self.predicate_row = lru_cache(maxsize=1 << 14)(vocabulary.predicate_row)
 
@@ -78,19 +82,21 @@ class NeuralScorer:
     def _word(self, text: str) -> WordScores:
         """Return what counts say of a word's labels."""
         labels, seen, listed = self._counts.labels(text)
-        if not len(labels):
-            return WordScores(b"", b"", 0.0)
-        total, networks = seen.sum(keepdims=True), self.bundle.networks
-        bonuses = label_features(seen, listed) @ networks.array("word_counts")
-        joined = word_features(total, _ONCE) @ networks.array("leaf_counts")
-        return WordScores(self._leaf_columns[labels].tobytes(), bonuses.tobytes(), joined.item())
+        bonuses = label_features(seen, listed).dot(self._word_counts)
+        return WordScores(self._leaf_columns[labels].tobytes(), bonuses.tobytes())
+
+    def _joined(self, text: str) -> float:
+        """Return what counts add to the score of several tokens as one leaf."""
+        if not (weight := self._lexicon.weight(text)):
+            return 0.0
+        return float((word_features(np.full(1, weight, np.float32), _ONCE) @ self._leaf_counts)[0])
 
     def _lexical_priors(self, text: str, rules: bytes) -> LexicalPriors:
         """Return what counts say of a word's `rules`, which are int32."""
         numbers = np.frombuffer(rules, np.int32).tolist()
         places, lexemes, counts = self._counts.evidence(text, numbers)
-        priors = np.full(len(numbers), -np.inf, np.float32)
-        priors[places] = lexical_features(counts) @ self._rule_counts
+        priors = np.frombuffer(bytearray(_FORBIDDEN * len(numbers)), np.float32)
+        priors[places] = lexical_features(counts).dot(self._rule_counts)
         needs = zip(places.tolist(), map(self._absorbed, lexemes), strict=True)
         return LexicalPriors(priors.tobytes(), tuple([(place, need) for place, need in needs if need]))
 

@@ -15,7 +15,7 @@ from hrg.text.tokens import join
 from scorers.neural import kernels
 from scorers.neural.absorbed import Absorbed
 from scorers.neural.features import distances
-from scorers.neural.inside_outside import LEAF, PHRASE, marginals
+from scorers.neural.inside_outside import LikelySpans, likely_spans
 from scorers.neural.networks import Encoding
 
 if TYPE_CHECKING:
@@ -34,8 +34,6 @@ class WordScores(NamedTuple):
     """The leaf labels that it was seen with, as int32."""
     bonuses: bytes
     """For each of those, as float32."""
-    joined: float
-    """Its bonus as a leaf of several tokens."""
 
 
 class LexicalPriors(NamedTuple):
@@ -45,17 +43,6 @@ class LexicalPriors(NamedTuple):
     """As float32."""
     needs: tuple[tuple[int, Absorbed], ...]
     """The place of each rule that needs another word in the sentence, with that word."""
-
-
-class _Spans(NamedTuple):
-    """The leaves and phrases of a sentence that are likely enough to get labels, with their bracket scores."""
-
-    leaves: Ints
-    """Their places among the sentence's leaves."""
-    leaf_scores: Floats
-    words: list[WordScores]
-    phrases: Ints
-    phrase_scores: Floats
 
 
 def _slices(sizes: Sequence[int]) -> list[slice]:
@@ -78,49 +65,44 @@ class EmbeddingState:
         joined: Ints = np.concatenate(spans) + np.repeat(self.encoding.first, list(map(len, spans)))[:, None]
         return joined
 
-    def _likely_spans(self, sentence: Sentence, brackets: Floats) -> _Spans:
-        tokens, least = sentence.tokens, self.scorer.tuning.least_span
-        words = [self.scorer.word(join(tokens[start:end]).lower()) for start, end in sentence.leaves.tolist()]
-        starts, ends = sentence.leaves.T
-        joined = np.array([word.joined for word in words], np.float32)
-        as_leaf = brackets[starts, ends, LEAF] + joined * (ends - starts > 1)
-        scores = brackets.copy()
-        scores[..., LEAF] = -np.inf
-        scores[starts, ends, LEAF] = as_leaf
-        _, chances = marginals(scores)
-        chances[0, -1, PHRASE] = 1
-        phrases = ints(np.argwhere(chances[..., PHRASE] >= least))
-        leaves = ints(np.flatnonzero((ends - starts == 1) | (chances[starts, ends, LEAF] >= least)))
-        kept = [words[leaf] for leaf in leaves.tolist()]
-        return _Spans(leaves, as_leaf[leaves], kept, phrases, scores[phrases[:, 0], phrases[:, 1], PHRASE])
+    def _likely_spans(self, sentence: Sentence, brackets: Floats) -> LikelySpans:
+        tokens, joined = sentence.tokens, self.scorer.joined
+        bonuses = [joined(join(tokens[start:end])) if end - start > 1 else 0 for start, end in sentence.leaves.tolist()]
+        least = float(self.scorer.tuning.least_span)
+        return likely_spans(np.ascontiguousarray(brackets), sentence.leaves, np.array(bonuses, np.float32), least)
+
+    def _label_scores(self, likely: Sequence[LikelySpans]) -> tuple[Floats, Floats]:
+        """Return those of all the likely leaves, with what counts say of their words, and those of the phrases."""
+        leaves = [sentence.leaves[spans.leaves] for sentence, spans in zip(self.sentences, likely, strict=True)]
+        of_leaves, of_phrases = self._run("labels", self._in_batch(leaves), self._in_batch([s.phrases for s in likely]))
+        words = [
+            self.scorer.word(join(sentence.tokens[start:end]).lower())
+            for sentence, own in zip(self.sentences, leaves, strict=True)
+            for start, end in own.tolist()
+        ]
+        columns, bonuses = zip(*words, strict=True)
+        owners = np.repeat(np.arange(len(columns)), [len(own) // 4 for own in columns])
+        of_leaves[owners, np.frombuffer(b"".join(columns), np.int32)] += np.frombuffer(b"".join(bonuses), np.float32)
+        return of_leaves, of_phrases
 
     def syntax(self) -> list[SyntaxScores]:
         if not self.sentences:
             return []
         scorer, tuning, tables = self.scorer, self.scorer.tuning, self.scorer.bundle.tables
         likely = list(map(self._likely_spans, self.sentences, self.encoding.brackets))
-        leaves = [sentence.leaves[spans.leaves] for sentence, spans in zip(self.sentences, likely, strict=True)]
-        phrases = [spans.phrases for spans in likely]
-        leaf_labels, phrase_labels = self._run("labels", self._in_batch(leaves), self._in_batch(phrases))
-        columns, bonuses, _ = zip(*(word for spans in likely for word in spans.words), strict=True)
-        owners = np.repeat(np.arange(len(columns)), [len(own) // 4 for own in columns])
-        leaf_labels[owners, np.frombuffer(b"".join(columns), np.int32)] += np.frombuffer(b"".join(bonuses), np.float32)
-
+        of_leaves, of_phrases = self._label_scores(likely)
+        leaf_rows, phrase_rows = _slices([len(s.leaves) for s in likely]), _slices([len(s.phrases) for s in likely])
+        brackets, normalised, count = float(tuning.brackets), bool(tuning.normalised), len(tables.labels)
+        leaf_weights = kernels.LabelWeights(float(tuning.leaves), brackets, np.inf, normalised)
+        phrase_weights = kernels.LabelWeights(float(tuning.labels), brackets, float(tuning.label_margin), normalised)
         answers = []
-        for sentence, spans, own_leaves, own_phrases in zip(
-            self.sentences, likely, _slices(list(map(len, leaves))), _slices(list(map(len, phrases))), strict=True
-        ):
-            leaf_table = np.full((len(sentence.leaves), len(tables.labels)), -np.inf, np.float32)
-            added = np.float32(tuning.brackets) * spans.leaf_scores
-            weighing = (float(tuning.leaves), np.inf, bool(tuning.normalised))
-            kernels.spread_labels(
-                leaf_labels[own_leaves], scorer.leaf_labels, spans.leaves, added, *weighing, leaf_table
-            )
-            table = np.full((len(spans.phrases), len(tables.labels)), -np.inf, np.float32)
-            rows, added = ints(np.arange(len(table))), np.float32(tuning.brackets) * spans.phrase_scores
-            weighing = (float(tuning.labels), float(tuning.label_margin), bool(tuning.normalised))
-            kernels.spread_labels(phrase_labels[own_phrases], scorer.phrase_labels, rows, added, *weighing, table)
-            table[(spans.phrases[:, 1] - spans.phrases[:, 0]).argmax(), tables.start_labels] = 0
+        for sentence, spans, leaves, phrases in zip(self.sentences, likely, leaf_rows, phrase_rows, strict=True):
+            own = (of_leaves[leaves], spans.leaf_scores, spans.leaves, scorer.leaf_labels)
+            leaf_table = kernels.spread_labels(*own, leaf_weights, (len(sentence.leaves), count))
+            rows = np.arange(len(spans.phrases), dtype=np.int32)
+            own = (of_phrases[phrases], spans.phrase_scores, rows, scorer.phrase_labels)
+            table = kernels.spread_labels(*own, phrase_weights, (len(spans.phrases), count))
+            table[spans.phrases[:, 1].argmax(), tables.start_labels] = 0  # The first to reach the end is the whole.
             answers.append(
                 SyntaxScores(scorer.productions, leaf_table, spans.phrases, table, None, _WIDTH, tuning.fallback)
             )
@@ -128,7 +110,8 @@ class EmbeddingState:
 
     def rules(self, queries: Sequence[RuleQuery]) -> list[Floats]:
         scorer, tuning = self.scorer, self.scorer.tuning
-        choices = [ints(np.flatnonzero(np.diff(query.candidates.offsets) > 1)) for query in queries]
+        sizes = [query.candidates.offsets[1:] - query.candidates.offsets[:-1] for query in queries]
+        choices = [ints((own > 1).nonzero()[0]) for own in sizes]
         if not any(map(len, choices)):
             return [np.zeros(len(query.candidates.values), np.float32) for query in queries]
         pairs = list(zip(queries, choices, strict=True))
@@ -154,13 +137,15 @@ class EmbeddingState:
         offsets, rules = query.candidates
         scores: Floats = self.scorer.phrasal_priors[rules]
         bounds = offsets.tolist()
-        for node in np.flatnonzero(np.diff(offsets) > _MOST_PHRASAL).tolist():
-            scores[bounds[node] + _MOST_PHRASAL : bounds[node + 1]] = -np.inf
-        leaves = nodes[query.splits[nodes] < 0]
         present = {token.text.lower() for token in sentence.tokens}
         listed, written = ints(rules).tobytes(), scores.data.cast("B") if len(scores) else bytearray()
-        for node, (start, end) in zip(leaves.tolist(), query.spans[leaves].tolist(), strict=True):
-            own = slice(4 * bounds[node], 4 * bounds[node + 1])
+        splits, spans = query.splits.tolist(), query.spans.tolist()
+        for node in nodes.tolist():
+            if splits[node] >= 0:
+                if bounds[node + 1] - bounds[node] > _MOST_PHRASAL:
+                    scores[bounds[node] + _MOST_PHRASAL : bounds[node + 1]] = -np.inf
+                continue
+            own, (start, end) = slice(4 * bounds[node], 4 * bounds[node + 1]), spans[node]
             written[own], needs = self.scorer.lexical_priors(join(sentence.tokens[start:end]).lower(), listed[own])
             for place, (word, absence) in needs:
                 if word not in present:

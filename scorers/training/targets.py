@@ -123,7 +123,7 @@ class TargetBuilder:
 
     def _likely_predicates(self, source: str | int) -> list[int]:
         """Return the predicates that the rules of a word, or of a production, add most often."""
-        productions = self.counts.word_steps(source)[:, 1] if isinstance(source, str) else ints([source])
+        productions = ints(list(self.counts.word_productions(source).values()) if isinstance(source, str) else [source])
         weights: dict[int, float] = defaultdict(float)
         for number in self.tables.production_rules.take(productions).values[: 4 * _MOST_NEGATIVES].tolist():
             rule = self.tables.grammar.rules[number]

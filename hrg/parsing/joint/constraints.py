@@ -35,7 +35,7 @@ class Constraints:
         """Return the required bits and then the allowed sets of a predicate, which its rule has as `written`."""
         required, allowed = 0, _ANY
         if self._binding:
-            is_instance = self._tables.is_instance(predicate, self._tables.is_instance(written))
+            is_instance = self._tables.is_instance(predicate, self._tables.is_instance(written, None))
             if self._settings.framework.is_quantifier(predicate):
                 required, allowed = self._binding, _ANY - BOUND
             else:

@@ -18,7 +18,6 @@ from hrg.parsing.joint.search import ARC, CLASHES, INVALID, SCORE, Search
 from hrg.parsing.joint.subgraphs import Parts
 from hrg.parsing.joint.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, TreeForest
 from hrg.text.tokens import Token, join
-from hrg.traversal import pop_last
 
 SHARPNESS = 0.5
 """Scores count some evidence twice, so they are multiplied by this before they are taken as log-probabilities."""
@@ -39,14 +38,6 @@ class Shortlist(NamedTuple):
     predicates: Ragged
     """The instances of each arc."""
     constraints: Longs
-
-
-class _Use(NamedTuple):
-    label: int
-    start: int
-    end: int
-    rule: int
-    borrowed: bool
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -70,7 +61,7 @@ class Decoded:
     @property
     def is_sound(self) -> bool:
         """Whether the best derivation has no clash and no invalid node."""
-        return not self.search.links[self.best.links, CLASHES : INVALID + 1].sum(axis=0).any()
+        return not self.search.links[self.best.links, CLASHES : INVALID + 1].any()
 
     def nodes(self, arcs: Ints | Longs) -> Ints:
         """Return the place of each arc's step in the rule query, or -1."""
@@ -80,51 +71,54 @@ class Decoded:
         """Build a derivation. If the grammar allows fallback, a step at which rules clash is marked as one."""
         rows = self.search.links[links]
         marks = self.candidates.tables.grammar.settings.fallback
-        stack: list[tuple[Derivation, ...]] = []
-        for use, (_, left, right, _, _, clashes, _), score in zip(
+        rules = self.candidates.tables.grammar.rules
+        built: dict[int, tuple[Derivation, ...]] = {NOTHING: ()}
+        for (label, start, end, number, is_borrowed), (head, left, right, _, _, clashes, _), score in zip(
             self._uses(rows[:, ARC]), rows.tolist(), self.search.scores[links, SCORE].tolist(), strict=True
         ):
-            children = sum(pop_last(stack, (left != NOTHING) + (right != NOTHING)), ())
-            if use.label >= 0:
-                rule = self._rule(use, [child.rule.label for child in children])
-                is_fallback = use.borrowed or (marks and clashes > 0)
-                children = (Derivation(rule, children, use.start, use.end, score, is_fallback),)
-            stack.append(children)
-        [(root,)] = stack  # The last link is the goal's.
+            children = built[left] + built[right]
+            if label >= 0:
+                below = [child.rule.label for child in children] if is_borrowed else []
+                rule = self._borrowed(label, start, end, number, below) if is_borrowed else rules[number]
+                children = (Derivation(rule, children, start, end, score, is_borrowed or (marks and clashes > 0)),)
+            built[head] = children
+        [root] = children  # The last link is the goal's.
         return attrs.evolve(root, score=root.score + score, fallback=root.fallback or (marks and clashes > 0))
 
-    def _uses(self, arcs: Longs) -> list[_Use]:
-        """The label is -1 inside a long rule, and at the goal."""
+    def _uses(self, arcs: Longs) -> list[tuple[int, int, int, int, bool]]:
+        """Return each arc's label, span and rule, and whether that is borrowed.
+
+        The label is -1 inside a long rule, and at the goal.
+        """
         forest, question = self.shortlist.forest, self.shortlist.question
         items = forest.items[forest.steps[self.shortlist.arcs.steps[arcs], HEAD]].tolist()
         rules, borrowed = self.shortlist.arcs.rules[arcs].tolist(), question.query.fallback
         return [
-            _Use(label if node >= 0 else -1, start, end, rule, node >= 0 and borrowed[node])
+            (label if node >= 0 else -1, start, end, rule, node >= 0 and borrowed[node])
             for (label, start, end), rule, node in zip(items, rules, self.nodes(arcs).tolist(), strict=True)
         ]
 
-    def _rule(self, use: _Use, children: Sequence[Label]) -> Rule:
-        tables = self.candidates.tables
-        if not use.borrowed:
-            return tables.grammar.rules[use.rule]
-        text = join(self.shortlist.tokens[use.start : use.end])
-        return self.candidates.borrowed(use.rule, tables.labels[use.label], children, text)
+    def _borrowed(self, label: int, start: int, end: int, rule: int, children: Sequence[Label]) -> Rule:
+        text = join(self.shortlist.tokens[start:end])
+        return self.candidates.borrowed(rule, self.candidates.tables.labels[label], children, text)
 
     def forest(self, budget: Budget) -> Forest:
         """Return the search as a packed forest, whose best derivation is this one's."""
         links, trees = self.search.links, self.shortlist.forest
         labels, query = self.candidates.tables.labels, self.shortlist.question.query
+        rules = self.candidates.tables.grammar.rules
         budget.spend(len(links))
         arcs = np.unique(links[:, ARC])
         steps = trees.steps[self.shortlist.arcs.steps[arcs]]
         uses: dict[int, Use] = {}
-        for arc, use, node, tails in zip(
+        for arc, (label, start, end, number, is_borrowed), node, tails in zip(
             arcs.tolist(), self._uses(arcs), self.nodes(arcs).tolist(), steps[:, LEFT : RIGHT + 1].tolist(), strict=True
         ):
-            if use.label >= 0:
+            if label >= 0:
                 below = [labels[child] for child in query.children[node].tolist() if child >= 0]
+                rule = self._borrowed(label, start, end, number, below) if is_borrowed else rules[number]
                 spans = [(trees.items.item(tail, START), trees.items.item(tail, END)) for tail in tails if tail]
-                uses[arc] = Use(use.rule, self._rule(use, below), None, use[1:3], tuple(spans), use.borrowed)
+                uses[arc] = Use(number, rule, None, (start, end), tuple(spans), is_borrowed)
         ways: list[list[tuple[float, tuple[int, ...], Use | None]]] = [[] for _ in self.search.insides]
         for (head, *tails, arc), score in zip(
             links[:, : ARC + 1].tolist(), self.search.scores[:, SCORE].tolist(), strict=True
