@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import attrs
 import numpy as np
@@ -36,10 +37,12 @@ class Lenders:
     @cached_property
     def productions(self) -> dict[tuple[int, ...], int]:
         """Productions by their labels, parent first, from the heaviest down."""
-        offsets, children = (array.tolist() for array in self.tables.production_children)
-        labels = self.tables.production_labels.tolist()
-        heaviest = (-self.tables.production_weights).argsort(kind="stable").tolist()
-        return {(labels[p], *children[offsets[p] : offsets[p + 1]]): p for p in heaviest if offsets[p] < offsets[p + 1]}
+        tables, sizes = self.tables, np.diff(self.tables.production_children.offsets)
+        phrasal = ints(np.flatnonzero(sizes))
+        phrasal = phrasal[(-tables.production_weights[phrasal]).argsort(kind="stable")]
+        offsets, children = (array.tolist() for array in tables.production_children.take(phrasal))
+        rows = zip(phrasal.tolist(), tables.production_labels[phrasal].tolist(), pairwise(offsets), strict=True)
+        return {(label, *children[start:end]): production for production, label, (start, end) in rows}
 
     @cached_property
     def _by_ranks(self) -> dict[tuple[int, ...], Ints]:

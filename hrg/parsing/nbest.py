@@ -50,9 +50,9 @@ def _firsts(
     encoding = pipeline.encode(batch)
     if not pipeline.joint:
         return encoding, pipeline.analyses(encoding, pipeline.trees(encoding)), [None] * len(batch)
-    forests = pipeline.joint.forests(encoding)
-    searches = pipeline.joint.decode(encoding, forests)
-    return encoding, pipeline.joint_analyses(encoding, searches), pipeline.joint.widened(encoding, forests, searches)
+    charts = pipeline.joint.charts(encoding)
+    searches = pipeline.joint.decode(encoding, charts)
+    return encoding, pipeline.joint_analyses(encoding, searches), pipeline.joint.widened(encoding, charts, searches)
 
 
 def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget: Budget) -> Analyses:

@@ -123,9 +123,9 @@ class Pipeline:
     ) -> list[Analysis | HrgError]:
         encoding = self.encode(batch, syntax=not given, lap=lap)
         if self.joint and not given:
-            forests = self.joint.forests(encoding)
+            charts = self.joint.charts(encoding)
             lap("cky")
-            return self.joint_analyses(encoding, self.joint.decode(encoding, forests), lap)
+            return self.joint_analyses(encoding, self.joint.decode(encoding, charts), lap)
         trees = [Tree(self.candidates.tree(each), 0.0) for each in given] if given else self.trees(encoding)
         lap("cky")
         return self.analyses(encoding, trees, lap)

@@ -23,7 +23,7 @@ from hrg.parsing.joint.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Cal
 from hrg.parsing.joint.decoded import Decoded
 from hrg.parsing.joint.readings import Readings
 from hrg.parsing.joint.search import ARC, ROLES
-from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, PRODUCTION, TreeForest
+from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, PRODUCTION, Trees
 from hrg.parsing.pipeline import Pipeline, refusal
 from hrg.parsing.tree import ChartScores, Encoding, chart_scores
 from hrg.tables import FALLBACK, INNER
@@ -63,7 +63,7 @@ def fit_model(folder: Path, items: Sequence[Item]) -> None:
 class _Batch(NamedTuple):
     items: Sequence[Item]
     encoding: Encoding
-    forests: Sequence[TreeForest | HrgError]
+    charts: Sequence[Trees | HrgError]
     searches: Sequence[Decoded | HrgError]
 
 
@@ -79,8 +79,8 @@ def _searched(pipeline: Pipeline, items: Sequence[Item]) -> Iterator[_Batch]:
     for first in range(0, len(usable), _BATCH):
         own, batch = zip(*usable[first : first + _BATCH], strict=True)
         encoding = pipeline.encode(batch)
-        forests = pipeline.joint.forests(encoding)
-        yield _Batch(own, encoding, forests, pipeline.joint.decode(encoding, forests))
+        charts = pipeline.joint.charts(encoding)
+        yield _Batch(own, encoding, charts, pipeline.joint.decode(encoding, charts))
 
 
 def _triples(item: Item, graph: AlignedGraph, framework: Framework) -> Counter[object]:
@@ -130,17 +130,17 @@ def ranked_readings(bundle: Bundle, items: Sequence[Item]) -> list[Ranked]:
     units = [attrs.evolve(tuning, **weights) for weights in alone]
     probes = [NeuralScorer(attrs.evolve(bundle, tuning=unit), structured=False) for unit in units]
     lists = []
-    for own, encoding, forests, searches in _searched(pipeline, items):
+    for own, encoding, charts, searches in _searched(pipeline, items):
         state = encoding.state
         assert isinstance(state, EmbeddingState)
         answers = [probe.state(state.sentences, state.encoding).syntax() for probe in probes]
-        for number, found in enumerate(pipeline.joint.widened(encoding, forests, searches)):
+        for number, found in enumerate(pipeline.joint.widened(encoding, charts, searches)):
             if found is None:
                 continue
             item, tokens = own[number], encoding.batch[number]
             gold = _triples(item, item.graph, framework)
-            charts = [chart_scores(tables, len(tokens), encoding.leaves[number], each[number], 0) for each in answers]
-            features, rows = _link_features(found, charts, tuning), []
+            probed = [chart_scores(tables, len(tokens), encoding.leaves[number], each[number], 0) for each in answers]
+            features, rows = _link_features(found, probed, tuning), []
             for score, links in islice(Readings(found.search), _READINGS):
                 graph = align(*pipeline.interpret(found.derivation(links), tokens), tokens)
                 triples = _triples(item, graph, framework)
@@ -214,7 +214,7 @@ def calibration_of(judged: Sequence[Judged]) -> Calibration:
     """Fit the predicates first, since their confidences are a feature of the graph."""
     rows = np.concatenate([each.known.predicates for each in judged])
     first = Calibration(_regression(PREDICATE_FEATURES, rows, [r for each in judged for r in each.predicates]), {})
-    rows = np.array([first.graph_features(each.known) for each in judged])
+    rows = np.array([each.known.of_graph(first.of_predicates(each.known)) for each in judged])
     return attrs.evolve(first, graph=_regression(GRAPH_FEATURES, rows, [each.is_right for each in judged]))
 
 

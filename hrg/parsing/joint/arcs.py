@@ -9,7 +9,7 @@ from hrg.arrays import Doubles, Floats, Ints, Ragged, ints
 from hrg.jit import kernel
 from hrg.lexicon import Leaves
 from hrg.parsing.candidates import Candidates
-from hrg.parsing.joint.trees import END, HEAD, LEFT, NOTHING, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest
+from hrg.parsing.joint.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, SYMBOL, TOLERANCE, TreeForest
 from hrg.scoring import RuleQuery
 from hrg.tables import FALLBACK, INNER
 
@@ -40,34 +40,39 @@ class Arcs(NamedTuple):
 def question(candidates: Candidates, leaves: Leaves, forest: TreeForest) -> Question:
     """List the rules that fit each step of a forest."""
     tables = candidates.tables
-    asked = ints(np.flatnonzero(forest.steps[:, PRODUCTION] != INNER))
-    steps = forest.steps[asked]
-    heads, left, productions = forest.items[steps[:, HEAD]], steps[:, LEFT], steps[:, PRODUCTION]
-    children, splits = forest.items[steps[:, LEFT : RIGHT + 1], SYMBOL], forest.items[left, END]
+    nodes, labels, spans, splits, children, productions = _nodes(forest.items, forest.steps)
     if len(tables.unary_steps.offsets) - 1 > len(tables.labels):
-        children, splits = _first_children(forest, len(tables.labels), steps)
-
-    offsets, rules = tables.production_rules
-    starts = offsets[productions]
-    sizes = offsets[productions + 1] - starts
-    if tables.grammar.settings.policy.prunes:
-        np.minimum(sizes, _MOST_PHRASAL, out=sizes)
-    others = np.flatnonzero((splits < 0) | (productions == FALLBACK))
-    rows, borrowed = [], [False] * len(steps)
-    for node, (label, start, end), below in zip(
-        others.tolist(), heads[others].tolist(), children[others].tolist(), strict=True
+        children, splits = _first_children(forest, len(tables.labels), forest.steps[nodes >= 0])
+    others = ((splits < 0) | (productions == FALLBACK)).nonzero()[0]
+    rows, borrowed = [], [False] * len(labels)
+    for node, label, (start, end), below in zip(
+        others.tolist(), labels[others].tolist(), spans[others].tolist(), children[others].tolist(), strict=True
     ):
         if below[0] < 0:
             row, borrowed[node] = candidates.for_leaf(leaves[start, end], label)
         else:
             row, borrowed[node] = candidates.for_glue(label, *below), True
         rows.append(row)
-    sizes[others], starts[others] = [len(row) // rules.itemsize for row in rows], -1
-    listed = _gather(starts, sizes, rules, np.frombuffer(bytearray().join(rows), np.int32))
-    query = RuleQuery(heads[:, SYMBOL].copy(), heads[:, START:].copy(), splits, children, listed, borrowed)
-    nodes = np.full(len(forest.steps), -1, np.int32)
-    nodes[asked] = np.arange(len(asked))
-    return Question(nodes, query)
+    productions[others] = [-1 - len(row) // productions.itemsize for row in rows]
+    most = _MOST_PHRASAL if tables.grammar.settings.policy.prunes else len(tables.weights)
+    listed = _gather(productions, tables.production_rules, most, np.frombuffer(bytearray().join(rows), np.int32))
+    return Question(nodes, RuleQuery(labels, spans, splits, children, listed, borrowed))
+
+
+@kernel
+def _nodes(items: Ints, steps: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+    """Return the node of each step or -1, and then each node's label, span, split, children and production."""
+    nodes, count = np.empty(len(steps), np.int32), 0
+    labels, splits, productions = np.empty_like(nodes), np.empty_like(nodes), np.empty_like(nodes)
+    spans, children = np.empty((len(steps), 2), np.int32), np.empty((len(steps), 2), np.int32)
+    for step in range(len(steps)):
+        head, left, right, production = steps[step]
+        nodes[step] = -1 if production == INNER else count
+        labels[count], splits[count], productions[count] = items[head, SYMBOL], items[left, END], production
+        spans[count, 0], spans[count, 1] = items[head, START], items[head, END]
+        children[count, 0], children[count, 1] = items[left, SYMBOL], items[right, SYMBOL]
+        count += production != INNER
+    return nodes, labels[:count], spans[:count], splits[:count], children[:count], productions[:count]
 
 
 def _first_children(forest: TreeForest, labels: int, steps: Ints) -> tuple[Ints, Ints]:
@@ -88,16 +93,17 @@ def _first_children(forest: TreeForest, labels: int, steps: Ints) -> tuple[Ints,
 
 
 @kernel
-def _gather(starts: Ints, sizes: Ints, values: Ints, others: Ints) -> Ragged:
-    """Return rows of `values`. A row whose start is -1 comes from `others`, in turn."""
-    offsets = np.zeros(len(sizes) + 1, np.int32)
-    for row in range(len(sizes)):
-        offsets[row + 1] = offsets[row] + sizes[row]
+def _gather(productions: Ints, rules: Ragged, most: int, others: Ints) -> Ragged:
+    """Return the first `most` rules of each production. In place of one, `-1 - n` takes the next `n` of `others`."""
+    offsets = np.zeros(len(productions) + 1, np.int32)
+    for row, each in enumerate(productions):
+        size = -1 - each if each < 0 else min(rules.offsets[each + 1] - rules.offsets[each], most)
+        offsets[row + 1] = offsets[row] + size
     gathered, taken = np.zeros(offsets[-1], np.int32), 0
-    for row in range(len(sizes)):
-        for place in range(sizes[row]):
-            gathered[offsets[row] + place] = values[starts[row] + place] if starts[row] >= 0 else others[taken + place]
-        taken += sizes[row] if starts[row] < 0 else 0
+    for row, each in enumerate(productions):
+        for place in range(offsets[row + 1] - offsets[row]):
+            gathered[offsets[row] + place] = others[taken] if each < 0 else rules.values[rules.offsets[each] + place]
+            taken += each < 0
     return Ragged(offsets, gathered)
 
 

@@ -1,13 +1,16 @@
 """The probability that a predicate or a whole graph is right: a logistic function of what the search has seen."""
 
+import math
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from hrg.arrays import Doubles, ints
+from hrg.arrays import Doubles, Longs
 from hrg.hypergraph import AlignedGraph, Span
+from hrg.jit import inlined, kernel
 from hrg.parsing.joint.decoded import Decoded
 from hrg.parsing.joint.search import ARC, CLASHES, INVALID, ROLES
 from hrg.text.tokens import join
@@ -30,60 +33,76 @@ class Features(NamedTuple):
     graph: Doubles
     """`GRAPH_FEATURES`, where `predicates` is still 0: it is the sum of the logs of their confidences."""
 
-
-def _log_odds(chances: Doubles) -> Doubles:
-    return np.log((chances + _SUREST) / (1 + _SUREST - np.minimum(chances, 1)))
+    def of_graph(self, confidences: Iterable[float]) -> Doubles:
+        """Return the features of the whole graph, with its predicates' confidences among them."""
+        whole = self.graph.copy()
+        whole[GRAPH_FEATURES.index("predicates")] = sum(map(math.log, confidences))
+        return whole
 
 
 def _logistic(scores: Doubles) -> Doubles:
-    chances: Doubles = 1 / (1 + np.exp(-scores.clip(-30, 30)))
+    chances: Doubles = 1 / (1 + np.exp(np.minimum(-scores, 30)))
     return chances
+
+
+class _Uses(NamedTuple):
+    """The best derivation's links, and the predicates that they add."""
+
+    links: Longs
+    role_scores: Doubles
+    rule_scores: Doubles
+    rule_weights: Doubles
+    """Those four are for each link."""
+    predicates: Doubles
+    """Rows of (its link's place, posterior, own score, word's weight, tokens, is phrasal, is borrowed)."""
 
 
 def features(found: Decoded, graph: AlignedGraph) -> Features:
     """Describe the best derivation of a search, whose finished graph is `graph`."""
     shortlist, candidates, best = found.shortlist, found.candidates, found.best
     links, tokens, instances = found.search.links[best.links], shortlist.tokens, list(shortlist.instances)
-    used = shortlist.predicates.take(ints(links[:, ARC]))
-    places: dict[tuple[str, Span | None], int] = {}
-    for place, number in enumerate(used.values.tolist()):
-        label, start, end = instances[number]
-        places[label, None] = places[label, (tokens[start].start, tokens[end - 1].end)] = place
-    order = [places[edge.label, span] for edge, span in graph.predicates()]
-    numbers, owners = used.values[order], used.owners()[order]
-    arcs = links[owners, ARC]
-    nodes, rules = found.nodes(arcs), shortlist.arcs.rules[arcs]
-    query = shortlist.question.query
-    spans, is_phrasal = query.spans[nodes], query.splits[nodes] >= 0
-    seen = [
-        (0.0 if phrasal else candidates.lexicon.weight(join(tokens[start:end])), query.fallback[node])
-        for (start, end), phrasal, node in zip(spans.tolist(), is_phrasal.tolist(), nodes.tolist(), strict=True)
-    ]
-    word_weights, is_borrowed = np.array(seen).reshape(-1, 2).T
-    posteriors, own = found.posteriors()[numbers], found.parts.predicates[numbers]
-    log_odds, log_same = _log_odds(posteriors), np.log(best.same + _SUREST**2)
-    role_scores = found.search.scores[best.links, ROLES]
-    rows = np.empty((len(PREDICATE_FEATURES), len(order)))
-    columns: tuple[Any, ...] = (
-        *(1.0, log_odds, posteriors, log_odds * is_phrasal, own, np.minimum(own, 0), own * is_phrasal),
-        *(is_phrasal, shortlist.arcs.rule_scores[arcs], np.log1p(candidates.tables.weights[rules])),
-        *(np.log1p(word_weights), (word_weights == 0) & ~is_phrasal, np.log(spans[:, 1] - spans[:, 0])),
-        *(is_borrowed + links[owners, CLASHES] > 0, log_same / len(tokens)),
-        *(np.minimum(role_scores, 0).sum() / len(tokens), role_scores[owners].clip(max=2)),
-    )
-    for row, column in zip(rows, columns, strict=True):
-        row[:] = column
-    is_unsound = links[:, CLASHES : INVALID + 1].any()
-    whole = [
-        1,
-        _log_odds(np.array(best.same)),
-        log_same,
-        0,
-        np.log(len(tokens)),
-        is_unsound,
-        np.minimum(role_scores, 0).sum(),
-    ]
-    return Features(rows.T, np.array(whole, np.float64))
+    arcs, query, weight = links[:, ARC], shortlist.question.query, candidates.lexicon.weight
+    offsets, numbers = (array.tolist() for array in shortlist.predicates)
+    posteriors, own, splits = found.posteriors().tolist(), found.parts.predicates.tolist(), query.splits.tolist()
+    rows: dict[tuple[str, Span | None], tuple[float, ...]] = {}
+    for place, (arc, node) in enumerate(zip(arcs.tolist(), found.nodes(arcs).tolist(), strict=True)):
+        for number in numbers[offsets[arc] : offsets[arc + 1]]:
+            (label, start, end), is_phrasal = instances[number], splits[node] >= 0
+            seen = 0.0 if is_phrasal else weight(join(tokens[start:end]))
+            row = (place, posteriors[number], own[number], seen, end - start, is_phrasal, query.fallback[node])
+            rows[label, None] = rows[label, (tokens[start].start, tokens[end - 1].end)] = row
+    predicates = np.array([value for edge, span in graph.predicates() for value in rows[edge.label, span]], np.float64)
+    scores = (found.search.scores[best.links, ROLES], shortlist.arcs.rule_scores[arcs])
+    uses = _Uses(links, *scores, candidates.tables.weights[shortlist.arcs.rules[arcs]], predicates.reshape(-1, 7))
+    return _features(uses, best.same, len(tokens))
+
+
+@inlined
+def _log_odds(chance: float) -> float:
+    return math.log((chance + _SUREST) / (1 + _SUREST - min(chance, 1)))
+
+
+@kernel
+def _features(uses: _Uses, same: float, length: int) -> Features:
+    log_same, weak_roles, is_unsound = math.log(same + _SUREST**2), 0.0, 0.0
+    for link in range(len(uses.links)):
+        weak_roles += min(uses.role_scores[link], 0.0)
+        is_unsound = 1.0 if uses.links[link, CLASHES] or uses.links[link, INVALID] else is_unsound
+    rows, whole = np.empty((len(uses.predicates), len(PREDICATE_FEATURES))), np.empty(len(GRAPH_FEATURES))
+    for place in range(len(rows)):
+        at, posterior, own, seen, width, is_phrasal, is_borrowed = uses.predicates[place]
+        link, log_odds = int(at), _log_odds(posterior)
+        row = (
+            1.0, log_odds, posterior, log_odds * is_phrasal, own, min(own, 0.0), own * is_phrasal,
+            is_phrasal, uses.rule_scores[link], math.log1p(uses.rule_weights[link]), math.log1p(seen),
+            0.0 if seen or is_phrasal else 1.0, math.log(width), 1.0 if is_borrowed or uses.links[link, CLASHES] else 0.0,
+            log_same / length, weak_roles / length, min(uses.role_scores[link], 2.0),
+        )  # fmt: skip
+        for column, value in enumerate(row):
+            rows[place, column] = value
+    for column, value in enumerate((1.0, _log_odds(same), log_same, 0.0, math.log(length), is_unsound, weak_roles)):
+        whole[column] = value
+    return Features(rows, whole)
 
 
 @attrs.frozen(slots=False)
@@ -101,18 +120,12 @@ class Calibration:
         )
 
     def of_predicates(self, known: Features) -> Doubles:
-        return _logistic((known.predicates * self._vectors[0]).sum(axis=1))
-
-    def graph_features(self, known: Features) -> Doubles:
-        """Return the features of the whole graph, with its predicates' confidences among them."""
-        whole = known.graph.copy()
-        whole[GRAPH_FEATURES.index("predicates")] = np.log(self.of_predicates(known)).sum()
-        return whole
+        return _logistic(known.predicates.dot(self._vectors[0]))
 
     def confidences(self, found: Decoded, graph: AlignedGraph) -> tuple[float, tuple[float | None, ...]]:
         """Return the confidence of the graph, and that of each edge that is a predicate."""
         known = features(found, graph)
         each = self.of_predicates(known).tolist()
-        whole = min([float(_logistic((self.graph_features(known) * self._vectors[1]).sum())), *each])
+        whole = min([float(_logistic(known.of_graph(each).dot(self._vectors[1]))), *each])
         remaining = iter(each)
         return whole, tuple([next(remaining) if len(edge.nodes) == 1 else None for edge in graph.hypergraph.edges])

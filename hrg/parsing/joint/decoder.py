@@ -16,7 +16,7 @@ from hrg.parsing.joint.constraints import ROLE_SETS, Constraints
 from hrg.parsing.joint.decoded import Decoded, Instance, Shortlist
 from hrg.parsing.joint.search import Problem, search
 from hrg.parsing.joint.subgraphs import OF_CHILDREN, Graphs, Parts
-from hrg.parsing.joint.trees import HEAD, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest, tree_forest
+from hrg.parsing.joint.trees import HEAD, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest, Trees
 from hrg.parsing.tree import Encoding, checked
 from hrg.rule_graphs import NO_TARGET
 from hrg.scoring import FactorScores, FactorState, PartQuery, PartScores, PartState, RuleQuery
@@ -65,43 +65,43 @@ class Joint:
         """Of each symbol, and last of the goal."""
         self._filled = memoized(self._fill, 1 << 11)
 
-    def forests(self, encoding: Encoding) -> list[TreeForest | NoParseError]:
-        """Return each sentence's forest of trees, or why it has none."""
-        found: list[TreeForest | NoParseError] = []
+    def charts(self, encoding: Encoding) -> list[Trees | NoParseError]:
+        """Return each sentence's chart of trees, or why it has none."""
+        found: list[Trees | NoParseError] = []
         for sentence in zip(encoding.batch, encoding.leaves, encoding.syntax, strict=True):
             try:
                 chart, scores = self._cky.chart(*sentence)
-                found.append(tree_forest(chart, self._cky.steps, scores, WIDE.tree_margin))
+                found.append(Trees(chart, self._cky.steps, scores))
             except NoParseError as error:
                 found.append(error.with_traceback(None))
         return found
 
-    def decode(self, encoding: Encoding, forests: Sequence[TreeForest | NoParseError]) -> list[Decoded | NoParseError]:
-        """Search each forest. The scorer is asked each query once for the batch, and once for its wide searches."""
-        live = {number: forest for number, forest in enumerate(forests) if isinstance(forest, TreeForest)}
+    def decode(self, encoding: Encoding, charts: Sequence[Trees | NoParseError]) -> list[Decoded | NoParseError]:
+        """Search each chart. The scorer is asked each query once for the batch, and once for its wide searches."""
+        live = {number: trees for number, trees in enumerate(charts) if isinstance(trees, Trees)}
         found = self.search(encoding, live, NARROW)
-        if unsound := {n: forest for n, forest in live.items() if n not in found or not found[n].is_sound}:
+        if unsound := {n: trees for n, trees in live.items() if n not in found or not found[n].is_sound}:
             wider = self.search(encoding, unsound, WIDE)
             found |= {
                 n: each for n, each in wider.items() if n not in found or each.score >= found[n].score - TOLERANCE
             }
         forbidden = NoParseError("the scorer forbids every derivation")
-        return [each if isinstance(each, NoParseError) else found.get(n, forbidden) for n, each in enumerate(forests)]
+        return [each if isinstance(each, NoParseError) else found.get(n, forbidden) for n, each in enumerate(charts)]
 
     def widened(
-        self, encoding: Encoding, forests: Sequence[TreeForest | HrgError], searches: Sequence[Decoded | HrgError]
+        self, encoding: Encoding, charts: Sequence[Trees | HrgError], searches: Sequence[Decoded | HrgError]
     ) -> list[Decoded | None]:
         """Return a wide search of each sentence that `decode` has found a derivation for."""
         found = {number: each for number, each in enumerate(searches) if isinstance(each, Decoded)}
-        narrow = {n: forest for n, forest in enumerate(forests) if isinstance(forest, TreeForest)}
+        narrow = {n: trees for n, trees in enumerate(charts) if isinstance(trees, Trees)}
         if narrow := {n: narrow[n] for n, each in found.items() if not each.is_wide}:
             found |= self.search(encoding, narrow, WIDE)
         return [found.get(number) for number in range(len(searches))]
 
-    def search(self, encoding: Encoding, forests: Mapping[int, TreeForest], effort: Effort) -> dict[int, Decoded]:
+    def search(self, encoding: Encoding, charts: Mapping[int, Trees], effort: Effort) -> dict[int, Decoded]:
         """Search some sentences of a batch, by their places in it. One with no allowed derivation is left out."""
         batch, state = encoding.batch, encoding.state
-        forests = {number: _narrowed(forest, effort, len(batch[number])) for number, forest in forests.items()}
+        forests = {number: _forest(trees, effort, len(batch[number])) for number, trees in charts.items()}
         questions = {n: arcs.question(self._candidates, encoding.leaves[n], forest) for n, forest in forests.items()}
         answers = state.rules([questions[n].query if n in questions else _NO_QUERY for n in range(len(batch))])
         shortlists = {}
@@ -147,7 +147,7 @@ class Joint:
             numbers.append(instances.setdefault((label, start, end), len(instances)))
             if len(constraints) < len(instances):
                 constraints.append(self._constraints.of(label, written))
-        predicates = Ragged(ints(np.searchsorted(owners, np.arange(len(graphs) + 1))), ints(numbers))
+        predicates = Ragged(ints(owners.searchsorted(np.arange(len(graphs) + 1))), ints(numbers))
         limits = np.array(constraints, np.int64).reshape(-1, 1 + ROLE_SETS)
         return Shortlist(tokens, forest, question, chosen, graphs, instances, predicates, limits)
 
@@ -172,7 +172,8 @@ class Joint:
         return Decoded(self._candidates, shortlist, parts, found, effort == WIDE)
 
 
-def _narrowed(forest: TreeForest, effort: Effort, length: int) -> TreeForest:
+def _forest(trees: Trees, effort: Effort, length: int) -> TreeForest:
+    forest = trees.within(effort.tree_margin)
     margins = np.where(forest.steps[:, PRODUCTION] == FALLBACK, effort.glue_margin, effort.tree_margin)
     return forest.where(
         forest.deficits <= np.minimum(margins, arcs.cut(forest.deficits, effort.steps * length)) + TOLERANCE
@@ -198,7 +199,7 @@ def _parts(answer: FactorScores | PartScores | None, shortlist: Shortlist, roles
             *(given.repeated, given.flaw, given.invalid),
         )
     joining, labelling, classes = answer.heads.shape[-1], answer.targets.shape[-1], answer.relation_scores.shape[-1]
-    relations = np.require(answer.relations, np.int32, ["C", "W"])
+    relations = np.array(answer.relations, np.int32, order="C")
     if relations.shape != (count, count) or (count and not 0 <= relations.min() <= relations.max() < classes):
         raise ModelError("the scorer's relations between predicates do not fit its scores for them")
     return Parts(

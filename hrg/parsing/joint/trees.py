@@ -34,11 +34,18 @@ class TreeForest(NamedTuple):
         return TreeForest(self.items, self.steps[kept], self.scores[kept], self.deficits[kept])
 
 
-def tree_forest(chart: Chart, steps: Steps, scores: ChartScores, margin: float) -> TreeForest:
-    """Return the steps of the trees in `chart` that score within `margin` of the best."""
-    items, rows = _descend(chart, steps, scores, margin + TOLERANCE)
-    rows = rows[rows[:, HEAD].argsort(kind="stable")]
-    return TreeForest(items, rows[:, :4].astype(np.int32), rows[:, 4].copy(), rows[:, 5].copy())
+class Trees(NamedTuple):
+    """A sentence's filled chart, with what filled it."""
+
+    chart: Chart
+    steps: Steps
+    scores: ChartScores
+
+    def within(self, margin: float) -> TreeForest:
+        """Return the steps of the trees that score within `margin` of the best."""
+        items, rows = _descend(*self, margin + TOLERANCE)
+        rows = rows[rows[:, HEAD].argsort(kind="stable")]
+        return TreeForest(items, rows[:, :4].astype(np.int32), rows[:, 4].copy(), rows[:, 5].copy())
 
 
 @kernel

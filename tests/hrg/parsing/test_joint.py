@@ -89,7 +89,7 @@ def test_an_unpruned_search_agrees_with_enumeration(grammar, length, seed, repea
     scorer = Noise(tables, seed, repeated=repeated, flaw=flaw, invalid=invalid)
     pipeline = Pipeline(tables, FLAT, scorer, "joint", 10_000)
     encoding = pipeline.encode([Tokenizer()("x " * length)])
-    [found] = pipeline.joint.decode(encoding, pipeline.joint.forests(encoding))
+    [found] = pipeline.joint.decode(encoding, pipeline.joint.charts(encoding))
     everything = [(joint_total(scorer, d), d) for d in every_derivation(grammar, grammar.rules[0].label, 0, length)]
     best = found.derivation(found.best.links)
     assert found.score == pytest.approx(max(score for score, _ in everything), abs=1e-3)
