@@ -1,6 +1,7 @@
 """Speed and memory of parsing, beside the first release: `python -m benchmarks.speed PROFILE`. Needs git and POSIX."""
 
 import argparse
+import compileall
 import io
 import json
 import os
@@ -11,6 +12,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -23,6 +25,7 @@ RELEASE = "a6bba7a"
 _ROOT = Path(__file__).resolve().parents[1]
 _VECTORS = ("avx2", "avxvnni", "avx512f", "avx512vnni", "amx-int8", "neon", "dotprod", "i8mm")
 _STARTS = 7
+_PACKAGES = ("cli", "cxg", "grammar_io", "hrg", "hrgkit", "scorers")
 
 
 class Run(NamedTuple):
@@ -62,6 +65,10 @@ def _stages(code: Path, sentences: Path) -> dict[str, float]:
 def _rows(sentences: Path, count: int) -> Iterator[tuple[str, float, float | None]]:
     """Yield each measure with its value for this commit, and for the release."""
     codes = (_ROOT, _release())
+    for code, package in product(codes, _PACKAGES):
+        compileall.compile_dir(code / package, quiet=1)  # As installing does.
+    for code in codes:
+        _parse(code, "--text", "This compiles the kernels.")
     starts = [[_parse(code, "--text", "Some boys want to go.").seconds for code in codes] for _ in range(_STARTS)]
     ours, theirs = (_parse(code, sentences, "--jobs", 2) for code in codes)
     yield "Sentences a second, whole process, `--jobs 2`", count / ours.seconds, count / theirs.seconds

@@ -53,7 +53,6 @@ def parse(
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Turn sentences into graphs, by default with the bundled English model."""
-    from grammar_io.graphs import svg
     from hrgkit.parallel import Workers
     from hrgkit.streams.parse import parse_lines
     from hrgkit.streams.records import LineOptions
@@ -64,6 +63,8 @@ def parse(
     if html:
         check_writable(html, grammar, *(files or ()))
     if html or (format and format_spec(format).draws):
+        from grammar_io.graphs import svg
+
         svg.check_installed()
     plugins = add_scorer, shared.scorer_options(scorer_option)
     options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, encoding, *plugins)

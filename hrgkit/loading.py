@@ -73,7 +73,10 @@ def load_pipeline(
         from scorers.neural.model import Model
 
         model = Model(path, options.graph, options.device, say, options.host)
-        tables, syntax, scorer, decoder = model.tables, "span", model.manifest.scorer, model.manifest.decoder
+        syntax, scorer, decoder = "span", model.manifest.scorer, model.manifest.decoder
+        if is_neural(options.syntax or syntax) or is_neural(options.scorer or scorer):
+            model.read_ahead()
+        tables = model.tables
     tables = tables or cache.load_tables(path, options.encoding, say=say)
     own = tables.grammar.settings.graph
     if not gives(own, options.graph):

@@ -1,4 +1,4 @@
-"""From a sentence to its graph."""
+"""From a sentence to its graph. What only some calls need is imported by them, so that a plain parse starts sooner."""
 
 import os
 import time
@@ -19,7 +19,6 @@ from hrg.forest.packed import BUDGET, Budget, Forest
 from hrg.forest.semirings import count
 from hrg.frameworks import GraphKind
 from hrg.grammar import Grammar
-from hrg.parsing.nbest import best_analyses, distinct_analyses
 from hrg.parsing.pipeline import Analysis, Pipeline
 from hrg.policy import DecoderName
 from hrg.tables import compile_grammar
@@ -29,7 +28,6 @@ from hrg.views import view_grammar
 from hrgkit.batching import batch_size, batched
 from hrgkit.loading import load_pipeline
 from hrgkit.options import MOST_READINGS, ParserOptions, find_source
-from hrgkit.responses import parse_response
 from hrgkit.results import Parse, Ranking, check_k, viewed
 from scorers.choices import AddedChoices, ScorerChoice, added_scorers
 from scorers.devices import CUDA, Device
@@ -175,6 +173,8 @@ class Parser:
 
     def process_item(self, datum: str, keys: Mapping[str, Any] | None = None) -> Any:
         """Return PyDelphin's `Response` to a sentence, for `TestSuite.process`. A failure is its `error`."""
+        from hrgkit.responses import parse_response
+
         began = time.monotonic()
         [found] = self.nbest_batch([self.tokenize(datum or "")], 1)
         return parse_response(found, datum, keys, time.monotonic() - began)
@@ -220,6 +220,8 @@ class Parser:
             raise UsageError(f"--nbest must be from 1 to {MOST_READINGS:,}, not {n}")
         if n == 1:
             return [each if isinstance(each, HrgError) else [each] for each in self.parse_batch(sentences)]
+        from hrg.parsing.nbest import distinct_analyses
+
         batch = [each.tokens for each in sentences if isinstance(each, Tokenized)]
         found = iter(distinct_analyses(self.pipeline, batch, n, budget))
         results: list[list[Parse] | HrgError] = []
@@ -233,6 +235,8 @@ class Parser:
 
     def rank(self, sentence: Tokenized, k: int, budget: int) -> tuple[Ranking, Forest | None]:
         """Return the `k` best derivations, and their forest unless only fallback gives the sentence a tree."""
+        from hrg.parsing.nbest import best_analyses
+
         check_k(k)
         try:
             best, forest = best_analyses(self.pipeline, sentence.tokens, k, Budget(budget))

@@ -1,4 +1,4 @@
-"""What parsing and generation return."""
+"""What parsing and generation return. PyDelphin is imported only when one of its objects is wanted."""
 
 import math
 from base64 import b64encode
@@ -12,7 +12,6 @@ from typing import Any, overload
 import attrs
 
 from grammar_io import graphs
-from grammar_io.delphin import convert, mrs
 from grammar_io.delphin.completion.supplement import Supplement
 from grammar_io.formats import DEFAULT_FORMATS, JSON, Format, format_spec, kind_for
 from grammar_io.graphs.records import EMPTY, GraphRecord
@@ -69,10 +68,14 @@ class Parse:
 
     def eds(self) -> Any:
         """Return the analysis as a PyDelphin EDS."""
+        from grammar_io.delphin import convert
+
         return convert.to_eds(_for_format(self, "eds").graph, self.text)
 
     def dmrs(self) -> Any:
         """Return the analysis as a PyDelphin DMRS. Raises `UsageError` if the grammar is one for EDS."""
+        from grammar_io.delphin import convert
+
         return convert.to_dmrs(_for_format(self, "simpledmrs").graph, self.text)
 
     def mrs(self) -> Any:
@@ -80,6 +83,8 @@ class Parse:
 
         Raises `UsageError` if the grammar is one for EDS.
         """
+        from grammar_io.delphin import mrs
+
         record = as_record(self, "simplemrs")
         return mrs.to_mrs(record.graph or EMPTY, self.text, record.additions)
 
@@ -208,6 +213,8 @@ def as_graph(graph: Any, kind: GraphKind | None = None) -> AlignedGraph:
         if len(records) != 1:
             raise UsageError(f"expected the text of one graph, but it has {len(records)}")
         return records[0].graph or as_graph(Hypergraph(0, ()))
+    from grammar_io.delphin import convert
+
     if hasattr(graph, "rels"):
         return convert.from_mrs(graph, kind or DEFAULT_KIND)
     if hasattr(graph, "predications"):

@@ -62,8 +62,8 @@ class Counts:
     @cached_property
     def _lemma_weight(self) -> dict[str, float]:
         weights: dict[str, float] = defaultdict(float)
-        for predicate, weight in self._tables.lexeme_weight.items():
-            weights[lemma_of(predicate)] += weight
+        for lemma, weight in zip(map(lemma_of, self._tables.lexemes), self._tables.lexeme_weights.tolist(), strict=True):
+            weights[lemma] += weight
         return weights
 
     @cached_property

@@ -66,7 +66,7 @@ def with_lemma(predicate: SurfacePredicate, lemma: str) -> str:
 
 def lemma_of(predicate: str) -> str:
     """`_walk_v_1` has the lemma `walk`; an abstract predicate stands for itself."""
-    return predicate.split("_")[1] if is_surface(predicate) else predicate
+    return predicate.split("_", 2)[1] if predicate[:1] == "_" else predicate
 
 
 def predicate_class(label: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -48,6 +49,13 @@ class Model:
 
     def _own(self, name: str) -> Path:
         return member(self.folder, f"{self.kind}/{name}")
+
+    def read_ahead(self) -> None:
+        """Read the tables and the networks side by side. Much of either is done outside Python."""
+        with ThreadPoolExecutor(1) as pool:
+            tables = pool.submit(getattr, self, "tables")
+            _ = self.networks
+            tables.result()
 
     @cached_property
     def tables(self) -> Tables:
