@@ -62,7 +62,9 @@ class Counts:
     @cached_property
     def _lemma_weight(self) -> dict[str, float]:
         weights: dict[str, float] = defaultdict(float)
-        for lemma, weight in zip(map(lemma_of, self._tables.lexemes), self._tables.lexeme_weights.tolist(), strict=True):
+        for lemma, weight in zip(
+            map(lemma_of, self._tables.lexemes), self._tables.lexeme_weights.tolist(), strict=True
+        ):
             weights[lemma] += weight
         return weights
 

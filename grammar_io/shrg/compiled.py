@@ -96,7 +96,9 @@ class PackedRules(Sequence[Rule]):
         return zlib.decompressobj().decompress(data, _LARGEST_BLOCK).decode().split("\n")
 
     def _decode(self, number: int) -> Rule:
-        (name, rank, symbols, edges, size, *written), _ = _JSON.raw_decode(self._block(number // _BLOCK)[number % _BLOCK])
+        (name, rank, symbols, edges, size, *written), _ = _JSON.raw_decode(
+            self._block(number // _BLOCK)[number % _BLOCK]
+        )
         features, origin = written or ((), None)
         return Rule(
             name,

@@ -52,7 +52,7 @@ def _stems(text: str, pattern: str) -> dict[str, str] | None:
         stem = text.removeprefix(prefix).removesuffix(suffix)
         return {number: stem} if stem and prefix + stem + suffix == text and not marks(stem) else None
     found = _compiled(pattern).fullmatch(text)
-    return found and {name[1:]: stem for name, stem in found.groupdict().items()}
+    return {name[1:]: stem for name, stem in found.groupdict().items()} if found else None
 
 
 @lru_cache(maxsize=1 << 12)

@@ -92,10 +92,11 @@ def _features(uses: _Uses, same: float, length: int) -> Features:
     for place in range(len(rows)):
         at, posterior, own, seen, width, is_phrasal, is_borrowed = uses.predicates[place]
         link, log_odds = int(at), _log_odds(posterior)
+        is_fallback = 1.0 if is_borrowed or uses.links[link, CLASHES] else 0.0
         row = (
             1.0, log_odds, posterior, log_odds * is_phrasal, own, min(own, 0.0), own * is_phrasal,
             is_phrasal, uses.rule_scores[link], math.log1p(uses.rule_weights[link]), math.log1p(seen),
-            0.0 if seen or is_phrasal else 1.0, math.log(width), 1.0 if is_borrowed or uses.links[link, CLASHES] else 0.0,
+            0.0 if seen or is_phrasal else 1.0, math.log(width), is_fallback,
             log_same / length, weak_roles / length, min(uses.role_scores[link], 2.0),
         )  # fmt: skip
         for column, value in enumerate(row):
