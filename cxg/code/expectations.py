@@ -48,7 +48,7 @@ class Text:
 
     def __init__(self, corpus: Corpus, domains: Mapping[str, str], *, by_word: bool) -> None:
         """The baseline is the class bigram code; without `by_word`, it sees only the tag of the word before."""
-        self.corpus = corpus
+        self.corpus, self.by_word = corpus, by_word
         tags, words = probabilities(corpus, by_word=by_word)
         self.tag_counts = _counts(corpus.tags, len(TAGS))
         self.word_counts = _counts(corpus.words, len(corpus.vocabulary))

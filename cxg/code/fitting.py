@@ -40,8 +40,11 @@ class Fit(NamedTuple):
     """The two sums, by position."""
 
 
-def fit(tree: Tree, is_whole: Flags, positions: int) -> tuple[Fit, list[float]]:
-    """Choose paths that end in a `is_whole` node. Also return the nats that they save, after each round."""
+def fit(tree: Tree, is_whole: Flags, positions: int, is_late: Flags | None = None) -> tuple[Fit, list[float]]:
+    """Choose paths that end in a `is_whole` node. Also return the nats that they save, after each round.
+
+    Paths to `is_late` nodes get a last round, in which they displace no others.
+    """
     size = len(tree.parent)
     state = Fit(
         np.zeros(size, bool), np.zeros(size), np.zeros(size), np.zeros(size, np.int32), *np.ones((2, positions))
@@ -50,8 +53,15 @@ def fit(tree: Tree, is_whole: Flags, positions: int) -> tuple[Fit, list[float]]:
     while len(curve) <= MAX_ROUNDS and (len(curve) == 1 or curve[-1] > curve[-2] * (1 + TOLERANCE)):
         _grow(tree, is_whole, state)
         _prune(tree, is_whole, state)
-        curve.append(float(np.log(state.lifted / state.total).sum() - tree.cost[state.is_chosen].sum()))
+        curve.append(_saving(tree, state))
+    if is_late is not None:
+        _grow(tree, is_late, state)
+        curve.append(_saving(tree, state))
     return state, curve
+
+
+def _saving(tree: Tree, state: Fit) -> float:
+    return float(np.log(state.lifted / state.total).sum() - tree.cost[state.is_chosen].sum())
 
 
 @kernel

@@ -12,6 +12,7 @@ from cxg.code.channels import Encoder, Meter
 from cxg.code.expectations import Planted, Text, plant
 from cxg.code.fitting import fit
 from cxg.code.message import Node, read, write
+from cxg.code.sequels import SEQUEL, with_sequels
 from cxg.corpus import Corpus
 from cxg.errors import CxgError
 from cxg.grammar import MAX_SLOTS, AnySlot, Construction, Grammar, Kind, Level, Slot
@@ -39,23 +40,25 @@ class Message:
         text = Text(corpus, grammar.domains, by_word=True)
         text.word_lift[text.firsts] = _NO_LIFT
         planted = plant(_unfused(grammar), text, lists_members=True)
+        planted = planted._replace(tree=with_sequels(planted.tree, planted.tree.parent != NONE, text))
         best = cls((), Node(), corpus)
         for margin in _MARGINS:
             message = cls._fitted(planted, margin, corpus)
             if message.nats() < best.nats():
                 best = message
-            elif best.constructions:
+            elif best.root.children:
                 break
         return best
 
     @classmethod
     def _fitted(cls, planted: Planted, margin: float, corpus: Corpus) -> "Message":
         tree, slots, lasts = planted
-        is_whole = np.isin(np.arange(len(slots)), list(lasts.values()))
+        is_whole = np.arange(len(tree.parent)) >= len(slots)  # A sequel may also follow a construction's opening.
+        is_whole[list(lasts.values())] = True
         found, _ = fit(tree._replace(cost=tree.cost * margin), is_whole, len(corpus.words))
         nodes = {NONE: Node()}
         for number in np.flatnonzero(found.is_chosen).tolist():
-            nodes[number] = Node(slots[number], float(found.strength[number]))
+            nodes[number] = Node(slots[number] if number < len(slots) else SEQUEL, float(found.strength[number]))
             nodes[int(tree.parent[number])].children.append(nodes[number])
         return cls(tuple(each for each, last in lasts.items() if last in nodes), nodes[NONE], corpus)
 

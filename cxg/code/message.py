@@ -2,7 +2,8 @@
 
 The message is the grammar's tree, slot by slot; the number of sentences; and then each word's tag and the word.
 These are sent by the class bigram code, with more probability for whatever would carry on a construction that the
-words before have begun. Constructions may overlap and nest. With none, the code is the class bigram code.
+words before have begun, and for the tags that a sequel has learned to expect. Constructions may overlap and nest.
+With none, the code is the class bigram code.
 """
 
 from collections import Counter, defaultdict
@@ -10,24 +11,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 
 import attrs
+import numpy as np
 
-from cxg.code.channels import Boosted, Channel, Contexts, Decoder, Table, send_number
+from cxg.code.channels import Boosted, Channel, Contexts, Decoder, send_number
 from cxg.code.expectations import Members
 from cxg.code.fitting import STRONGEST, WEAKEST
+from cxg.code.sequels import SEQUEL, Sequel
 from cxg.code.words import END, Lexicon
 from cxg.corpus import GAP, TAGS, Corpus, Sentence
 
 _STRENGTHS = (0.0, *(2.0**power for power in range(WEAKEST, STRONGEST + 1)))
-_NOTHING = Members((), (), is_optional=False)
 _WORD, _LAST, _LAST_OF_OPTIONAL = range(len(TAGS), len(TAGS) + 3)
-"""A slot is sent as a series of tags and of `_WORD`s, which one of the other two ends."""
+"""A slot is sent as a series of tags and of `_WORD`s, which one of the other two ends. A sequel has none."""
 
 
 @attrs.define(eq=False)
 class Node:
     """A slot in a grammar's tree."""
 
-    members: Members = _NOTHING
+    members: Members = SEQUEL
     strength: float = 0.0
     children: list["Node"] = attrs.field(factory=list)
 
@@ -57,7 +59,7 @@ class _Code:
     def __init__(self, channel: Channel, root: Node) -> None:
         """Begin a message by passing its grammar."""
         self._channel, self._lexicon, self._tags = channel, Lexicon(channel), Contexts(END + 1)
-        self._more, self._parts, self._strengths = Contexts(2), Contexts(_LAST_OF_OPTIONAL + 1), Table(len(_STRENGTHS))
+        self._more, self._parts, self._strengths = map(Contexts, (2, _LAST_OF_OPTIONAL + 1, len(_STRENGTHS)))
         self._openers: dict[int | str, list[Node]] = defaultdict(list)
         for node in self._children(root, 0):
             members: list[int | str] = [*node.members.tags, *node.members.words]
@@ -66,17 +68,26 @@ class _Code:
         self._tag_counts, self._word_counts = Counter[int](), Counter[str]()
         self._taggings: dict[str, Counter[int]] = defaultdict(Counter)
         self._expected: list[Node] = []
+        self._sequels: dict[Node, Sequel] = defaultdict(Sequel)
         self._before = ("", END)
 
     def token(self, word: str, tag: int) -> tuple[str, int]:
         """Pass a word and its tag, or the end of a sentence, and return them."""
         context, (by_tag, by_word) = (self._before[1], self._before), self._boosts()
-        table, of_tags = self._tags.given(*context), by_tag.copy()
+        table = self._tags.given(*context)
+        sequels = [(node.strength, self._sequels[node]) for node in self._expected if node.members == SEQUEL]
+        baseline = table.probabilities(END + 1) if sequels else np.empty(0)
+        for strength, sequel in sequels:
+            for own, share in enumerate(sequel.probabilities(baseline).tolist()):
+                by_tag[own] += strength * share
+        of_tags = by_tag.copy()
         for (_, own), boost in by_word.items():
             of_tags[own] += boost
         tag = self._channel.send(Boosted(table, of_tags), END + 1, tag)
         share = table.probability(tag) + by_tag[tag]
         table.observe(tag)
+        for _, sequel in sequels:
+            sequel.observe(tag, baseline)
         if tag != END:
             boosts = {each: boost / share for (each, own), boost in by_word.items() if own == tag}
             word = self._lexicon.send(word, tag, *context, boosts=boosts)
@@ -115,9 +126,12 @@ class _Code:
                 break
             child = Node(self._members(known.members, depth))
             if depth:
-                level = self._channel.learn(self._strengths, len(_STRENGTHS), _STRENGTHS.index(known.strength))
-                child.strength = _STRENGTHS[level]
-            child.children = self._children(known, depth + 1)
+                table = self._strengths.given(child.members == SEQUEL)
+                child.strength = _STRENGTHS[
+                    self._channel.learn(table, len(_STRENGTHS), _STRENGTHS.index(known.strength))
+                ]
+            if child.members != SEQUEL:
+                child.children = self._children(known, depth + 1)
             children.append(child)
         return children
 
@@ -127,7 +141,7 @@ class _Code:
         tags: list[int] = []
         words: list[str] = []
         while True:
-            table = self._parts.given(bool(tags or words), bool(words), depth > 0)
+            table = self._parts.given(bool(tags or words), bool(words), min(depth, 2))
             part = self._channel.learn(table, _LAST_OF_OPTIONAL + 1, next(parts, last))
             if part >= _LAST:
                 return Members(tuple(tags), tuple(words), part == _LAST_OF_OPTIONAL)

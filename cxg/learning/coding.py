@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cxg.arrays import Floats, Ints
+from cxg.arrays import Flags, Floats, Ints
 from cxg.code.expectations import Text, Tree
 from cxg.code.fitting import Fit, first_gains, fit
+from cxg.code.sequels import with_sequels
 from cxg.corpus import Corpus
 from cxg.grammar import Construction, Kind
 from cxg.learning.closure import ALWAYS, Pattern, inflected, lengthened, narrowed
@@ -51,11 +52,15 @@ def learn_by_code(corpus: Corpus, domains: Mapping[str, str], floor: int) -> Cod
     lasts = np.flatnonzero(is_whole).astype(np.int32)
     is_whole[lasts] = first_gains(tree, lasts, len(corpus.words)) > tree.cost[lasts] / 2
     is_whole[lasts] &= _associations(grown, lasts, corpus.size) > tree.cost[lasts] / 2
-    found, curve = fit(tree, is_whole, len(corpus.words))
+    coded = with_sequels(tree, is_connected & (grown.lengths > 1), text)
+    is_sequel = np.arange(len(coded.parent)) >= len(is_whole)
+    found, curve = fit(coded, np.pad(is_whole, (0, is_sequel.sum())), len(corpus.words), is_sequel)
     connected: dict[Construction, float] = {}
     introducing: dict[Construction, float] = {}
-    worths = _worths(tree, found)
-    for node in sorted(np.flatnonzero(found.is_chosen & (grown.lengths > 1)).tolist(), key=lambda n: -worths[n]):
+    worths = _worths(coded, found, is_sequel)
+    for node in sorted(
+        np.flatnonzero(found.is_chosen[~is_sequel] & (grown.lengths > 1)).tolist(), key=lambda n: -worths[n]
+    ):
         pattern = Pattern(grown.path(node), starts[tree.first[node] : tree.first[node + 1]])
         for construction, is_unit in _written_out(pattern, grown, units):
             (connected if is_unit else introducing).setdefault(construction, worths[node])
@@ -72,9 +77,10 @@ def _associations(grown: Grown, nodes: Ints, words: int) -> Floats:
     return association(uses[nodes], uses[parents[nodes]], np.array([anywhere[grown.slots[n]] for n in nodes]) / words)
 
 
-def _worths(tree: Tree, found: Fit) -> Floats:
-    """Return what each chosen node saves, with its share of what the nodes above it do."""
+def _worths(tree: Tree, found: Fit, is_sequel: Flags) -> Floats:
+    """Return what each chosen node saves with its sequel, and with its share of what the nodes above it do."""
     worths, uses = found.worth * found.is_chosen, np.diff(tree.first)
+    worths[tree.parent[is_sequel]] += worths[is_sequel]
     for node in np.flatnonzero(found.is_chosen & (tree.parent != NONE)):
         worths[node] += worths[tree.parent[node]] * uses[node] / uses[tree.parent[node]]
     return worths

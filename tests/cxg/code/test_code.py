@@ -1,5 +1,7 @@
 from math import log
+from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +13,9 @@ from cxg.code.channels import Contexts
 from cxg.code.expectations import Members
 from cxg.code.lengths import Message, code_lengths
 from cxg.code.message import Node, read
-from cxg.corpus import TAG_IDS, Corpus, Sentence
+from cxg.code.sequels import tag_probabilities
+from cxg.code.words import END
+from cxg.corpus import GAP, TAG_IDS, Corpus, Sentence
 from cxg.grammar import Grammar
 from grammar_io.cxg.reader import parse_query
 from tests.cxg.helpers import constructions, corpora
@@ -76,3 +80,25 @@ def test_a_slot_that_the_code_cannot_send_only_leaves_its_construction_out():
     queries = tuple(map(parse_query, ["DET _{1,2} NOUN", '"det0"&DET NOUN', "ADJ? NOUN", "NOUN"]))
     text, planted = Corpus.of(language.sentences(100)), tuple(language.constructions)
     assert Message.of(Grammar(full=queries + planted), text).nats() == Message.of(Grammar(full=planted), text).nats()
+
+
+@given(corpora, st.booleans())
+def test_the_baselines_probabilities_of_all_tags_are_those_of_its_tables(text, by_word):
+    contexts, before, wanted = Contexts(END + 1), (GAP, GAP), []
+    for word, tag in zip(text.words.tolist(), text.tags.tolist(), strict=True):
+        table = contexts.given(*(before[1], before)[: 1 + by_word])
+        wanted.append(table.probabilities(END + 1))
+        table.observe(END if tag == GAP else tag)
+        before = word, tag
+    assert tag_probabilities(text, by_word=by_word) == approx(np.array(wanted).reshape(-1, END + 1), abs=1e-5)
+
+
+def test_a_construction_pays_by_what_follows_it_though_its_own_slots_are_no_surprise():
+    pytest.importorskip("constriction")
+    random = Random(0)
+    ways = [["ADP", "PRON", "ADV"], ["ADP", "PRON", "NOUN"], ["SCONJ", "PRON", "VERB"], ["SCONJ", "PRON", "AUX"]]
+    text = Corpus.of([Sentence([tag.lower() for tag in tags], tags) for tags in random.choices(ways, k=200)])
+    message = Message.of(Grammar(full=constructions("ADP PRON", "SCONJ PRON")), text)
+    assert len(message.constructions) == 2
+    assert baselines.class_bigram(text) - message.nats() == approx(200 * log(2), rel=0.35)
+    assert read(message.encode()) == list(text)
