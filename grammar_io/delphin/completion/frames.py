@@ -9,7 +9,7 @@ import attrs
 from grammar_io.delphin.additions import ANY_SORT, CONSTANT, Variable
 from grammar_io.delphin.completion.context import word_class
 from hrg.frameworks.delphin import MODIFIED, is_surface, predicate_class
-from hrg.frameworks.scopes import BODY, MODIFIER, Scopes
+from hrg.frameworks.scopes import BODY, MODIFIER, SAME_LABEL, Scopes
 from hrg.frameworks.semi import INTRINSIC, SemI
 from hrg.hypergraph import VARIABLE_TYPE
 
@@ -43,7 +43,8 @@ def uses(scopes: Scopes) -> dict[int, Use]:
             links[source].append((link.role, "H" if link.is_scopal else ""))
             if link.role == MODIFIED and target in links and not is_surface(label := scopes.predicates[source].label):
                 neighbours[source].add(">" + scopes.predicates[target].label)
-                neighbours[target].update(["<" + label] * (link.post == "EQ"))
+                if link.post == SAME_LABEL:
+                    neighbours[target].add("<" + label)
     found = {}
     for node, own in links.items():
         edge = scopes.predicates[node]
