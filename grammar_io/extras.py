@@ -13,11 +13,13 @@ def require(extra: str, *modules: str) -> None:
         raise UsageError(f"this needs the extra '{extra}' ({missing[0]} is missing): pip install \".[{extra}]\"")
 
 
+def cannot_have_gensim() -> bool:
+    """Whether gensim is missing because the extra leaves it out, on a Python where it cannot be installed."""
+    return sys.version_info[:2] > (3, 13) and find_spec("gensim") is None
+
+
 def require_gensim() -> None:
-    """Refuse to go on without gensim, which the extra leaves out where it cannot be installed."""
-    if sys.version_info[:2] > (3, 13) and find_spec("gensim") is None:
-        raise UsageError(
-            "training word vectors, or reading binary ones, needs gensim, which needs Python 3.13 or older: "
-            "use that, or give --vectors a text file, or --domains 0"
-        )
+    """Refuse to go on without gensim."""
+    if cannot_have_gensim():
+        raise UsageError("binary word vectors need gensim, and so Python 3.13 or older: give --vectors a text file")
     require("cxg", "gensim")

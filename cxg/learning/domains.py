@@ -14,6 +14,9 @@ MIN_FREQUENCY = 5
 """How often a word must occur to have a vector trained for it."""
 
 DIMENSIONS = 100
+_WINDOW = 2
+_SMOOTHING = 0.75
+"""The power of the contexts' frequencies, as in skip-gram's negative sampling."""
 WORDS_PER_DOMAIN = 3
 """A small vocabulary gets fewer domains, so that they have at least this many words on average."""
 
@@ -44,13 +47,39 @@ def train_vectors(corpus: Corpus, seed: int) -> dict[str, Floats]:
         _Text(corpus),
         sg=1,
         vector_size=DIMENSIONS,
-        window=2,
+        window=_WINDOW,
         min_count=MIN_FREQUENCY,
         epochs=epochs,
         workers=1,
         seed=seed,
     )
     return {word: model.wv[word] for word in words}
+
+
+def count_vectors(corpus: Corpus, seed: int) -> dict[str, Floats]:
+    """Return vectors like those of `train_vectors`, by the SVD of the words' positive PMI with their neighbours."""
+    from scipy.sparse import coo_matrix
+    from sklearn.utils.extmath import randomized_svd
+    from threadpoolctl import threadpool_limits
+
+    words, size = common_words(corpus, MIN_FREQUENCY), len(corpus.vocabulary)
+    if not words:
+        return {}
+    sentences, pairs = np.cumsum(corpus.words == GAP), []
+    for distance in range(1, _WINDOW + 1):
+        before, after = corpus.words[:-distance], corpus.words[distance:]
+        kept = (sentences[:-distance] == sentences[distance:]) & (before != GAP)
+        pairs += [(before[kept], after[kept]), (after[kept], before[kept])]
+    rows, columns = np.concatenate(pairs, axis=1)
+    table = coo_matrix((np.ones(len(rows)), (rows, columns)), (size, size))
+    table.sum_duplicates()
+    totals = np.bincount(rows, minlength=size)
+    contexts = totals**_SMOOTHING / max((totals**_SMOOTHING).sum(), 1)
+    table.data = np.maximum(np.log(table.data / totals[table.row] / contexts[table.col]), 0)
+    numbers = {word: number for number, word in enumerate(corpus.vocabulary)}
+    with threadpool_limits(1):
+        vectors, values, _ = randomized_svd(table.tocsr()[[numbers[w] for w in words]], DIMENSIONS, random_state=seed)
+    return dict(zip(words, vectors * np.sqrt(values), strict=True))
 
 
 def numbered_domains(vectors: Mapping[str, Floats], _corpus: Corpus, domains: int, seed: int) -> dict[str, str]:

@@ -15,7 +15,7 @@ from cxg.evaluation import Evaluation
 from cxg.grammar import Grammar, Level
 from cxg.inheritance import inheritance
 from cxg.learning.candidates import Counts, count_sequences, frequent_symbols
-from cxg.learning.domains import common_words, content_domains, numbered_domains, train_vectors
+from cxg.learning.domains import common_words, content_domains, count_vectors, numbered_domains, train_vectors
 from cxg.learning.passes import Candidates, CodePass, Pass, Run, stability_of
 from cxg.learning.segments import FOLDS, RESTARTS, Segments
 from cxg.learning.settings import Goal, Settings
@@ -26,7 +26,7 @@ from grammar_io.cxg import checkpoint as checkpoints
 from grammar_io.cxg import writer
 from grammar_io.cxg.checkpoint import Checkpoint
 from grammar_io.cxg.report import render_report
-from grammar_io.extras import require, require_gensim
+from grammar_io.extras import cannot_have_gensim, require, require_gensim
 from grammar_io.files import write_text
 from hrg.errors import UsageError
 from hrgkit.cxg.sources import CorpusSource, Location, sentences_of
@@ -97,7 +97,7 @@ def learn(
     settings.check()
     if settings.domains:
         require("cxg", "sklearn")
-        if not vectors:
+        if not (vectors or cannot_have_gensim()):
             require_gensim()
     elif vectors:
         raise UsageError("--vectors is of no use with --domains 0")
@@ -149,6 +149,9 @@ class _Job:
             text, seed = self.segments.training(), self.settings.seed
             if self.vectors:
                 vectors = read_vectors(self.vectors, common_words(text))
+            elif self.settings.domains and cannot_have_gensim():
+                self.progress.note("gensim does not run on this Python, so word vectors are counted, and not trained")
+                vectors = count_vectors(text, seed)
             else:
                 vectors = train_vectors(text, seed) if self.settings.domains else {}
             find = content_domains if self.settings.objective is Goal.CODE else numbered_domains
