@@ -97,6 +97,7 @@ class RuleIndex:
             self.additions[joint(left, right, roles)].update(parts)
         self._entry_rules = memoized(self._rules_by_predicate, 1 << 12)
         self.words = memoized(self._words, 1 << 15)
+        self.values = memoized(self._values, 1 << 12)
 
     def _head(self, label: int, rule: int) -> Head:
         return Head(label, math.log(self.tables.weights.item(rule)) - self._log_totals[label], rule)
@@ -153,6 +154,13 @@ class RuleIndex:
                         for body in self._word_bodies(number, text):
                             found[body].append(self._head(label, number))
         return found
+
+    def _values(self, text: str, predicate: str, name: str) -> set[str | None]:
+        """Return the values that a word's rules give a property of a predicate. `None` is for a rule without one."""
+        rules = [
+            self.tables.grammar.rules[head.rule] for heads in self.words(text, predicate).values() for head in heads
+        ]
+        return {dict(edge.properties).get(name) for rule in rules for edge in rule.edges if edge.label == predicate}
 
     def _rules_by_predicate(self, entry: int) -> dict[str | None, list[tuple[int, int]]]:
         """Return the labels and numbers of an entry's rules, by each predicate as written, or `None`."""

@@ -13,11 +13,12 @@ from hrg.forest.packed import Budget
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.frameworks.base import predicates_by_node
 from hrg.generation.aligned import EFFORTS, AlignedChart, Derived, Phrases
+from hrg.generation.demands import agreeing, selected_words
 from hrg.generation.joins import Joins
 from hrg.generation.orthography import Written, write
 from hrg.generation.rule_index import RuleIndex
 from hrg.generation.uses import use_scores
-from hrg.generation.word_search import Candidate, best_sentences
+from hrg.generation.word_search import Candidate, Needs, best_sentences
 from hrg.generation.wording import NO_NODE, Wording
 from hrg.hypergraph import AlignedGraph
 from hrg.lexicon import Lexicon
@@ -94,16 +95,18 @@ class SentenceMaker:
 
         Raises `NoParseError` if no predicate has a word.
         """
-        choices = self._wording.choices(self.shown(graph))
+        index = self._index(self._kind_of(graph))
+        choices = agreeing(self._wording.choices(self.shown(graph)), graph, index)
         sayable = {choice.node for choice in choices} - {NO_NODE}
         wanting = {e.nodes[0]: e.label for e, _ in graph.predicates() if e.constant or self._wording.needs_word(e)}
         left_out = tuple(sorted(label for node, label in wanting.items() if node not in sayable))
         if not sayable:
             raise NoParseError(f"no word says {', '.join(left_out)}" if left_out else "it has nothing to say")
         margin = -FALLBACK if k == 1 else float("inf")
-        propose = partial(best_sentences, state, choices, sayable & wanting.keys(), margin=margin, budget=budget)
+        needs = Needs(sayable & wanting.keys(), selected_words(choices, graph, self._tables.grammar.settings))
+        propose = partial(best_sentences, state, choices, needs, margin=margin, budget=budget)
         is_whole = not left_out and len(graph.hypergraph.components()) == 1
-        phrases = Phrases(Joins(self._index(self._kind_of(graph)), graph))
+        phrases = Phrases(Joins(index, graph))
         found: dict[str, Generated] = {}
         tried: set[tuple[Written, ...]] = set()
         for width, detours in _SEARCHES[: None if is_whole and len(graph.predicates()) <= _MOST_RETRIED else 1]:

@@ -17,6 +17,16 @@ _MOST_EMPTY = 6
 """So many words in a row may say no node."""
 _MET = 4
 """A lattice hears of so many beginnings for each that the beam keeps."""
+MISSING_WORD = -3.0
+"""The score of leaving out a word that a verb selects. A lower one forces the word in where it does not belong."""
+
+
+class Needs(NamedTuple):
+    """What a sentence has to say."""
+
+    nodes: Collection[int]
+    words: Sequence[Sequence[int]] = ()
+    """Places among the choices. It should have one word of each list."""
 
 
 class Candidate(NamedTuple):
@@ -29,19 +39,21 @@ class Candidate(NamedTuple):
 def best_sentences(
     state: WordState,
     choices: Sequence[WordChoice],
-    needed: Collection[int],
+    needs: Needs,
     width: int,
     margin: float,
     budget: Budget,
     detours: int = 0,
 ) -> list[Candidate]:
-    """Return sentences that say all the `needed` nodes, best first, down to `margin` below the best.
+    """Return sentences that say all the needed nodes, best first, down to `margin` below the best.
 
     With `detours`, beginnings that can go on alike are merged, and so many detours of the best sentence are added.
     """
     lattice = Lattice([choice.node for choice in choices])
     nodes = ints([choice.node for choice in choices])
-    is_empty, is_needed = nodes == NO_NODE, np.isin(nodes, list(needed))
+    is_empty, is_needed = nodes == NO_NODE, np.isin(nodes, list(needs.nodes))
+    settles = np.array([np.isin(np.arange(len(choices)), own) for own in needs.words], bool).reshape(-1, len(choices))
+    is_owed = np.ones((1, len(settles)), bool)
     said, styles = np.zeros((1, 0), np.int32), np.zeros((1, 0, 2), np.int32)
     totals, parents = np.zeros(1), ints([0])
     is_open = np.ones((1, len(choices)), bool)
@@ -55,6 +67,8 @@ def best_sentences(
         scores = np.where(is_open, totals[:, None] + answer.scores, -np.inf)
         if said.shape[1] >= _MOST_EMPTY:
             scores[np.ix_(is_empty[said[:, -_MOST_EMPTY:]].all(1), is_empty & (np.arange(len(choices)) > 0))] = -np.inf
+        penalties = MISSING_WORD * (is_owed.astype(float) @ ~settles)
+        scores[:, 0] += penalties[:, 0]
         for place in np.flatnonzero(~(is_open & is_needed).any(1) & (scores[:, 0] > floor)) if said.shape[1] else ():
             found.append(_candidate(choices, float(scores[place, 0]), said[place].tolist(), styles[place].tolist()))
             if detours:
@@ -65,7 +79,7 @@ def best_sentences(
             floor = max(found[0].score - margin, found[-1].score if len(found) == width else -np.inf)
         scores[:, 0] = -np.inf
         most = _MET * width if detours else width
-        best = np.argpartition(-scores, min(most, scores.size - 1), axis=None)[:most]
+        best = np.argpartition(-(scores + penalties), min(most, scores.size - 1), axis=None)[:most]
         best = np.sort(best[scores.flat[best] > floor])
         if detours:
             best = best[np.argsort(-scores.flat[best], kind="stable")]
@@ -74,6 +88,7 @@ def best_sentences(
         parents, chosen = map(ints, np.divmod(best, len(choices)))
         said, styles, totals = np.column_stack([said[parents], chosen]), styles[parents], scores.flat[best]
         is_open = is_open[parents] & (is_empty | (nodes != nodes[chosen, None]))
+        is_owed = is_owed[parents] & ~settles.T[chosen]
     found += [_candidate(choices, *detour) for detour in lattice.detours(detours)]
     found.sort(key=lambda candidate: -candidate.score)
     return [candidate for candidate in found if candidate.score >= found[0].score - margin]

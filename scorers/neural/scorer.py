@@ -53,7 +53,7 @@ class NeuralScorer:
         self._leaf_columns = np.zeros(len(tables.labels), np.int32)
         self._leaf_columns[self.leaf_labels] = np.arange(len(self.leaf_labels))
         self.properties = [read_properties(written) for written in vocabulary.properties]
-        self.property_rows = numbered(self.properties)
+        self.property_rows, self.fixed = numbered(self.properties), frozenset(vocabulary.fixed)
         shares = np.log(tables.production_weights / tables.label_weights[tables.production_labels])
         is_phrasal = np.diff(tables.production_children.offsets) > 0
         self.productions = (self.tuning.productions * shares * is_phrasal).astype(np.float32)

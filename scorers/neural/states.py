@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _WIDTH = 16
 _MOST_PHRASAL = 40
 """Of a production's rules, only so many of the heaviest are scored."""
+_FIXED = 12.0
+"""The bonus of a rule's own properties, for a predicate that hardly ever has others."""
 _GAPS = ints(distances(ints([(0, 1), *((gap + 1, gap + 2) for gap in range(64))]))[0, 1:])
 
 
@@ -164,7 +166,9 @@ class EmbeddingState:
         spans = self._in_batch([query.spans[own] for query, own in pairs])
         pointers, properties = self._run("annotations", spans, self._predicate_rows([edge.label for edge in edges]))
         usual = ints([self.scorer.property_rows.get(edge.properties, -1) for edge in edges])
-        properties[usual >= 0, usual[usual >= 0]] += self.scorer.tuning.own_properties
+        fixed, bonus = self.scorer.fixed, self.scorer.tuning.own_properties
+        bonuses = np.array([_FIXED if edge.label in fixed else bonus for edge in edges], np.float32)
+        properties[usual >= 0, usual[usual >= 0]] += bonuses[usual >= 0]
         if self.scorer.tuning.sorts:
             wanted = ints([sort for query, own in pairs for sort in self._sorts(query, own)])
             properties += self.scorer.sort_scores[wanted]

@@ -8,11 +8,11 @@ import numpy as np
 
 from hrg.arrays import Ints, Ragged, ints
 from hrg.extraction.templates import frame
-from hrg.frameworks.delphin import predicate_class, split_predicate
+from hrg.frameworks.delphin import is_surface, predicate_class, split_predicate
 from hrg.grammar import Rule, Template, without_properties
 from hrg.tables import Tables, numbered
 from scorers.neural.absorbed import learn_absences
-from scorers.neural.vocabulary import Vocabulary
+from scorers.neural.vocabulary import Vocabulary, write_properties
 from scorers.training.examples import Example
 
 _FREQUENT_PREDICATE = 40
@@ -21,6 +21,7 @@ _FREQUENT_PROPERTIES = 3
 _FREQUENT_NAME, _FREQUENT_TAG = 200, 20
 _ENOUGH_SENTENCES = 10_000
 """The floors above are for a treebank of this size or more, and shrink with a smaller one."""
+_FIXED_USES, _FIXED_SHARE = 200, 0.99
 
 
 class Described(NamedTuple):
@@ -81,6 +82,25 @@ def _words_and_predicates(example: Example) -> tuple[set[str], list[str]]:
     return {token.text.lower() for token in example.tokens}, [each.label for each in example.predicates]
 
 
+def fixed_predicates(tables: Tables, examples: Sequence[Example]) -> tuple[str, ...]:
+    """Return the frequent abstract predicates whose rules tell their properties."""
+    of_rules = [
+        {edge.label: write_properties(edge.properties) for edge in rule.edges if len(edge.nodes) == 1}
+        for rule in tables.grammar.rules
+    ]
+    uses: Counter[str] = Counter()
+    agreeing: Counter[str] = Counter()
+    for example in examples:
+        rules = {
+            (step.start, step.end, label): own for step in example.steps for label, own in of_rules[step.rule].items()
+        }
+        for label, start, end, properties in example.predicates:
+            if not is_surface(label):
+                uses[label] += 1
+                agreeing[label] += rules.get((start, end, label)) == properties
+    return tuple(sorted(label for label, n in uses.items() if n >= _FIXED_USES and agreeing[label] >= _FIXED_SHARE * n))
+
+
 def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | None) -> Described:
     """Choose what gets a row: whatever is frequent, and whatever had one in an `earlier` model."""
     scale = min(1.0, len(examples) / _ENOUGH_SENTENCES)
@@ -110,6 +130,7 @@ def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | 
         tables.roles,
         _at_least(properties, _FREQUENT_PROPERTIES * scale, earlier.properties if earlier else [""]),
         (earlier.absences if earlier else {}) | learn_absences(map(_words_and_predicates, examples)),
+        fixed_predicates(tables, examples),
     )
     bodies = numbered(bag[0] for bag in bags)
     rule_features = Ragged.of([[features[feature] for feature in bag if feature in features] for bag in bags])

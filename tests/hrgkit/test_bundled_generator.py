@@ -6,6 +6,9 @@ import pytest
 
 import hrgkit
 from hrg.generation import sentences
+from hrg.generation.demands import selected_words
+from hrg.generation.wording import NO_NODE
+from hrg.scoring import WordChoice
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +59,24 @@ def test_a_bad_record_stops_nothing_and_workers_change_nothing(hrg):
     alone, shared = (hrg("generate", "--jobs", jobs, stdin=f'{first}\n{{"nodes": 7}}\n{last}\n') for jobs in (1, 2))
     assert alone.stdout == shared.stdout == "Otters swim.\n\nShe slept.\n"
     assert "graph 2" in alone.stderr
+
+
+@pytest.mark.parametrize(
+    ("word", "wanted"),
+    [("hers", {"PERS": "3", "GEND": "f"}), ("ours", {"PERS": "1", "NUM": "pl"}), ("yours", {"PERS": "2"})],
+)
+def test_a_rare_pronoun_keeps_its_person_both_ways(parser, generator, word, wanted):
+    graph = parser.parse(f"Is this pen {word}?").dmrs()
+    [pronoun] = [node for node in graph.nodes if node.predicate == "pron"]
+    assert pronoun.properties.items() >= wanted.items()
+    assert word in [token.text for token in generator.generate(graph)[0].tokens]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [("They rely on luck.", [["on"]]), ("She listened to him.", [["to"]]), ("She listened.", []), ("He saw her.", [])],
+)
+def test_a_verb_selects_the_word_that_its_sense_names_only_with_its_last_argument(parser, text, wanted):
+    choices = [WordChoice(NO_NODE, word) for word in ("", "to", "on", "of")]
+    found = selected_words(choices, parser.parse(text).graph, parser.grammar.settings)
+    assert [[choices[place].text for place in own] for own in found] == wanted
