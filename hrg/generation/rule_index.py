@@ -18,6 +18,8 @@ from hrg.tables import Tables
 Nodes = tuple[int, ...]
 Role = tuple[int, int, str]
 """Source, target and label."""
+_USUAL = 0.1
+"""The least weight of a usual value, as a share of the commonest one's."""
 
 
 class Body(NamedTuple):
@@ -156,11 +158,14 @@ class RuleIndex:
         return found
 
     def _values(self, text: str, predicate: str, name: str) -> set[str | None]:
-        """Return the values that a word's rules give a property of a predicate. `None` is for a rule without one."""
-        rules = [
-            self.tables.grammar.rules[head.rule] for heads in self.words(text, predicate).values() for head in heads
-        ]
-        return {dict(edge.properties).get(name) for rule in rules for edge in rule.edges if edge.label == predicate}
+        """Return the usual values that a word's rules give a property of a predicate. `None` is for no value."""
+        weights: dict[str | None, float] = defaultdict(float)
+        for number in {head.rule for heads in self.words(text, predicate).values() for head in heads}:
+            rule = self.tables.grammar.rules[number]
+            for edge in rule.edges:
+                if edge.label == predicate:
+                    weights[dict(edge.properties).get(name)] += rule.weight
+        return {value for value, weight in weights.items() if weight >= _USUAL * max(weights.values())}
 
     def _rules_by_predicate(self, entry: int) -> dict[str | None, list[tuple[int, int]]]:
         """Return the labels and numbers of an entry's rules, by each predicate as written, or `None`."""

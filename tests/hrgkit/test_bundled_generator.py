@@ -66,10 +66,10 @@ def test_a_bad_record_stops_nothing_and_workers_change_nothing(hrg):
     [("hers", {"PERS": "3", "GEND": "f"}), ("ours", {"PERS": "1", "NUM": "pl"}), ("yours", {"PERS": "2"})],
 )
 def test_a_rare_pronoun_keeps_its_person_both_ways(parser, generator, word, wanted):
-    graph = parser.parse(f"Is this pen {word}?").dmrs()
+    graph = parser.parse(f"That house is {word}.").dmrs()
     [pronoun] = [node for node in graph.nodes if node.predicate == "pron"]
     assert pronoun.properties.items() >= wanted.items()
-    assert word in [token.text for token in generator.generate(graph)[0].tokens]
+    assert generator.generate(graph)[0].text == f"That house is {word}."
 
 
 @pytest.mark.parametrize(
