@@ -53,6 +53,12 @@ def split_predicate(label: str) -> SurfacePredicate | None:
     return SurfacePredicate(*found.groups()) if found else None
 
 
+def is_unknown(label: str) -> bool:
+    """Whether a predicate stands for a word that the grammar lacks."""
+    found = split_predicate(label)
+    return found is not None and found.is_unknown
+
+
 def prefix_of(label: str) -> str:
     """Return the prefix that a predicate stands for, if any: `_re-_a_again` stands for *re*."""
     lemma = lemma_of(label)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.frameworks.delphin import split_predicate
+from hrg.frameworks.delphin import is_unknown
 
 INTRINSIC = "ARG0"
 """The role of a predicate's own variable, which is no edge in a dependency graph."""
@@ -76,7 +76,7 @@ class SemI:
         """
         number = self.signature(predicate)
         if number is None:
-            return (parts := split_predicate(predicate)) is not None and parts.is_unknown
+            return is_unknown(predicate)
         synopses = self.signatures[number]
         return not synopses or any(each.roles.issuperset(roles) for each in synopses if each.declared or not declared)
 

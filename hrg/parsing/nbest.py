@@ -13,7 +13,7 @@ from hrg.derivation import Derivation, align
 from hrg.errors import HrgError, LimitError, NoParseError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Budget, Forest
-from hrg.frameworks.delphin import split_predicate
+from hrg.frameworks.delphin import is_unknown
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.cky_forest import string_forest
@@ -136,7 +136,7 @@ def _rivals(
 
 
 def _unknown_words(graph: AlignedGraph) -> int:
-    return sum(bool((parts := split_predicate(edge.label)) and parts.is_unknown) for edge, _ in graph.predicates())
+    return sum(is_unknown(edge.label) for edge, _ in graph.predicates())
 
 
 def _readings(wide: Decoded, n: int, best: float) -> Iterator[_Scored]:

@@ -69,6 +69,8 @@ class Tuning:
     """The score of properties that make an instance of what no quantifier binds, or the reverse."""
     absent_word: float = 0.0
     """The weight of the log-probability that a sense stands without the word that it names, where it does."""
+    needless_guess: float = 0.0
+    """The score of an unknown-word predicate that was never seen, for a word that the SEM-I gives a meaning."""
     own_properties: float = 0.0
     """The bonus of the properties that a predicate's own rule usually has."""
 
@@ -83,6 +85,7 @@ JOINT_TUNING: dict[str, Any] = {
     "invalid": -10.0,
     "sorts": -20.0,
     "absent_word": 2.0,
+    "needless_guess": -6.0,
     "own_properties": 1.0,
 }
 """What differs when a model is first tuned for the joint decoder."""

@@ -7,13 +7,14 @@ import attrs
 import numpy as np
 
 from hrg.arrays import Floats, Ragged, ints
+from hrg.frameworks.delphin import is_unknown
 from hrg.hypergraph import VARIABLE_TYPE
 from hrg.lexicon import Lexicon
 from hrg.memo import memoized
 from hrg.parsing.joint.confidence import Calibration
 from hrg.scoring import Sentence
 from hrg.tables import Tables, numbered
-from scorers.lexical_counts import Counts
+from scorers.lexical_counts import Counts, is_known
 from scorers.neural.absorbed import absorbed
 from scorers.neural.features import label_features, lexical_features, word_features
 from scorers.neural.manifest import Tuning
@@ -97,6 +98,9 @@ class NeuralScorer:
         places, lexemes, counts = self._counts.evidence(text, numbers)
         priors = np.frombuffer(bytearray(_FORBIDDEN * len(numbers)), np.float32)
         priors[places] = lexical_features(counts).dot(self._rule_counts)
+        if self.tuning.needless_guess and self._lexicon.listed(text):
+            guesses = [n for n in np.flatnonzero(~is_known(counts)).tolist() if is_unknown(lexemes[n])]
+            priors[places[guesses]] += self.tuning.needless_guess
         needs = zip(places.tolist(), map(self._absorbed, lexemes), strict=True)
         return LexicalPriors(priors.tobytes(), tuple([(place, need) for place, need in needs if need]))
 

@@ -114,6 +114,14 @@ def test_built_in_scorers_keep_the_contract(name):
     hrgkit.check_scorer(name, None, ["Otters doze.", "The heron that Tobo saw left in a hurry.", "Why?"])
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [("They were flirting dreadfully.", "_dreadful_a_to"), ("The picturebook fell.", "_picturebook_n_of")],
+)
+def test_a_word_of_the_lexicon_is_not_taken_for_an_unknown_one(parsers, text, wanted):
+    assert wanted in [edge.label for edge, _ in parsers["eds"].parse(text).graph.predicates()]
+
+
 def test_the_bundled_model_fits_its_budget():
     whole, generator = (sum(p.stat().st_size for p in (BUNDLED_MODEL / part).rglob("*")) for part in (".", "realizer"))
     assert whole - generator <= 60_000_000
