@@ -10,7 +10,7 @@ from hrg.grammar import Settings
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge
 from hrg.scoring import WordChoice
 
-_VERB = "v"
+_VERB, _HANDLE = "v", "h"
 
 
 def agreeing(choices: Sequence[WordChoice], graph: AlignedGraph, index: RuleIndex) -> list[WordChoice]:
@@ -35,7 +35,7 @@ def agreeing(choices: Sequence[WordChoice], graph: AlignedGraph, index: RuleInde
 def selected_words(choices: Sequence[WordChoice], graph: AlignedGraph, settings: Settings) -> list[list[int]]:
     """Return, for each verb that needs a word which its sense names, the places of those words among `choices`.
 
-    `_rely_v_on` needs *on* if an instance fills the last role that the SEM-I gives it.
+    `_rely_v_on` needs *on* if an instance fills the last role that the SEM-I gives it, an optional clause aside.
     """
     places = {choice.text: place for place, choice in enumerate(choices) if choice.node == NO_NODE and choice.text}
     instances = {edge.nodes[0] for edge, _ in graph.predicates() if _is_instance(edge, settings)}
@@ -44,7 +44,8 @@ def selected_words(choices: Sequence[WordChoice], graph: AlignedGraph, settings:
     found = []
     for edge, _ in graph.predicates():
         if settings.semi and (named := split_predicate(edge.label)) and named.part_of_speech == _VERB:
-            roles = [role for each in settings.semi.synopses(edge.label) if each.declared for role in each.roles]
+            arguments = [own for each in settings.semi.synopses(edge.label) if each.declared for own in each.arguments]
+            roles = [each.role for each in arguments if not (each.optional and each.sort == _HANDLE)]
             own = [places[word] for word in named.sense.split("-") if word in places]
             if own and roles and (edge.nodes[0], max(roles)) in filled:
                 found.append(own)
