@@ -75,12 +75,12 @@ def run() -> None:
             signal.signal(number, _terminate)
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:
-        try:
-            with paused_collector():
+        with paused_collector():
+            try:
                 app(arguments, prog_name="hrg")
-        finally:
-            gc.freeze()  # Or Python spends a third of a second at exit, looking for cycles in its modules.
-            sys.stdout.flush()
+            finally:
+                gc.freeze()  # Or Python spends a third of a second at exit, looking for cycles in its modules.
+                sys.stdout.flush()
     except _Terminated as stop:
         signal.raise_signal(*stop.args)
     except Exception as error:
