@@ -138,6 +138,17 @@ class Wording:
             found.append(word)
         return found
 
+    def unprefixed(self, utterance: Utterance) -> Utterance:
+        """Return an utterance as the scorer is shown it: without the prefixes that `prefixed` adds."""
+        placed, words = self.prefixes.placed(utterance.graph), []
+        for word in utterance.words:
+            prefix = placed.by_host.get(word.node, "")
+            stem = word.text[len(prefix) :].removeprefix("-")
+            if word.node in placed.hosts or (prefix and not (stem and word.text.lower().startswith(prefix))):
+                return utterance
+            words.append(word._replace(text=stem) if prefix else word)
+        return Utterance(self.prefixes.removed(utterance.graph), words)
+
     def usual(self, text: str) -> str:
         """Return a word in lower case; of two forms that depend on the next word, the commoner."""
         lower = text.lower()

@@ -81,7 +81,7 @@ class RealizerTask:
         grammar, self._options = dataset.tables.grammar, options
         own = [utterance(example, grammar) for example in dataset.examples]
         wording = learn_wording(own, listed)
-        own = [each for each in own if len(each.words) <= LONGEST and each.graph.predicates()]
+        own = [wording.unprefixed(each) for each in own if len(each.words) <= LONGEST and each.graph.predicates()]
         views = [view for (kind, _), view in VIEWS.items() if kind == grammar.settings.graph]
         self._count = len(own)
         self._utterances = own + [Utterance(view.graph(graph), words) for view in views for graph, words in own]

@@ -1,7 +1,7 @@
 import pytest
 
 from hrg.generation.orthography import Written
-from hrg.generation.wording import Wording, main_predicate
+from hrg.generation.wording import Utterance, Wording, main_predicate
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 
 RE = "_re-_a_again"
@@ -40,6 +40,19 @@ def test_the_scorer_sees_a_plain_verb_with_its_own_tense_and_the_prefixes_place(
     assert plain.hypergraph.edges == (Edge("_pay_v_1", (0,), None, (("TENSE", "past"), ("PROG", "+"))),)
     assert plain.top == plain.index == 0
     assert {choice.text for choice in WORDING.choices(plain) if choice.node == 0} == {"pay", "paid"}
+
+
+@pytest.mark.parametrize(("text", "wanted"), [("Repaid", "paid"), ("re-paid", "paid")])
+def test_the_scorer_learns_from_what_it_will_be_shown(text, wanted):
+    graph = graph_of("_pay_v_1")
+    shown = WORDING.unprefixed(Utterance(graph, [Written(0, text, False)]))
+    assert shown == (WORDING.prefixes.removed(graph), [Written(0, wanted, False)])
+
+
+@pytest.mark.parametrize("words", [[(0, "paid")], [(0, "re")], [(1, "re"), (0, "repaid")]])
+def test_words_that_do_not_show_the_prefix_as_usual_keep_their_graph(words):
+    utterance = Utterance(graph_of("_pay_v_1"), [Written(*word, False) for word in words])
+    assert WORDING.unprefixed(utterance) == utterance
 
 
 def test_a_prefix_without_a_host_is_left_to_the_scorer():
