@@ -301,7 +301,8 @@ class Grammar:
 
     @cached_property
     def is_synchronous(self) -> bool:
-        return any(not isinstance(symbol, Nonterminal) for rule in self.rules for symbol in rule.symbols)
+        rules = reversed(self.rules)  # A model's rules are unpacked as they are read, and its words come last.
+        return any(not isinstance(symbol, Nonterminal) for rule in rules for symbol in rule.symbols)
 
     @cached_property
     def label_totals(self) -> dict[Label, float]:

@@ -1,5 +1,6 @@
 """Generation with a scorer of words: it proposes sentences, and the grammar must derive each with the graph."""
 
+import math
 from contextlib import nullcontext, suppress
 from functools import cache, partial
 from typing import NamedTuple
@@ -102,7 +103,7 @@ class SentenceMaker:
         left_out = tuple(sorted(label for node, label in wanting.items() if node not in sayable))
         if not sayable:
             raise NoParseError(f"no word says {', '.join(left_out)}" if left_out else "it has nothing to say")
-        margin = -FALLBACK if k == 1 else float("inf")
+        margin = -FALLBACK if k == 1 else math.inf
         needs = Needs(sayable & wanting.keys(), selected_words(choices, graph, self._tables.grammar.settings))
         propose = partial(best_sentences, state, choices, needs, margin=margin, budget=budget)
         is_whole = not left_out and len(graph.hypergraph.components()) == 1
@@ -115,22 +116,30 @@ class SentenceMaker:
             with suppress(LimitError) if found else nullcontext():  # A fallback is better than no sentence.
                 for candidate in propose(width + 2 * k - 2, detours=detours):
                     best = sorted((each.score for each in found.values()), reverse=True)
-                    if len(best) >= k and candidate.score <= best[k - 1] and not uses:
+                    floor = best[k - 1] if len(best) >= k and not uses else -math.inf
+                    if candidate.score <= floor:
                         break
                     if (words := tuple(candidate.words)) in tried:
                         continue
                     tried.add(words)
                     steps = (_STEPS if len(found) < k else _SPARE_STEPS) if is_whole else 0
-                    sentence = self._derived(phrases, candidate, uses, left_out, steps)
-                    if sentence.text not in found or sentence.score > found[sentence.text].score:
+                    sentence = self._derived(phrases, candidate, uses, left_out, steps, floor)
+                    if sentence and (sentence.text not in found or sentence.score > found[sentence.text].score):
                         found[sentence.text] = sentence
         if not found:
             raise NoParseError("the scorer forbids every sentence")
         return sorted(found.values(), key=lambda each: -each.score)[:k]
 
     def _derived(
-        self, phrases: Phrases, candidate: Candidate, uses: UseState | None, left_out: tuple[str, ...], steps: int
-    ) -> Generated:
+        self,
+        phrases: Phrases,
+        candidate: Candidate,
+        uses: UseState | None,
+        left_out: tuple[str, ...],
+        steps: int,
+        floor: float,
+    ) -> Generated | None:
+        """Return a candidate with its derivation, unless it is a fallback that scores no more than `floor`."""
         graph = phrases.joins.graph
         words = self._wording.prefixed(graph, candidate.words)
         kind, (text, tokens) = self._kind_of(graph), write(words, self._wording.alternations)
@@ -140,6 +149,8 @@ class SentenceMaker:
             with suppress(LimitError):
                 derived = next(filter(None, map(chart.derive, EFFORTS)), None)
         score = candidate.score + (0 if derived else FALLBACK)
+        if score <= floor:
+            return None
         derived = derived or chart.pieced()
         if uses:
             score += float(use_scores(uses, _use_query(graph, derived)).sum())

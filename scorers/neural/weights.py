@@ -2,7 +2,8 @@
 
 A large matrix is stored as int8 with a scale for each row, and the rest as float16. A network asks for `NAME`, which
 is widened to float32, or for the stored form: `NAME:rows`, `NAME:columns` (transposed), `NAME:scale`
-and `NAME:zero`. The matrices of the packed encoder's products use seven bits, so that no processor's sums overflow.
+and `NAME:zero`. The matrices that the packed encoder and the generator's steps multiply by use seven bits, so that no
+processor's sums overflow.
 """
 
 from collections.abc import Collection, Mapping
@@ -19,12 +20,18 @@ _LARGE = 30_000
 """Elements."""
 
 
+def is_large(values: Floats) -> bool:
+    """Whether a parameter is a matrix that is worth storing in int8."""
+    return values.ndim == 2 and values.size >= _LARGE
+
+
 def shrink(parameters: Mapping[str, Floats], multiplied: Collection[str] = ()) -> Arrays:
     """Return the parameters as they are stored. Those that are `multiplied` lie in memory as their products want."""
     stored: Arrays = {}
     for name, values in parameters.items():
-        is_large = values.size >= _LARGE or name == WORDS
-        if name in multiplied or (values.ndim == 2 and is_large and not name.endswith("_scores")):  # Ends in a bias.
+        if (
+            name in multiplied or name == WORDS or (is_large(values) and not name.endswith("_scores"))
+        ):  # Ends in a bias.
             scale = np.maximum(np.abs(values).max(axis=1), np.float32(1e-12)) / (63 if name in multiplied else 127)
             small = np.rint(values / scale[:, None]).astype(np.int8, order="F" if name in multiplied else "C")
             stored[name], stored[f"{name}:scale"] = small, scale

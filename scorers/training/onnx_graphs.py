@@ -62,6 +62,12 @@ def trace(network: nn.Module, method: Callable[..., Any], example: Sequence[Tens
     return model
 
 
+def multiplied(model: onnx.ModelProto) -> set[str]:
+    """Return the names of the matrices that a network's linear layers multiply by."""
+    transposed = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "Transpose"}
+    return {transposed[n.input[1]] for n in model.graph.node if n.op_type == "MatMul" and n.input[1] in transposed}
+
+
 def quantised(model: onnx.ModelProto, stored: Arrays) -> onnx.ModelProto:
     """Return a copy that multiplies by large matrices in int8, and widens only the embeddings that it looks up."""
     result = onnx.ModelProto()

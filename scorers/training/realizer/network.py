@@ -75,12 +75,12 @@ class _Recurrence(nn.Module):
     def step(self, states: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
         """Go on by one word for each of `[1, T, width]` states, from the LSTM's `[T, 2 * size]` state and cell."""
         lstm, size = dict(self.lstm.named_parameters()), self.lstm.hidden_size
-        gates = functional.linear(self.before(states[0]), lstm["weight_ih_l0"], lstm["bias_ih_l0"])
-        gates = gates + functional.linear(cells[:, :size], lstm["weight_hh_l0"], lstm["bias_hh_l0"])
-        enter, forget, new, leave = gates.split([size] * 4, 1)
+        gates = functional.linear(self.before(states), lstm["weight_ih_l0"], lstm["bias_ih_l0"])
+        gates = gates + functional.linear(cells[None, :, :size], lstm["weight_hh_l0"], lstm["bias_hh_l0"])
+        enter, forget, new, leave = gates[0].split([size] * 4, 1)
         cell = forget.sigmoid() * cells[:, size:] + enter.sigmoid() * new.tanh()
         hidden = leave.sigmoid() * cell.tanh()
-        return states + self.out(hidden), torch.cat([hidden, cell], 1)
+        return states + self.out(hidden[None]), torch.cat([hidden, cell], 1)
 
 
 class Realizer(nn.Module):

@@ -179,9 +179,8 @@ class RealizerTask:
 
 
 def export(network: Realizer, description: Description, model: Path, record: dict[str, Any]) -> None:
-    """Write the realizer's files into a model folder."""
+    """Write the realizer's files into a model folder. Its step, which runs for every word, multiplies in int8."""
     network.cpu().eval()
-    stored = weights.shrink({name: values.detach().numpy() for name, values in network.named_parameters()})
     shape, zeros = description.shape, partial(torch.zeros, dtype=torch.int64)
     inputs = [
         torch.rand(1, 3, shape.width),
@@ -196,6 +195,10 @@ def export(network: Realizer, description: Description, model: Path, record: dic
         files.START: onnx_graphs.trace(network, network.start, inputs),
         files.STEP: onnx_graphs.trace(network, network.step, [*network.start(*inputs), inputs[3], *history, cells]),
     }
+    parameters = {name: values.detach().numpy() for name, values in network.named_parameters()}
+    large = {name for name, values in parameters.items() if weights.is_large(values)}
+    stored = weights.shrink(parameters, large & onnx_graphs.multiplied(graphs[files.STEP]))
+    graphs[files.STEP] = onnx_graphs.quantised(graphs[files.STEP], stored)
     requests = {name: onnx_graphs.declare_weights(graph, stored) for name, graph in graphs.items()}
     for name, graph in graphs.items():
         onnx_graphs.save(graph, model / name)
