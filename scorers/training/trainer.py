@@ -1,5 +1,6 @@
 """The training loop: the learning rate, and checkpoints."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,11 @@ _WARM_UP = 0.02
 _HOLD = 0.3
 """The rate rises until `_WARM_UP` of the run, holds until `_HOLD`, then falls to zero."""
 _LARGEST_GRADIENT = 5.0
+
+# On a CPU, PyTorch and oneDNN each keep 1,024 kernels, one for each shape. Nearly every batch has new shapes, so a
+# long run would hold many gigabytes that it never uses again. Both read these before their first product.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
 
 
 class Task(Protocol):
