@@ -1,7 +1,7 @@
 """The realizer's batches and loss, and its export."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -96,7 +96,7 @@ class RealizerTask:
         self._is_lexical, self._is_property = (
             np.array([name.startswith(kind) for name in names]) for kind in (features.LEXICAL, features.PROPERTY)
         )
-        self._preparer = Preparer(cache(self._lesson), len(self._utterances), processes)
+        self._preparer = Preparer(self._lesson, len(self._utterances), processes)
         torch.manual_seed(options.seed)
         self.modules = Realizer(self.description.shape, len(names), features.count_relations(roles), _DROPOUT)
         self.modules.to(device)
