@@ -29,9 +29,8 @@ def shrink(parameters: Mapping[str, Floats], multiplied: Collection[str] = ()) -
     """Return the parameters as they are stored. Those that are `multiplied` lie in memory as their products want."""
     stored: Arrays = {}
     for name, values in parameters.items():
-        if (
-            name in multiplied or name == WORDS or (is_large(values) and not name.endswith("_scores"))
-        ):  # Ends in a bias.
+        ends_in_bias = name.endswith("_scores")
+        if name in multiplied or name == WORDS or (is_large(values) and not ends_in_bias):
             scale = np.maximum(np.abs(values).max(axis=1), np.float32(1e-12)) / (63 if name in multiplied else 127)
             small = np.rint(values / scale[:, None]).astype(np.int8, order="F" if name in multiplied else "C")
             stored[name], stored[f"{name}:scale"] = small, scale

@@ -62,9 +62,14 @@ def trace(network: nn.Module, method: Callable[..., Any], example: Sequence[Tens
     return model
 
 
+def _transposed(model: onnx.ModelProto) -> dict[str, str]:
+    """Return what each `Transpose` reads, by its output. A linear layer is traced as a `MatMul` by such an output."""
+    return {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "Transpose"}
+
+
 def multiplied(model: onnx.ModelProto) -> set[str]:
     """Return the names of the matrices that a network's linear layers multiply by."""
-    transposed = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "Transpose"}
+    transposed = _transposed(model)
     return {transposed[n.input[1]] for n in model.graph.node if n.op_type == "MatMul" and n.input[1] in transposed}
 
 
@@ -73,7 +78,7 @@ def quantised(model: onnx.ModelProto, stored: Arrays) -> onnx.ModelProto:
     result = onnx.ModelProto()
     result.CopyFrom(model)
     small = {name for name in stored if f"{name}:scale" in stored}
-    transposed = {n.output[0]: n.input[0] for n in model.graph.node if n.op_type == "Transpose" and n.input[0] in small}
+    transposed = {output: name for output, name in _transposed(model).items() if name in small}
     nodes: list[onnx.NodeProto] = []
     levelled = set()
     for node in model.graph.node:

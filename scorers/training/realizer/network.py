@@ -75,6 +75,7 @@ class _Recurrence(nn.Module):
     def step(self, states: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
         """Go on by one word for each of `[1, T, width]` states, from the LSTM's `[T, 2 * size]` state and cell."""
         lstm, size = dict(self.lstm.named_parameters()), self.lstm.hidden_size
+        # With three axes a linear layer is traced as `MatMul`, which the export makes int8. With two it is `Gemm`.
         gates = functional.linear(self.before(states), lstm["weight_ih_l0"], lstm["bias_ih_l0"])
         gates = gates + functional.linear(cells[None, :, :size], lstm["weight_hh_l0"], lstm["bias_hh_l0"])
         enter, forget, new, leave = gates[0].split([size] * 4, 1)

@@ -106,6 +106,7 @@ class RealizerTask:
         ]
 
     def _lesson(self, place: int) -> Lesson:
+        """Describe an utterance anew. Small arrays that are kept between steps fragment the heap, by gigabytes."""
         return lesson(self._describer, *self._utterances[place])
 
     def epoch(self, epoch: int) -> list[Plan]:
