@@ -10,10 +10,10 @@ from grammar_io.treebanks import gold_items, read_treebanks
 from hrg.extraction.derive import Item
 from hrg.parsing.pipeline import Pipeline
 from hrgkit import Evaluation, Parser
-from hrgkit.batching import batched, paused_collector
 from hrgkit.evaluation.accuracy import judge
 from hrgkit.evaluation.report import add_outcomes
 from hrgkit.options import BUNDLED_MODEL
+from hrgkit.runtime.batching import batched, paused_collector
 from scorers.lookup import find_scorer
 from scorers.neural.model import Model
 from scorers.neural.runtime import OnnxNetworks

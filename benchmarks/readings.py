@@ -15,7 +15,7 @@ from hrg.frameworks import FRAMEWORKS
 from hrg.hypergraph import AlignedGraph
 from hrg.metrics.edm import core_triples
 from hrgkit import Parse, Parser
-from hrgkit.batching import batch_size, batched, paused_collector
+from hrgkit.runtime.batching import batch_size, batched, paused_collector
 
 READINGS = 10
 THRESHOLDS = (0.0, 0.5, 0.7, 0.9, 0.97)

@@ -14,7 +14,7 @@ from hrg.extraction.derive import extract
 from hrg.frameworks import GraphKind
 from hrg.grammar import Recipe
 from hrg.hypergraph import AlignedGraph, Hypergraph
-from hrgkit.batching import paused_collector
+from hrgkit.runtime.batching import paused_collector
 
 KINDS: tuple[GraphKind, ...] = ("eds", "dmrs")
 

@@ -23,7 +23,7 @@ def convert(
     encoding: shared.Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Rewrite a Bolinas grammar as .shrg, or a file of graphs in another format."""
-    from hrgkit.conversion import converted
+    from hrgkit.workbench.conversion import converted
 
     if output:
         check_writable(output, path)

@@ -69,7 +69,7 @@ def learn(
     """Learn a grammar. After an interruption, the same command resumes."""
     from grammar_io.cxg.tables import evaluation_table
     from hrgkit import cxg
-    from hrgkit.parallel import Workers
+    from hrgkit.runtime.parallel import Workers
 
     check_writable(output, vectors, *corpus)
     if report:
@@ -135,7 +135,7 @@ def match(
 ) -> None:
     """Find or count a grammar's constructions in a corpus."""
     from hrgkit import cxg
-    from hrgkit.parallel import Workers
+    from hrgkit.runtime.parallel import Workers
 
     if output:
         check_writable(output, grammar, *corpus)
@@ -161,7 +161,7 @@ def search(
     is one to three words.
     """
     from hrgkit import cxg
-    from hrgkit.parallel import Workers
+    from hrgkit.runtime.parallel import Workers
 
     if output:
         check_writable(output, *corpus)
@@ -212,7 +212,7 @@ def compare(
     from cxg.keyness import Contrast
     from grammar_io.cxg.tables import record_lines
     from hrgkit import cxg
-    from hrgkit.parallel import Workers
+    from hrgkit.runtime.parallel import Workers
 
     if output:
         check_writable(output, grammar, first, second)

@@ -48,7 +48,7 @@ def generate(
     """Turn graphs into sentences, by default with the bundled English model; find derivations; or draw samples."""
     from hrgkit.generator import Generator
     from hrgkit.options import GeneratorOptions, find_source
-    from hrgkit.parallel import Workers
+    from hrgkit.runtime.parallel import Workers
     from hrgkit.streams.generate import OutputOptions, generate_files, sample_outputs
 
     if sample and (files or source or kbest):

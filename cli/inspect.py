@@ -41,7 +41,7 @@ def inspect(
 ) -> None:
     """Count a grammar's rules, look some up, draw them or check them."""
     from grammar_io.graphs import svg
-    from hrgkit.inspection import GrammarFile, summarize
+    from hrgkit.workbench.inspection import GrammarFile, summarize
 
     if format and (check or treebank or as_json):
         raise UsageError("--format writes a picture, so it does not go with --check, --treebank or --json")

@@ -28,7 +28,7 @@ from cli import (
 from cli.console import say
 from grammar_io.delphin import ignore_warnings
 from hrg.errors import HrgError
-from hrgkit.batching import paused_collector
+from hrgkit.runtime.batching import paused_collector
 
 app = typer.Typer(
     help="Synchronous hyperedge replacement grammars: from sentences to semantic graphs.",

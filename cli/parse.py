@@ -53,7 +53,7 @@ def parse(
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Turn sentences into graphs, by default with the bundled English model."""
-    from hrgkit.parallel import Workers
+    from hrgkit.runtime.parallel import Workers
     from hrgkit.streams.parse import parse_lines
     from hrgkit.streams.records import LineOptions
 

@@ -15,7 +15,7 @@ from grammar_io.lines import STANDARD_INPUT
 from hrgkit.progress import Progress
 
 if TYPE_CHECKING:
-    from hrgkit.searching import Hit
+    from hrgkit.workbench.searching import Hit
 
 
 class _Tally(Progress):

@@ -28,7 +28,7 @@ def test(
     from hrg.forest.packed import BUDGET
     from hrgkit.options import ParserOptions, find_source
     from hrgkit.parser import Parser
-    from hrgkit.suites import readings_text, run_suite
+    from hrgkit.workbench.suites import readings_text, run_suite
 
     if update and suite == STANDARD_INPUT:
         raise UsageError("--update rewrites the suite, so that must be a file")

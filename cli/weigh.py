@@ -24,8 +24,8 @@ def weigh(
     grammar_encoding: shared.GrammarEncoding = None,
 ) -> None:
     """Learn a grammar's weights from strings, graphs or pairs, by inside-outside EM."""
-    from hrgkit.estimation import read_examples, save_weights, weigh
-    from hrgkit.loading import load_grammar
+    from hrgkit.runtime.loading import load_grammar
+    from hrgkit.workbench.estimation import read_examples, save_weights, weigh
 
     check_writable(output, *files)
     grammar_encoding = shared.grammar_encoding(grammar, grammar_encoding, encoding)

@@ -6,12 +6,12 @@ from typing import overload
 
 import attrs
 
+from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.frameworks.base import GraphView
 from hrg.grammar import Grammar, Rule
 from hrg.hypergraph import Edge
-from hrg.tables import Tables
 from hrg.traversal import pop_last, postorder
 
 

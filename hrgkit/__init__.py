@@ -13,31 +13,31 @@ if TYPE_CHECKING:
     from hrg.errors import UsageError as UsageError
     from hrg.grammar import Grammar as Grammar
     from hrg.grammar import Recipe as Recipe
-    from hrgkit.conversion import convert as convert
-    from hrgkit.devices import compare_devices as compare_devices
-    from hrgkit.drawing import draw as draw
-    from hrgkit.estimation import weigh as weigh
     from hrgkit.evaluation.accuracy import evaluate as evaluate
     from hrgkit.evaluation.accuracy import score as score
+    from hrgkit.evaluation.devices import compare_devices as compare_devices
     from hrgkit.evaluation.mdl import description_length as description_length
     from hrgkit.evaluation.report import Evaluation as Evaluation
-    from hrgkit.extraction import extract as extract
+    from hrgkit.evaluation.scorer_contract import check_scorer as check_scorer
     from hrgkit.generator import Generator as Generator
-    from hrgkit.gold import gold_queries as gold_queries
-    from hrgkit.inspection import check_grammar as check_grammar
-    from hrgkit.loading import load_grammar as load_grammar
-    from hrgkit.loading import save_grammar as save_grammar
+    from hrgkit.integrations.profiles import process as process
     from hrgkit.options import ParserOptions as ParserOptions
-    from hrgkit.parallel import Workers as Workers
     from hrgkit.parser import Parser as Parser
-    from hrgkit.processing import process as process
     from hrgkit.progress import Progress as Progress
     from hrgkit.results import Parse as Parse
     from hrgkit.results import Ranking as Ranking
-    from hrgkit.scorer_contract import check_scorer as check_scorer
-    from hrgkit.searching import search as search
-    from hrgkit.suites import run_suite as run_suite
-    from hrgkit.training import train as train
+    from hrgkit.runtime.loading import load_grammar as load_grammar
+    from hrgkit.runtime.loading import save_grammar as save_grammar
+    from hrgkit.runtime.parallel import Workers as Workers
+    from hrgkit.training.extraction import extract as extract
+    from hrgkit.training.gold_queries import gold_queries as gold_queries
+    from hrgkit.training.models import train as train
+    from hrgkit.workbench.conversion import convert as convert
+    from hrgkit.workbench.drawing import draw as draw
+    from hrgkit.workbench.estimation import weigh as weigh
+    from hrgkit.workbench.inspection import check_grammar as check_grammar
+    from hrgkit.workbench.searching import search as search
+    from hrgkit.workbench.suites import run_suite as run_suite
     from scorers.training.options import TrainingOptions as TrainingOptions
 
 _HOMES = {
@@ -56,24 +56,24 @@ _HOMES = {
     "Recipe": "hrg.grammar",
     "TrainingOptions": "scorers.training.options",
     "UsageError": "hrg.errors",
-    "Workers": "hrgkit.parallel",
-    "check_grammar": "hrgkit.inspection",
-    "check_scorer": "hrgkit.scorer_contract",
-    "compare_devices": "hrgkit.devices",
-    "convert": "hrgkit.conversion",
+    "Workers": "hrgkit.runtime.parallel",
+    "check_grammar": "hrgkit.workbench.inspection",
+    "check_scorer": "hrgkit.evaluation.scorer_contract",
+    "compare_devices": "hrgkit.evaluation.devices",
+    "convert": "hrgkit.workbench.conversion",
     "description_length": "hrgkit.evaluation.mdl",
-    "draw": "hrgkit.drawing",
+    "draw": "hrgkit.workbench.drawing",
     "evaluate": "hrgkit.evaluation.accuracy",
-    "extract": "hrgkit.extraction",
-    "gold_queries": "hrgkit.gold",
-    "load_grammar": "hrgkit.loading",
-    "process": "hrgkit.processing",
-    "run_suite": "hrgkit.suites",
-    "save_grammar": "hrgkit.loading",
+    "extract": "hrgkit.training.extraction",
+    "gold_queries": "hrgkit.training.gold_queries",
+    "load_grammar": "hrgkit.runtime.loading",
+    "process": "hrgkit.integrations.profiles",
+    "run_suite": "hrgkit.workbench.suites",
+    "save_grammar": "hrgkit.runtime.loading",
     "score": "hrgkit.evaluation.accuracy",
-    "search": "hrgkit.searching",
-    "train": "hrgkit.training",
-    "weigh": "hrgkit.estimation",
+    "search": "hrgkit.workbench.searching",
+    "train": "hrgkit.training.models",
+    "weigh": "hrgkit.workbench.estimation",
 }
 __all__ = sorted(_HOMES)
 

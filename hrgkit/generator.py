@@ -14,19 +14,19 @@ from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Budget
 from hrg.forest.semirings import count
 from hrg.frameworks import GraphKind
-from hrg.generation.graph_parser import GraphParser
+from hrg.generation.graph_parsing.graph_parser import GraphParser
 from hrg.generation.realization import realize, string_name
 from hrg.generation.sampling import SIZE, Sampler
-from hrg.generation.sentences import SentenceMaker
+from hrg.generation.search.sentences import SentenceMaker
 from hrg.grammar import Grammar
 from hrg.hypergraph import AlignedGraph
 from hrg.scoring import GraphScorer, UseState, WordState
 from hrg.traversal import postorder
-from hrgkit.feedback import explain_graph
-from hrgkit.loading import load_generation
+from hrgkit.diagnosis import explain_graph
 from hrgkit.options import GeneratorOptions
 from hrgkit.responses import generation_response
 from hrgkit.results import Parse, Ranking, as_graph, check_k
+from hrgkit.runtime.loading import load_generation
 from scorers.choices import GraphScorerChoice
 
 

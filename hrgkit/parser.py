@@ -12,6 +12,7 @@ import attrs
 from grammar_io.delphin.completion.supplement import Supplement
 from grammar_io.delphin.completion.table import Completion
 from grammar_io.files import DEFAULT_ENCODING
+from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation
 from hrg.errors import HrgError, NoParseError, UsageError
 from hrg.features import as_written
@@ -21,19 +22,18 @@ from hrg.frameworks import GraphKind
 from hrg.grammar import Grammar
 from hrg.parsing.pipeline import Analysis, Pipeline
 from hrg.policy import DecoderName
-from hrg.tables import compile_grammar
 from hrg.text.sentences import split_sentences
 from hrg.text.tokens import Token
 from hrg.views import view_grammar
-from hrgkit.batching import batch_size, batched
-from hrgkit.loading import load_pipeline
 from hrgkit.options import MOST_READINGS, ParserOptions, find_source
 from hrgkit.results import Parse, Ranking, check_k, viewed
+from hrgkit.runtime.batching import batch_size, batched
+from hrgkit.runtime.loading import load_pipeline
 from scorers.choices import AddedChoices, ScorerChoice, added_scorers
 from scorers.devices import CUDA, Device
 
 if TYPE_CHECKING:
-    from hrgkit.feedback import SentenceFeedback
+    from hrgkit.diagnosis import SentenceFeedback
 
 
 class Tokenized(NamedTuple):
@@ -247,7 +247,7 @@ class Parser:
 
     @cached_property
     def _feedback(self) -> "SentenceFeedback":
-        from hrgkit.feedback import SentenceFeedback
+        from hrgkit.diagnosis import SentenceFeedback
 
         return SentenceFeedback(self.pipeline)
 

@@ -6,10 +6,10 @@ import attrs
 import numpy as np
 
 from hrg.arrays import Floats
+from hrg.compiled.tables import Tables
 from hrg.hypergraph import AlignedGraph
 from hrg.memo import memoized
 from hrg.scoring import Annotation, GraphQuery, RuleQuery, Sentence, SyntaxScores, UseQuery
-from hrg.tables import Tables
 from hrg.text import words
 from hrg.text.tokens import join
 from scorers import lexical_counts

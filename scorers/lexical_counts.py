@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Floats, Ints, ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.rule_words import RuleWord
+from hrg.compiled.tables import Tables
 from hrg.frameworks.delphin import is_surface, lemma_of
 from hrg.grammar import Template, as_stem
-from hrg.lexicon import Lexicon
 from hrg.memo import memoized
-from hrg.rule_words import RuleWord
-from hrg.tables import Tables
 from hrg.text import words
 from hrg.text.forms import FORM
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hrg.arrays import ints
+from hrg.compiled.tables import Tables
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.scoring import GraphScorer, PartState, Scorer, Sentence
-from hrg.tables import Tables
 from hrg.text.tokens import Token
 from hrg.views import view_tables
 from scorers.choices import BUILT_IN, GraphScorerChoice, ScorerChoice, built_in, is_neural, name_of

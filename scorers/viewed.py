@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 import numpy as np
 
+from hrg.compiled.tables import Tables
 from hrg.errors import ModelError
 from hrg.frameworks.base import GraphView
 from hrg.hypergraph import Hypergraph
 from hrg.scoring import Annotation, AnnotationState, GraphQuery, PartQuery, PartScores, PartState, Scorer, Sentence
-from hrg.tables import Tables
 from hrg.views import view_role
 
 

@@ -19,11 +19,11 @@ PACKAGES = ("cli", "cxg", "grammar_io", "hrg", "hrgkit", "scorers")
 OWNERS = {"sklearn": ["scikit-learn"], **packages_distributions()}
 NEEDS_EXTRA = {
     "scorers/training/": "train",
-    "scorers/neural/fitting.py": "train",
+    "scorers/training/fitting.py": "train",
     "hrgkit/cxg/vectorizer.py": "cxg",
-    "hrgkit/spacy_component.py": "cxg",
+    "hrgkit/integrations/spacy_component.py": "cxg",
     "hrgkit/server/": "serve",
-    "hrgkit/parallel/cluster.py": "dask",
+    "hrgkit/runtime/parallel/cluster.py": "dask",
 }
 """The modules that are imported only once their extra is known to be there."""
 

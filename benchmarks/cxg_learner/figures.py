@@ -6,7 +6,7 @@ from benchmarks.cxg_learner.tables import header, row
 from benchmarks.plotting import plot
 from cxg.grammar import Level
 from hrgkit import cxg
-from hrgkit.parallel import Workers
+from hrgkit.runtime.parallel import Workers
 
 LANGUAGES = {"en": "English", "es": "Spanish", "fr": "French", "de": "German", "it": "Italian"}
 COLOURS = {Level.LEXICAL: "#e69f00", Level.SYNTACTIC: "#56b4e9", Level.FULL: "#0072b2"}

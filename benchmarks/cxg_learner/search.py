@@ -7,11 +7,11 @@ from benchmarks.cxg_learner.tables import header, row
 from cxg.corpus import Corpus
 from cxg.grammar import Level
 from cxg.learning.candidates import count_sequences, frequent_symbols
+from cxg.learning.paper.sampler import SamplerSpace
+from cxg.learning.paper.tabu import direct_search, indirect_search, random_search
 from cxg.learning.passes import Candidates, Pass
-from cxg.learning.sampler import SamplerSpace
 from cxg.learning.segments import Segments
 from cxg.learning.settings import Settings
-from cxg.learning.tabu import direct_search, indirect_search, random_search
 from hrgkit import cxg
 
 

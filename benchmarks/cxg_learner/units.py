@@ -10,7 +10,7 @@ from cxg.arrays import group
 from cxg.code.lengths import code_lengths
 from cxg.corpus import Corpus
 from cxg.grammar import Construction, Grammar
-from cxg.learning.dependencies import Units
+from cxg.learning.true_code.dependencies import Units
 from cxg.matching import Matcher, Matches
 from grammar_io.cxg.reader import parse_query
 from hrgkit import cxg

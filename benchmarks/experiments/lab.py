@@ -11,7 +11,7 @@ import attrs
 import hrgkit
 from grammar_io.files import write_text
 from hrgkit import Recipe
-from hrgkit.inspection import summarize
+from hrgkit.workbench.inspection import summarize
 
 
 class Setup(NamedTuple):

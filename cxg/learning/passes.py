@@ -11,15 +11,15 @@ from cxg.code.lengths import Message
 from cxg.corpus import Corpus
 from cxg.grammar import Construction, Grammar, Level
 from cxg.lattice import Alphabet, Lattice
-from cxg.learning.association import MEASURES, associate
 from cxg.learning.candidates import Counts, as_array
-from cxg.learning.coding import Coded, learn_by_code
-from cxg.learning.objective import Objective
-from cxg.learning.sampler import SamplerSpace
+from cxg.learning.paper.association import MEASURES, associate
+from cxg.learning.paper.objective import Objective
+from cxg.learning.paper.sampler import SamplerSpace
+from cxg.learning.paper.tabu import search
+from cxg.learning.paper.units import head_phrases, tag_fusions
 from cxg.learning.segments import Segments
 from cxg.learning.settings import Settings
-from cxg.learning.tabu import search
-from cxg.learning.units import head_phrases, tag_fusions
+from cxg.learning.true_code.coding import Coded, learn_by_code
 from cxg.matching import find_matches
 from cxg.mdl import describe, slot_costs, stability
 from cxg.trie import NONE, build_trie

@@ -12,10 +12,10 @@ import platformdirs
 from grammar_io.files import DEFAULT_ENCODING, read_text, write_text
 from grammar_io.shrg import compiled, writer
 from grammar_io.shrg.folders import Disk
+from hrg.compiled.tables import Tables, compile_grammar
 from hrg.errors import HrgError
 from hrg.grammar import Grammar
 from hrg.jit import announce_compiling
-from hrg.tables import Tables, compile_grammar
 
 _LAYOUT = 1
 """Raise this whenever the same file would compile to other tables."""

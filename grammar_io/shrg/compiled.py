@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from grammar_io.npz import Arrays, fits, load_arrays, save_arrays, within
 from hrg.arrays import Ragged
+from hrg.compiled.rule_graphs import NO_TARGET, RuleGraphs
+from hrg.compiled.rule_words import RuleWords
+from hrg.compiled.tables import FALLBACK, Tables
 from hrg.errors import HrgError
 from hrg.frameworks.semi import Argument, SemI, Synopsis
 from hrg.grammar import Grammar, Label, Nonterminal, Origin, Recipe, Rule, Settings, Symbol, Template, Word
 from hrg.hypergraph import Edge
 from hrg.memo import memoized
-from hrg.rule_graphs import NO_TARGET, RuleGraphs
-from hrg.rule_words import RuleWords
-from hrg.tables import FALLBACK, Tables
 from hrg.text.tokens import Tokenizer
 
 _BLOCK = 16

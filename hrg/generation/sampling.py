@@ -7,8 +7,8 @@ from random import Random
 
 import numpy as np
 
-from hrg.checks import smallest_sizes
 from hrg.derivation import Derivation
+from hrg.diagnosis.checks import smallest_sizes
 from hrg.errors import GrammarError, LimitError
 from hrg.features import without_features
 from hrg.forest.packed import Budget

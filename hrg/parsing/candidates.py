@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hrg.arrays import Ragged, ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import FALLBACK, Tables
 from hrg.derivation import Derivation
 from hrg.grammar import Label, Rule
-from hrg.lexicon import Lexicon
 from hrg.memo import memoized
 from hrg.parsing import fallback
 from hrg.parsing.tree import TreeNode
 from hrg.scoring import RuleQuery
-from hrg.tables import FALLBACK, Tables
 from hrg.text.tokens import Token, join
 from hrg.traversal import pop_last, postorder
 

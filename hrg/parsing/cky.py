@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from hrg.arrays import Ints, ints
+from hrg.compiled.lexicon import Leaves
+from hrg.compiled.tables import INNER, Tables
 from hrg.errors import NoParseError
-from hrg.lexicon import Leaves
 from hrg.parsing import cky_kernel
 from hrg.parsing.cky_kernel import Chart
 from hrg.parsing.tree import ChartScores, Tree, TreeNode, chart_scores
 from hrg.scoring import SyntaxScores
-from hrg.tables import INNER, Tables
 from hrg.text.tokens import Token, join
 from hrg.traversal import pop_last
 

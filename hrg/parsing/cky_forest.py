@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, ints
+from hrg.compiled.lexicon import Leaves
+from hrg.compiled.tables import FALLBACK, INNER, Tables
 from hrg.errors import NoParseError
 from hrg.forest.packed import Arc, Budget, Forest, Use, pack
 from hrg.hypergraph import Span
-from hrg.lexicon import Leaves
 from hrg.parsing.candidates import Candidates
 from hrg.parsing.tree import TreeNode, chart_scores, checked
 from hrg.scoring import RuleState, SyntaxScores
-from hrg.tables import FALLBACK, INNER, Tables
 from hrg.text.tokens import Token
 
 MOST_STEPS = 3000

@@ -1,13 +1,13 @@
-"""The CKY kernel, over the arrays of `hrg.tables`. Cells are sparse lists of items."""
+"""The CKY kernel, over the arrays of `hrg.compiled.tables`. Cells are sparse lists of items."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hrg.arrays import Doubles, Floats, Ints, Longs, Ragged
+from hrg.compiled.tables import FALLBACK
 from hrg.jit import as_long, inner_kernel, kernel
 from hrg.parsing.tree import ChartScores
-from hrg.tables import FALLBACK
 
 _Item = tuple[int, int, int, int, int, int]
 """Symbol, start, end, production, and the left and right items or -1."""

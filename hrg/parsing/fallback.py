@@ -10,13 +10,13 @@ import attrs
 import numpy as np
 
 from hrg.arrays import Floats, Ints, ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation
 from hrg.frameworks import Framework
 from hrg.grammar import Label, Nonterminal, Rule, Word
 from hrg.hypergraph import Hypergraph
-from hrg.lexicon import Lexicon
 from hrg.memo import memoized
-from hrg.tables import Tables
 
 _MOST_BORROWED = 24
 _LENDERS = 60

@@ -7,10 +7,11 @@ from typing import TypeVar
 import attrs
 
 from hrg.arrays import ints
+from hrg.compiled.lexicon import Leaves, Lexicon
+from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation, align, expand
 from hrg.errors import HrgError, LimitError, ModelError, NoParseError
 from hrg.hypergraph import AlignedGraph, Hypergraph
-from hrg.lexicon import Leaves, Lexicon
 from hrg.parsing.beam import Beam
 from hrg.parsing.candidates import Candidates
 from hrg.parsing.cky import Cky
@@ -32,7 +33,6 @@ from hrg.scoring import (
     SyntaxScores,
     SyntaxState,
 )
-from hrg.tables import Tables
 from hrg.text import LONGEST_LINE
 from hrg.text.tokens import Token
 from hrg.traversal import postorder

@@ -7,11 +7,11 @@ import attrs
 import numpy as np
 
 from hrg.arrays import Floats, Ints, Ragged, ints
+from hrg.compiled.lexicon import Leaves
+from hrg.compiled.tables import Tables
 from hrg.errors import ModelError
 from hrg.grammar import Label
-from hrg.lexicon import Leaves
 from hrg.scoring import RuleState, SyntaxScores
-from hrg.tables import Tables
 from hrg.text.tokens import Token
 
 

@@ -18,7 +18,7 @@ from grammar_io.cxg.reader import parse_construction, parse_query
 from hrg.errors import UsageError
 from hrgkit.cxg.misses import Misses, warn
 from hrgkit.cxg.sources import CorpusSource, GrammarSource, load, sentences_of
-from hrgkit.parallel import Workers, ordered_map
+from hrgkit.runtime.parallel import Workers, ordered_map
 
 BATCH_WORDS = 100_000
 

@@ -30,8 +30,8 @@ from grammar_io.extras import cannot_have_gensim, require, require_gensim
 from grammar_io.files import write_text
 from hrg.errors import UsageError
 from hrgkit.cxg.sources import CorpusSource, Location, sentences_of
-from hrgkit.parallel import Workers, ordered_map
 from hrgkit.progress import SILENT, Progress
+from hrgkit.runtime.parallel import Workers, ordered_map
 
 _SHARES = 32
 """Into how many pieces of work a count is split."""

@@ -15,7 +15,7 @@ from hrg.errors import UsageError, check_choice
 from hrgkit.cxg.constructs import Finder
 from hrgkit.cxg.misses import Misses
 from hrgkit.cxg.sources import CorpusSource, GrammarSource, sentences_of
-from hrgkit.parallel import Workers
+from hrgkit.runtime.parallel import Workers
 
 FillerUnit = Literal["word", "lemma"]
 

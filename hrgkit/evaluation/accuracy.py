@@ -25,14 +25,14 @@ from hrg.frameworks import DEFAULT_KIND, GraphKind, gives
 from hrg.metrics import edm
 from hrg.metrics.parseval import tree_triples
 from hrg.text.tokens import Token
-from hrgkit.batching import batch_size, batched
 from hrgkit.evaluation.report import Evaluation, Outcome, add_outcomes
-from hrgkit.gpu import shared_gpu
 from hrgkit.options import ParserOptions
-from hrgkit.parallel import Workers, ordered_map
 from hrgkit.parser import Parser, Tokenized
 from hrgkit.progress import SILENT, Progress
 from hrgkit.results import Parse
+from hrgkit.runtime.batching import batch_size, batched
+from hrgkit.runtime.parallel import Workers, ordered_map
+from hrgkit.runtime.shared_gpu import shared_gpu
 
 
 def judge(

@@ -18,8 +18,8 @@ from hrg.frameworks import DEFAULT_KIND
 from hrg.grammar import Grammar, Recipe, Rule, without_properties
 from hrg.text.tokens import Token, join
 from hrg.traversal import postorder
-from hrgkit.forests import Forests
 from hrgkit.progress import SILENT, Progress
+from hrgkit.workbench.forests import Forests
 
 _MOST_WORDS = 20
 

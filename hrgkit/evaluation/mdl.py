@@ -9,6 +9,7 @@ import attrs
 from grammar_io.treebanks import Record, Treebanks, gold_items, read_treebanks
 from grammar_io.treebanks.erg import CONVENTIONS
 from grammar_io.treebanks.spans import with_spans
+from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation
 from hrg.errors import ExtractionError, FormatError
 from hrg.extraction import derive
@@ -18,13 +19,12 @@ from hrg.grammar import Grammar, Rule, Template
 from hrg.metrics import edm, mdl
 from hrg.metrics.mdl import Choice, Message
 from hrg.parsing.pipeline import Analysis, Pipeline
-from hrg.tables import compile_grammar
 from hrg.text.tokens import Token, join
 from hrg.text.words import key
 from hrg.traversal import postorder
-from hrgkit.batching import batched
-from hrgkit.parallel import Workers, ordered_map
 from hrgkit.progress import SILENT, Progress
+from hrgkit.runtime.batching import batched
+from hrgkit.runtime.parallel import Workers, ordered_map
 from scorers.count import CountScorer
 
 _CHUNK = 400

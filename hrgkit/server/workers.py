@@ -14,8 +14,8 @@ from starlette.requests import Request
 
 from hrg.errors import LimitError
 from hrgkit.options import ParserOptions
-from hrgkit.parallel.processes import Process
-from hrgkit.parallel.protocol import pack, unpack
+from hrgkit.runtime.parallel.processes import Process
+from hrgkit.runtime.parallel.protocol import pack, unpack
 
 if TYPE_CHECKING:
     from hrgkit.server.tools import Tools

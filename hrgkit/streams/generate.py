@@ -19,10 +19,10 @@ from hrg.forest.packed import BUDGET
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph
 from hrgkit.generator import Generator
-from hrgkit.loading import load_generation
 from hrgkit.options import GeneratorOptions
-from hrgkit.parallel import Workers, ordered_map
 from hrgkit.results import Parse, Ranking, as_record, check_format, describe, json_count
+from hrgkit.runtime.loading import load_generation
+from hrgkit.runtime.parallel import Workers, ordered_map
 from hrgkit.streams.records import Answer
 
 

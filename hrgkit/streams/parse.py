@@ -7,10 +7,10 @@ import attrs
 
 from grammar_io.formats import kind_for
 from grammar_io.lines import Line
-from hrgkit.batching import batch_size, batched
-from hrgkit.gpu import shared_gpu
 from hrgkit.options import ParserOptions
-from hrgkit.parallel import Workers, ordered_map
+from hrgkit.runtime.batching import batch_size, batched
+from hrgkit.runtime.parallel import Workers, ordered_map
+from hrgkit.runtime.shared_gpu import shared_gpu
 from hrgkit.streams.records import Answer, LineOptions
 from scorers.devices import wants_gpu
 

@@ -12,10 +12,10 @@ from grammar_io.graphs.records import GraphRecord
 from grammar_io.lines import Line
 from hrg.errors import FormatError, HrgError, LimitError, NoParseError
 from hrg.forest.packed import BUDGET, Forest
-from hrgkit.batching import batch_size, batched
 from hrgkit.options import ParserOptions
 from hrgkit.parser import Parser, Tokenized
 from hrgkit.results import Parse, Ranking, as_record, check_format, describe, json_count
+from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.streams.records import Answer, LineOptions
 
 if TYPE_CHECKING:  # Drawing is imported only for a page, so that a plain parse starts sooner.
@@ -142,7 +142,7 @@ class Answerer:
         return Answer("\n".join(texts), problem, None, len(texts), tokens, fallback, self._parser.provider)
 
     def _drawn(self, ranking: Ranking, forest: Forest | None) -> "list[Section]":
-        from hrgkit.sections import sections
+        from hrgkit.workbench.page_sections import sections
 
         shown = min(len(ranking), self._sections)
         self._sections -= shown

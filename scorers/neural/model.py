@@ -13,10 +13,10 @@ from grammar_io.files import read_text
 from grammar_io.npz import fits, load_arrays, within
 from grammar_io.shrg import cache
 from hrg.arrays import Ragged
+from hrg.compiled.tables import Tables
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import GraphKind, gives
 from hrg.parsing.joint.confidence import Calibration
-from hrg.tables import Tables
 from scorers.devices import Device, Host
 from scorers.neural.manifest import BAGS, COMPLETION, GRAMMAR, PIECES, TABLES, VOCABULARY, Manifest, member
 from scorers.neural.networks import Networks

@@ -7,13 +7,13 @@ import attrs
 import numpy as np
 
 from hrg.arrays import Floats, Ragged, ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import Tables, numbered
 from hrg.frameworks.delphin import is_unknown
 from hrg.hypergraph import VARIABLE_TYPE
-from hrg.lexicon import Lexicon
 from hrg.memo import memoized
 from hrg.parsing.joint.confidence import Calibration
 from hrg.scoring import Sentence
-from hrg.tables import Tables, numbered
 from scorers.lexical_counts import Counts, is_known
 from scorers.neural.absorbed import absorbed
 from scorers.neural.features import label_features, lexical_features, word_features

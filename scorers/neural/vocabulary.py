@@ -4,9 +4,9 @@ from functools import cached_property
 
 import attrs
 
+from hrg.compiled.tables import numbered
 from hrg.frameworks.delphin import predicate_class
 from hrg.hypergraph import Properties
-from hrg.tables import numbered
 
 
 def _rates(given: dict[str, float]) -> dict[str, float]:

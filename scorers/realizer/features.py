@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, Ragged, ints
+from hrg.compiled.tables import numbered
 from hrg.frameworks.delphin import predicate_class, split_predicate
-from hrg.generation.wording import NO_NODE, Wording, lexeme_of
+from hrg.generation.search.wording import NO_NODE, Wording, lexeme_of
 from hrg.hypergraph import AlignedGraph, Edge
 from hrg.memo import memoized
 from hrg.scoring import WordChoice
 from hrg.spelling import change, spelled
-from hrg.tables import numbered
 from hrg.text import words
 
 LEXICAL, PROPERTY = "word ", "property "

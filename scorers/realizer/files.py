@@ -8,8 +8,8 @@ import attrs
 
 from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
-from hrg.generation.orthography import Alternation
-from hrg.generation.wording import Wording
+from hrg.generation.search.orthography import Alternation
+from hrg.generation.search.wording import Wording
 from scorers.neural.manifest import member
 
 VERSION = 1

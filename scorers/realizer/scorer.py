@@ -6,12 +6,12 @@ import numpy as np
 
 from grammar_io.npz import load_arrays
 from hrg.arrays import Floats, Ragged, ints
+from hrg.compiled.tables import Tables
 from hrg.errors import ModelError
-from hrg.generation.orthography import CASES
-from hrg.generation.sentences import SentenceMaker
+from hrg.generation.search.orthography import CASES
+from hrg.generation.search.sentences import SentenceMaker
 from hrg.hypergraph import AlignedGraph
 from hrg.scoring import WordQuery, WordScores
-from hrg.tables import Tables
 from scorers.devices import CPU
 from scorers.neural import weights
 from scorers.neural.manifest import member

@@ -12,8 +12,8 @@ import attrs
 from grammar_io.files import replacing
 from grammar_io.lines import numbered_lines
 from grammar_io.shrg import compiled
+from hrg.compiled.tables import Tables
 from hrg.errors import FormatError, ModelError
-from hrg.tables import Tables
 from hrg.text.tokens import Token
 from scorers.training.examples import Example, GoldPredicate, GoldRole, GoldStep
 

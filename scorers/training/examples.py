@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, ints
+from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation, expand
 from hrg.extraction.derive import Item
 from hrg.grammar import Rule
 from hrg.hypergraph import Span
-from hrg.tables import Tables
 from hrg.text.tokens import Token
 from hrg.traversal import postorder
 from scorers.neural.vocabulary import write_properties

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from grammar_io import npz
+from hrg.compiled.tables import numbered
 from hrg.errors import ModelError
 from hrg.frameworks import DEFAULT_KIND, GraphKind
-from hrg.tables import numbered
 from scorers.devices import Device
 from scorers.neural import weights
 from scorers.neural.manifest import WEIGHTS, member

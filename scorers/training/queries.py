@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import Tables, numbered
 from hrg.derivation import Derivation, expand
 from hrg.extraction.derive import Item
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.grammar import Rule, Template, lexeme, without_properties
-from hrg.lexicon import Lexicon
 from hrg.memo import memoized
 from hrg.parsing.candidates import Candidates, Options
 from hrg.scoring import Annotation, GraphQuery, PartQuery, RuleQuery, Sentence
-from hrg.tables import Tables, numbered
 from hrg.text.tokens import Token, join
 from hrg.traversal import postorder
 from hrg.views import view_derivation, view_tables

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hrg.arrays import Ints, Ragged, ints
+from hrg.compiled.tables import Tables, numbered
 from hrg.extraction.templates import frame
 from hrg.frameworks.delphin import is_surface, predicate_class, split_predicate
 from hrg.grammar import Rule, Template, without_properties
-from hrg.tables import Tables, numbered
 from scorers.neural.absorbed import learn_absences
 from scorers.neural.vocabulary import Vocabulary, write_properties
 from scorers.training.examples import Example

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hrg.arrays import Floats, Ints, ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import Tables, numbered
 from hrg.frameworks.delphin import lemma_of
 from hrg.hypergraph import Span
-from hrg.lexicon import Lexicon
-from hrg.tables import Tables, numbered
 from hrg.text.tokens import join
 from hrg.traversal import pop_last
 from scorers import lexical_counts

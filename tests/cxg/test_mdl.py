@@ -8,7 +8,7 @@ from pytest import approx
 from cxg import mdl
 from cxg.errors import CxgError
 from cxg.grammar import Grammar, Level
-from cxg.learning.objective import Objective
+from cxg.learning.paper.objective import Objective
 from cxg.matching import Matcher
 from tests.cxg.helpers import construction, constructions, corpora, corpus, grammars
 

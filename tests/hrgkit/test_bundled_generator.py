@@ -5,9 +5,9 @@ import json
 import pytest
 
 import hrgkit
-from hrg.generation import sentences
-from hrg.generation.demands import selected_words
-from hrg.generation.wording import NO_NODE
+from hrg.generation.search import sentences
+from hrg.generation.search.demands import selected_words
+from hrg.generation.search.wording import NO_NODE
 from hrg.scoring import WordChoice
 
 

@@ -9,7 +9,7 @@ from grammar_io.shrg import reader
 from grammar_io.shrg.source import Source
 from hrg.errors import FormatError, NoParseError
 from hrgkit import Generator, Progress, load_grammar, weigh
-from hrgkit.estimation import read_examples
+from hrgkit.workbench.estimation import read_examples
 
 TRUE = 'S(x) -> S(y) "and" N(x) { r(x, y) }\nS(x) -> N(x) @ 3\nN(x) -> "a" { p(x) } @ 4\nN(x) -> "b" { q(x) }'
 

@@ -10,10 +10,10 @@ import pytest
 from grammar_io.lines import Line
 from grammar_io.shrg import reader
 from hrg.arrays import ints
+from hrg.compiled.tables import compile_grammar
 from hrg.errors import LimitError, NoParseError, UsageError
 from hrg.parsing.pipeline import Pipeline
 from hrg.scoring import PartScores, SyntaxScores
-from hrg.tables import compile_grammar
 from hrgkit import Parser, ParserOptions
 from hrgkit.streams.parse_worker import Answerer
 from hrgkit.streams.records import LineOptions

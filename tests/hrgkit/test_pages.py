@@ -5,9 +5,9 @@ import pytest
 from grammar_io.drawing import pages
 from grammar_io.lines import Line
 from hrgkit import ParserOptions
-from hrgkit.inspection import GrammarFile
 from hrgkit.streams.parse_worker import Answerer
 from hrgkit.streams.records import LineOptions
+from hrgkit.workbench.inspection import GrammarFile
 
 pytest.importorskip("pygraphviz")
 

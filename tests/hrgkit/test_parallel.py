@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from hrg.errors import HrgError, ModelError, UsageError
-from hrgkit.parallel import ITEMS_PER_WORKER, Workers, ordered_map
+from hrgkit.runtime.parallel import ITEMS_PER_WORKER, Workers, ordered_map
 
 HERE = Path(__file__).parent
 
@@ -122,7 +122,7 @@ def test_workers_have_one_thread_and_the_caller_keeps_its_own(jobs, monkeypatch)
 
 def test_an_unreachable_scheduler_is_named(jobs, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("hrgkit.parallel.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("hrgkit.runtime.parallel.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
@@ -139,7 +139,7 @@ def test_no_jobs_is_refused():
 def test_ctrl_c_is_quiet_while_input_is_awaited():
     script = """
 import sys, parallel_jobs
-from hrgkit.parallel import Workers, ordered_map
+from hrgkit.runtime.parallel import Workers, ordered_map
 try:
     for line in ordered_map(parallel_jobs.start, (("echo", line) for line in sys.stdin), Workers(2)):
         print(line, end="", flush=True)

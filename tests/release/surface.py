@@ -16,7 +16,7 @@ RETURNED = {
     "hrg.derivation": ("Derivation",),
     "hrg.grammar": ("Label", "Nonterminal", "Rule", "Settings", "Template", "Word"),
     "hrg.hypergraph": ("AlignedGraph", "Edge", "Hypergraph"),
-    "hrg.tables": ("Tables",),
+    "hrg.compiled.tables": ("Tables",),
 }
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hrg.arrays import Doubles, Floats, Ints, Ragged, ints
+from hrg.compiled.lexicon import Leaves
+from hrg.compiled.tables import FALLBACK, INNER
 from hrg.jit import kernel
-from hrg.lexicon import Leaves
 from hrg.parsing.candidates import Candidates
 from hrg.parsing.joint.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, SYMBOL, TOLERANCE, TreeForest
 from hrg.scoring import RuleQuery
-from hrg.tables import FALLBACK, INNER
 
 MADE_UP = -1
 """In place of a rule's number, at a step that has no candidate or is inside a long rule."""

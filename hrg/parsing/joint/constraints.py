@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hrg.compiled.tables import Tables
 from hrg.memo import memoized
-from hrg.tables import Tables
 
 BOUND, EXISTS = 1 << 60, 1 << 61
 """Beside the bits of a node's roles: that a quantifier binds it, and a bit that every node has."""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hrg.arrays import Floats, Ragged, ints
+from hrg.compiled.rule_graphs import NO_TARGET
+from hrg.compiled.tables import FALLBACK
 from hrg.errors import HrgError, ModelError, NoParseError
 from hrg.grammar import fill
 from hrg.memo import memoized
@@ -18,9 +20,7 @@ from hrg.parsing.joint.search import Problem, search
 from hrg.parsing.joint.subgraphs import OF_CHILDREN, Graphs, Parts
 from hrg.parsing.joint.trees import HEAD, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest, Trees
 from hrg.parsing.tree import Encoding, checked
-from hrg.rule_graphs import NO_TARGET
 from hrg.scoring import FactorScores, FactorState, PartQuery, PartScores, PartState, RuleQuery
-from hrg.tables import FALLBACK
 from hrg.text.tokens import Token, join
 
 

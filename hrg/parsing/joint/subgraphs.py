@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hrg.arrays import Floats, Ints, Longs, Ragged
+from hrg.compiled.rule_graphs import NO_TARGET
 from hrg.jit import dot_kernel, inner_kernel
 from hrg.parsing.joint.constraints import EXISTS, ROLE_SETS
-from hrg.rule_graphs import NO_TARGET
 
 RANK, WAITING = 0, 1
 """The columns of a header."""

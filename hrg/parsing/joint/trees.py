@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hrg.arrays import Doubles, Ints
+from hrg.compiled.tables import FALLBACK, INNER
 from hrg.jit import inner_kernel, kernel
 from hrg.parsing.cky_kernel import Chart, Steps
 from hrg.parsing.tree import ChartScores
-from hrg.tables import FALLBACK, INNER
 
 HEAD, LEFT, RIGHT, PRODUCTION = range(4)
 SYMBOL, START, END = range(3)

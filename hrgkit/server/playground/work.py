@@ -10,17 +10,17 @@ from grammar_io.pairs import dump_pair
 from grammar_io.shrg.folders import Texts
 from grammar_io.shrg.source import Source
 from grammar_io.suites import Case, read_cases
-from hrg import checks
+from hrg.diagnosis import checks
 from hrg.errors import HrgError, LimitError
 from hrg.features import without_features
 from hrg.forest.packed import Forest
-from hrgkit import suites
 from hrgkit.generator import Generator
-from hrgkit.inspection import findings
 from hrgkit.parser import Parser, Tokenized
 from hrgkit.results import Parse, Ranking, as_record
-from hrgkit.sections import record_of, sections
 from hrgkit.server.playground import Draft
+from hrgkit.workbench import suites
+from hrgkit.workbench.inspection import findings
+from hrgkit.workbench.page_sections import record_of, sections
 
 if TYPE_CHECKING:
     from hrgkit.server.tools import Tools

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hrg.generation.orthography import CASES
+from hrg.generation.search.orthography import CASES
 from scorers.realizer.features import REACHES
 from scorers.realizer.files import Shape
 

@@ -17,8 +17,8 @@ from grammar_io import npz
 from hrg.arrays import Ints, Ragged, ints
 from hrg.extraction.lexicon import ListedWord
 from hrg.frameworks import VIEWS
-from hrg.generation.orthography import CASES
-from hrg.generation.wording import Utterance, learn_wording
+from hrg.generation.search.orthography import CASES
+from hrg.generation.search.wording import Utterance, learn_wording
 from scorers.neural import weights
 from scorers.realizer import features, files
 from scorers.realizer.features import Describer

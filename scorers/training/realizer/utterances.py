@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hrg.arrays import Ints, ints
-from hrg.generation.orthography import CASES, Written
-from hrg.generation.wording import END, NO_NODE, Utterance, Wording, main_predicate
+from hrg.generation.search.orthography import CASES, Written
+from hrg.generation.search.wording import END, NO_NODE, Utterance, Wording, main_predicate
 from hrg.grammar import Grammar
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.scoring import WordChoice

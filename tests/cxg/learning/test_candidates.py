@@ -8,8 +8,8 @@ from pytest import approx
 from cxg.errors import CxgError
 from cxg.grammar import Grammar, Level
 from cxg.lattice import Alphabet
-from cxg.learning.association import MEASURES, associate
 from cxg.learning.candidates import Counts, count_sequences, frequent_symbols
+from cxg.learning.paper.association import MEASURES, associate
 from cxg.learning.passes import Pass
 from cxg.learning.segments import Segments
 from cxg.learning.settings import Settings

@@ -6,9 +6,9 @@ import pytest
 from cxg.corpus import Corpus, Sentence
 from cxg.grammar import Grammar
 from cxg.inheritance import inheritance
-from cxg.learning.coding import learn_by_code
-from cxg.learning.dependencies import Units
 from cxg.learning.domains import content_domains
+from cxg.learning.true_code.coding import learn_by_code
+from cxg.learning.true_code.dependencies import Units
 from grammar_io.cxg.reader import parse_query
 
 

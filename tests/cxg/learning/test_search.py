@@ -9,11 +9,11 @@ from benchmarks.cxg_learner.planted import Language
 from benchmarks.cxg_learner.search import first_fold
 from cxg.corpus import Corpus
 from cxg.grammar import Grammar, Level
+from cxg.learning.paper.sampler import STEPS, Mode, Parameter, SamplerSpace
+from cxg.learning.paper.tabu import random_search, search, tabu_search
 from cxg.learning.passes import Pass
-from cxg.learning.sampler import STEPS, Mode, Parameter, SamplerSpace
 from cxg.learning.segments import Segments
 from cxg.learning.settings import Settings
-from cxg.learning.tabu import random_search, search, tabu_search
 
 OFF = Parameter(Mode.OFF, 0)
 

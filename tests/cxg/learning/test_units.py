@@ -1,6 +1,6 @@
 from cxg.grammar import Grammar, Level
 from cxg.inheritance import inheritance
-from cxg.learning.units import head_phrases, tag_fusions
+from cxg.learning.paper.units import head_phrases, tag_fusions
 from cxg.usage import usage
 from tests.cxg.helpers import construction, constructions, corpus
 

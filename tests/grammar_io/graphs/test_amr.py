@@ -16,7 +16,7 @@ from hrg.errors import FormatError, UsageError
 from hrg.frameworks import amr
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.metrics.smatch import smatch
-from hrgkit.conversion import convert
+from hrgkit.workbench.conversion import convert
 
 BANK = r"""# ::id a.1 ::date 2020-01-01
 # ::snt The team that Tobo's "A" list leads is not open 24/7.

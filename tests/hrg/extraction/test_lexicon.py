@@ -8,6 +8,8 @@ from grammar_io.shrg import compiled, reader, writer
 from grammar_io.treebanks.dictionary import read_dictionary, read_words
 from grammar_io.treebanks.erg import CONVENTIONS
 from hrg import spelling
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import compile_grammar
 from hrg.errors import FormatError
 from hrg.extraction.induction import Tally
 from hrg.extraction.lexicon import Dictionary, ListedWord
@@ -15,8 +17,6 @@ from hrg.frameworks.semi import Argument, SemI, Synopsis
 from hrg.generation.realization import example
 from hrg.grammar import Recipe, Rule, Template, Word
 from hrg.hypergraph import Edge
-from hrg.lexicon import Lexicon
-from hrg.tables import compile_grammar
 from hrg.text import words
 from hrg.text.tokens import Tokenizer, join
 from scorers.lexical_counts import Counts

@@ -21,7 +21,7 @@ from hrg.generation.realization import realize, string_name
 from hrg.grammar import Grammar, Label, Nonterminal, Rule, Settings, Word, log_probabilities
 from hrg.hypergraph import Edge, Hypergraph
 from hrg.traversal import postorder
-from hrgkit.forests import Forests
+from hrgkit.workbench.forests import Forests
 
 LABELS = [Label("S", 1), Label("A", 2), Label("B", 0)]
 LIMIT = 4

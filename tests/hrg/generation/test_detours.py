@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrg.forest.packed import Budget
-from hrg.generation.word_search import MISSING_WORD, Needs, best_sentences
-from hrg.generation.wording import END, NO_NODE
+from hrg.generation.search.word_search import MISSING_WORD, Needs, best_sentences
+from hrg.generation.search.wording import END, NO_NODE
 from hrg.scoring import WordChoice, WordScores
 
 CHOICES = [END, WordChoice(NO_NODE, "to"), *(WordChoice(n, text) for n in range(3) for text in (f"a{n}", f"b{n}"))]

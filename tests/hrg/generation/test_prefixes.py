@@ -1,7 +1,7 @@
 import pytest
 
-from hrg.generation.orthography import Written
-from hrg.generation.wording import Utterance, Wording, main_predicate
+from hrg.generation.search.orthography import Written
+from hrg.generation.search.wording import Utterance, Wording, main_predicate
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 
 RE = "_re-_a_again"

@@ -1,12 +1,12 @@
 import pytest
 
 from grammar_io.shrg import reader
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import FALLBACK, compile_grammar
 from hrg.grammar import Label
-from hrg.lexicon import Lexicon
 from hrg.parsing.candidates import Candidates
 from hrg.parsing.tree import TreeNode
 from hrg.scoring import Sentence
-from hrg.tables import FALLBACK, compile_grammar
 from hrg.text.tokens import Tokenizer
 from scorers.count import CountScorer
 

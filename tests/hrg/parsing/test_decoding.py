@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from grammar_io.shrg import reader
 from hrg.arrays import ints
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation
 from hrg.errors import LimitError, NoParseError
 from hrg.grammar import Grammar, Nonterminal, Rule, Settings, Word
-from hrg.lexicon import Lexicon
 from hrg.parsing.cky import Cky
 from hrg.parsing.pipeline import MOST_TOKENS, Pipeline
 from hrg.scoring import PartScores, SyntaxScores
-from hrg.tables import compile_grammar
 from hrg.text.tokens import Tokenizer
 from hrg.traversal import postorder
 from scorers.count import CountScorer

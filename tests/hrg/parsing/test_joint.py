@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from grammar_io.shrg import reader
 from hrg.canonical import canonical
+from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation, fallback_spans
 from hrg.errors import ModelError, NoParseError
 from hrg.forest.packed import Budget
@@ -25,7 +26,6 @@ from hrg.parsing.joint.subgraphs import state_hash
 from hrg.parsing.nbest import best_analyses, distinct_analyses
 from hrg.parsing.pipeline import Pipeline
 from hrg.scoring import FactorScores, PartScores, SyntaxScores
-from hrg.tables import compile_grammar
 from hrg.text.tokens import Tokenizer
 from hrg.traversal import postorder
 from scorers.count import CountScorer

@@ -8,8 +8,8 @@ from benchmarks.cxg_learner.planted import DOMAINS, Language
 from cxg.grammar import Level
 from hrg.errors import FormatError, UsageError
 from hrgkit import cxg
-from hrgkit.parallel import Workers
 from hrgkit.progress import Progress
+from hrgkit.runtime.parallel import Workers
 from tests.cxg.helpers import construction, sentence
 
 pytest.importorskip("gensim")

@@ -1,7 +1,7 @@
 import pytest
 
 from grammar_io.npz import load_arrays
-from hrg.generation.wording import Wording
+from hrg.generation.search.wording import Wording
 from scorers.devices import CPU
 from scorers.neural import weights
 from scorers.neural.sessions import Session

@@ -1,0 +1,1 @@
+"""The learner that keeps the constructions which shorten a decodable code."""

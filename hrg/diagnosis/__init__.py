@@ -1,0 +1,1 @@
+"""Finding the mistakes in a hand-written grammar."""

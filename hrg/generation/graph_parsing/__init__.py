@@ -1,0 +1,1 @@
+"""Parsing a graph with a grammar alone, by a chart over subgraphs."""

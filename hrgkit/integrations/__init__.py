@@ -1,0 +1,1 @@
+"""Standing in other tools' pipelines: DELPH-IN profiles, ACE's protocol and spaCy."""

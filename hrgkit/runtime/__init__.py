@@ -1,0 +1,1 @@
+"""What every job runs on: loading, batches, worker processes and the GPU."""

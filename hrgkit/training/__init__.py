@@ -1,0 +1,1 @@
+"""From treebanks to grammars and models."""

@@ -1,0 +1,51 @@
+"""Learning, from treebanks, the table that completes a model's MRSs."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from grammar_io.delphin.additions import additions_of
+from grammar_io.delphin.completion.context import phrases
+from grammar_io.delphin.completion.learning import Example, learn
+from grammar_io.delphin.completion.table import KIND, Completion
+from grammar_io.treebanks import Record, Treebanks, read_treebanks
+from grammar_io.treebanks.erg import CONVENTIONS
+from grammar_io.treebanks.semantics import gold_mrs
+from hrg.errors import ExtractionError
+from hrg.extraction import derive
+from hrg.grammar import Recipe
+from hrgkit.progress import Progress
+from hrgkit.runtime.batching import batched
+from hrgkit.runtime.parallel import Workers, ordered_map
+
+_CHUNK = 400
+
+
+def learn_completion(treebanks: Treebanks, recipe: Recipe, workers: Workers, progress: Progress) -> Completion | None:
+    """Return the table for a DMRS grammar that was extracted by `recipe`, or `None` if the treebanks hold no MRS."""
+    examples: list[Example] = []
+    progress.stage("Reading whole MRSs")
+    for part in ordered_map(partial(_worker, recipe), batched(read_treebanks(treebanks, KIND), _CHUNK), workers):
+        examples += part
+        progress.advance(len(part))
+    if not examples:
+        return None
+    progress.stage("Learning unexpressed arguments and ICONS", 2 * len(examples))
+    return learn(examples, partial(progress.advance, 1))
+
+
+def _worker(recipe: Recipe) -> Callable[[Sequence[Record]], list[Example]]:
+    return partial(gold_examples, recipe)
+
+
+def gold_examples(recipe: Recipe, records: Sequence[Record]) -> list[Example]:
+    """Describe the records that have an MRS. Extraction has already named those that cannot be used."""
+    examples = []
+    for record in records:
+        with suppress(ExtractionError):
+            [item] = record.items([KIND])
+            if (structure := gold_mrs(record)) is not None:
+                tokens, derivation = derive.extract(item, recipe, CONVENTIONS)
+                tree, additions = phrases(derivation, tokens), additions_of(structure, item.graph)
+                examples.append(Example(item.text, item.graph, tree, additions))
+    return examples

@@ -1,0 +1,147 @@
+"""Extracting grammars from treebanks."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from os import PathLike
+from typing import Literal
+
+import attrs
+
+from grammar_io.treebanks import Record, Treebanks, read_treebanks
+from grammar_io.treebanks.dictionary import read_dictionary
+from grammar_io.treebanks.entries import with_marked_entries
+from grammar_io.treebanks.erg import CONVENTIONS
+from grammar_io.treebanks.spans import with_spans
+from hrg.errors import ExtractionError, check_choice
+from hrg.extraction import derive
+from hrg.extraction.induction import Tally
+from hrg.extraction.lexicon import Dictionary
+from hrg.frameworks import GraphKind
+from hrg.grammar import Grammar, Recipe, Rule, without_properties
+from hrg.metrics import mdl
+from hrgkit.progress import SILENT, Progress
+from hrgkit.runtime.batching import batched
+from hrgkit.runtime.parallel import Workers, ordered_map
+from scorers.training.examples import Example
+
+Pruning = Literal["none", "mdl"]
+
+_CHUNK = 400
+
+
+@attrs.define
+class Counts:
+    """What some records gave."""
+
+    tally: Tally = attrs.field(factory=Tally)
+    used: int = 0
+    skipped: list[tuple[str, str]] = attrs.field(factory=list)
+    """The name of each unusable item, and why."""
+    examples: list[Example] = attrs.field(factory=list)
+    rules: dict[Rule, int] = attrs.field(factory=dict)
+    """The numbers that `examples` give to rules."""
+    recipe: Recipe = attrs.field(factory=Recipe)
+
+    def number(self, rule: Rule) -> int:
+        return self.rules.setdefault(rule, len(self.rules))
+
+    def update(self, other: "Counts") -> None:
+        self.tally.update(other.tally)
+        self.used += other.used
+        self.skipped += other.skipped
+        numbers = [self.number(rule) for rule in other.rules]
+        self.examples += [example.renumbered(numbers) for example in other.examples]
+
+    def grammar(self, kind: GraphKind, dictionary: Dictionary) -> Grammar:
+        return self.tally.grammar(kind, self.recipe, CONVENTIONS, dictionary)
+
+    def examples_for(self, grammar: Grammar) -> list[Example]:
+        """Return the examples with each rule numbered by its place in the grammar."""
+        places = {without_properties(rule): place for place, rule in enumerate(grammar.rules)}
+        numbers = [places[without_properties(rule)] for rule in self.rules]
+        return [example.renumbered(numbers) for example in self.examples]
+
+
+def _count_records(kind: GraphKind, recipe: Recipe, keep_examples: bool, records: Sequence[Record]) -> Counts:
+    result = Counts()
+    for record in records:
+        try:
+            [item] = record.items([kind])
+            tokens, derivation = derive.extract(item, recipe, CONVENTIONS)
+        except ExtractionError as error:
+            result.skipped.append((f"{record.source} item {record.id}", str(error)))
+            continue
+        result.used += 1
+        result.tally.add(record.text, tokens, derivation, CONVENTIONS)
+        result.tally.add_arguments(item.graph.hypergraph)
+        if keep_examples:
+            result.examples.append(Example.of(tokens, derivation, item, result.number))
+    return result
+
+
+def _worker(kind: GraphKind, recipe: Recipe, keep_examples: bool) -> Callable[[Sequence[Record]], Counts]:
+    return partial(_count_records, kind, recipe, keep_examples)
+
+
+def count_rules(
+    treebanks: Treebanks,
+    kind: GraphKind,
+    recipe: Recipe,
+    workers: Workers,
+    progress: Progress,
+    *,
+    keep_examples: bool = False,
+) -> Counts:
+    """Extract every item of the treebanks, naming those that cannot be used."""
+    progress.stage("Extracting items")
+    recipe, records = with_marked_entries(recipe, read_treebanks(treebanks, kind))
+    total, chunks = Counts(recipe=recipe), batched(with_spans(records, progress.note), _CHUNK)
+    named = 0
+    for part in ordered_map(partial(_worker, kind, recipe, keep_examples), chunks, workers):
+        total.update(part)
+        progress.advance(part.used + len(part.skipped))
+        if total.used:  # If nothing is usable, one message says so.
+            for name, reason in total.skipped[named:]:
+                progress.note(f"skipped {name}: {reason}")
+            named = len(total.skipped)
+    if not total.used:
+        cause = "; the first, {}: {}".format(*total.skipped[0]) if total.skipped else ""
+        raise ExtractionError(f"none of the treebank's {len(total.skipped)} analyses can be used{cause}")
+    progress.note(f"{total.used} items used, {len(total.skipped)} skipped")
+    return total
+
+
+def extract(
+    treebanks: Treebanks,
+    *,
+    graph: GraphKind = "eds",
+    recipe: Recipe | None = None,
+    prune: Pruning = "none",
+    workers: Workers | None = None,
+    progress: Progress = SILENT,
+    semi: str | PathLike[str] | None = None,
+    words: str | PathLike[str] | None = None,
+) -> Grammar:
+    """Extract a grammar from treebanks.
+
+    Args:
+        treebanks: Profiles, export files, MRP files, or folders of them.
+        graph: The kind of graph that the rules build.
+        recipe: The labels, style and trees to extract with.
+        prune: `mdl` drops the phrasal rules that do not shorten the description of the treebank.
+        workers: Where the items are decoded.
+        progress: Told of each stage, and of each item that is skipped.
+        semi: A SEM-I. Templates then give all of its predicates, and no others but those of the treebank.
+        words: A table of forms and their stems or predicates.
+
+    Raises:
+        FormatError: A path holds no treebank, SEM-I or table of words, or a damaged one.
+        ExtractionError: No item can be used.
+    """
+    check_choice("prune", prune, Pruning)
+    recipe = recipe or Recipe()
+    dictionary = read_dictionary(semi, words)
+    total = count_rules(treebanks, graph, recipe, workers or Workers(), progress)
+    progress.stage("Generalising the lexicon")
+    grammar = total.grammar(graph, dictionary)
+    return mdl.prune(grammar) if prune == "mdl" else grammar

@@ -1,0 +1,258 @@
+"""From treebanks to a model folder. Torch is imported only once the run begins."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import attrs
+
+from grammar_io.delphin.completion.table import KIND as COMPLETED_KIND
+from grammar_io.extras import require
+from grammar_io.treebanks import Record, Treebanks, as_paths, gold_items, read_treebanks
+from grammar_io.treebanks.dictionary import read_dictionary
+from hrg.compiled.tables import compile_grammar
+from hrg.errors import FormatError, UsageError, check_choice
+from hrg.extraction.derive import Item
+from hrg.extraction.induction import merged
+from hrg.frameworks import DEFAULT_KIND, VIEWS, GraphKind, gives
+from hrg.grammar import Recipe
+from hrg.parsing.pipeline import Pipeline
+from hrg.views import view_grammar
+from hrgkit.evaluation.accuracy import judge
+from hrgkit.evaluation.report import Evaluation, add_outcomes
+from hrgkit.parser import Parser
+from hrgkit.progress import SILENT, Progress
+from hrgkit.runtime.batching import batch_size, batched
+from hrgkit.runtime.parallel import Workers
+from hrgkit.training.completion import learn_completion
+from hrgkit.training.extraction import count_rules
+from scorers.devices import Device
+from scorers.neural.manifest import COMPLETION, MANIFEST, Manifest, member
+from scorers.neural.model import Model
+from scorers.neural.scorer import NeuralScorer
+from scorers.realizer.files import FILES as REALIZER_FILES
+from scorers.realizer.files import FOLDER as REALIZER
+from scorers.training.dataset import Dataset
+from scorers.training.options import TrainingOptions
+
+if TYPE_CHECKING:
+    from scorers.training.run import TrainingRun
+    from scorers.training.trainer import Trainer
+
+T = TypeVar("T")
+
+CHECKPOINT = "checkpoint"
+_OPTIONS, _STATE, _GENERATOR_STATE = "options.json", "state.pt", "generator.pt"
+_KINDS: tuple[GraphKind, ...] = next((DEFAULT_KIND, own) for own, view in VIEWS if own and view == DEFAULT_KIND)
+"""What is learned by default: the default kind of graph, and the kind that it is a view of."""
+_SAMPLE = 200
+"""How many development sentences are scored at a checkpoint."""
+_TUNING_SAMPLE = 5000
+"""The most of them that the decoder is tuned on."""
+
+
+def train(
+    treebanks: Treebanks,
+    dev: Treebanks,
+    output: str | PathLike[str],
+    options: TrainingOptions | None = None,
+    *,
+    resume: bool = False,
+    device: Device = "auto",
+    workers: Workers | None = None,
+    progress: Progress = SILENT,
+) -> dict[str, dict[str, float]]:
+    """Train a model, and write its folder.
+
+    Args:
+        treebanks: What the grammar is extracted from, and the networks are trained on.
+        dev: Held-out items, on which the model is tuned and scored.
+        output: A folder that is new, empty, or holds this run's checkpoint.
+        options: The encoder, the objective, the lexicon and the length of the run.
+        resume: Whether to go on from the checkpoint in `output`.
+        device: Where the networks are trained.
+        workers: Where items are extracted. On a GPU, as many processes prepare its batches.
+        progress: Told of each stage and checkpoint.
+
+    Returns:
+        The model's scores on `dev`, for each kind of graph.
+
+    Raises:
+        UsageError: The options do not fit together or the checkpoint, or `output` is in use.
+        FormatError: A treebank, SEM-I or table of words cannot be read.
+        ModelError: The encoder, the device or the model to go on from cannot be used.
+    """
+    check_choice("device", device, Device)
+    require("train", "torch", "transformers", "onnx", "scipy")
+    from scorers.training.fitting import fit_model
+    from scorers.training.run import TrainingRun, check_options
+
+    folder, options, workers = Path(output), options or TrainingOptions(), workers or Workers()
+    sources, checkpoint = [str(path.resolve()) for path in as_paths(treebanks)], folder / CHECKPOINT
+    started = (checkpoint / _OPTIONS).is_file()
+    if resume and not started and (folder / MANIFEST).is_file():
+        progress.note(f"{folder} is already finished")
+        return dict(Manifest.load(folder).training.get("dev", {}))
+    _check_unused(folder, started=started, resume=resume)
+    options = options.resumed(checkpoint / _OPTIONS, sources) if started else _completed(options)
+    held_out = list(read_treebanks(dev, options.graphs[-1]))
+    if not held_out:
+        raise FormatError("the --dev treebank has no analyses")
+    kind, earlier = _learned(options, held_out)
+    check_options(options, earlier, device)
+    if started:
+        progress.stage("Reading the checkpoint")
+        dataset = Dataset.load(checkpoint)
+    else:
+        dataset = _dataset(sources, kind, options, earlier, workers, progress)
+        checkpoint.mkdir(parents=True, exist_ok=True)
+        dataset.save(checkpoint)
+    options.save(checkpoint / _OPTIONS, sources)
+    progress.stage("Preparing the networks")
+    run = TrainingRun(dataset, options, earlier, device, workers.jobs, checkpoint / _STATE)
+    _train(run, gold_items(held_out[:: max(1, len(held_out) // _SAMPLE)][:_SAMPLE], kind, lambda _: None), progress)
+    if options.generator:
+        _add_generator(folder, dataset, options, earlier, run.device, workers.jobs, progress)
+    if kind == COMPLETED_KIND:
+        _add_completion(folder, sources, options.recipe, earlier, workers, progress)
+    progress.stage("Exporting")
+    run.export(folder, [Path(source).name for source in sources])
+    if options.objective == "likelihood":
+        progress.stage("Tuning the decoder")
+        fit_model(folder, gold_items(held_out[:: 1 + len(held_out) // _TUNING_SAMPLE], kind, lambda _: None))
+    scores = _score(folder, options.graphs, held_out, progress)
+    shutil.rmtree(checkpoint)
+    return scores
+
+
+def _check_unused(folder: Path, *, started: bool, resume: bool) -> None:
+    if started and not resume:
+        raise UsageError(f"{folder} holds an unfinished run: add --resume, or choose another folder")
+    if not started and folder.is_dir() and any(path.name != CHECKPOINT for path in folder.iterdir()):
+        raise UsageError(f"{folder} is not empty: choose another folder, and give a model to go on from with --init")
+
+
+def _completed(options: TrainingOptions) -> TrainingOptions:
+    """Fill in what is left to the model that the run starts from."""
+    if options.init is None:
+        return attrs.evolve(options, graphs=options.graphs or _KINDS)
+    model = Model(Path(options.init))
+    recipe = model.tables.grammar.settings.recipe or Recipe()
+    if options.recipe not in (Recipe(), recipe):
+        raise UsageError("--init brings its own labels, style and trees: leave those options out")
+    given = [kind for kind in _KINDS if any(gives(own, kind) for own in model.manifest.graphs)]
+    return attrs.evolve(options, graphs=options.graphs or given, recipe=recipe)
+
+
+def _learned(options: TrainingOptions, records: Sequence[Record]) -> tuple[GraphKind, Model | None]:
+    """Return the kind of the one grammar that gives all the kinds wanted, and the model to go on from.
+
+    If that model gives the kind wanted only as a view, its own kind is kept, provided that the treebank has it.
+    """
+    kind = next((kind for kind in options.graphs if all(gives(kind, other) for other in options.graphs)), None)
+    if kind is None:
+        raise UsageError(f"no one grammar gives {' and '.join(options.graphs)}: train a model for each")
+    if options.init is None:
+        return kind, None
+    own = Manifest.load(Path(options.init)).graphs
+    earlier = Model(Path(options.init), kind if kind in own else own[0])
+    keeps_kind = gives(earlier.kind, kind) and gold_items(records[:_SAMPLE], earlier.kind, lambda _: None)
+    return earlier.kind if keeps_kind else kind, earlier
+
+
+def _dataset(
+    sources: Sequence[str],
+    kind: GraphKind,
+    options: TrainingOptions,
+    earlier: Model | None,
+    workers: Workers,
+    progress: Progress,
+) -> Dataset:
+    dictionary = read_dictionary(options.semi, options.words)
+    found = count_rules(sources, kind, options.recipe, workers, progress, keep_examples=True)
+    progress.stage("Building the grammar")
+    grammar = found.grammar(kind, dictionary)
+    if earlier and gives(earlier.kind, kind):
+        grammar = merged(view_grammar(earlier.tables.grammar, kind), grammar)
+    return Dataset(compile_grammar(grammar), found.examples_for(grammar))
+
+
+def _shown(trainer: "Trainer", steps: Iterable[T | None], stage: str, progress: Progress) -> Iterator[tuple[float, T]]:
+    """Take the steps of a run under a progress bar. At each checkpoint, yield it with the share that is done."""
+    progress.stage(stage, 100)
+    shown = 0.0
+    for checkpoint in steps:
+        done = min(trainer.done, 1)
+        progress.advance(100 * (done - shown))
+        shown = done
+        if checkpoint is not None:
+            yield done, checkpoint
+
+
+def _train(run: "TrainingRun", sample: Sequence[Item], progress: Progress) -> None:
+    progress.note(f"training on {run.device}, from {run.trainer.done:.0%} of the run")
+    for done, checkpoint in _shown(run.trainer, run.steps(), "Training", progress):
+        scorer = NeuralScorer(checkpoint.bundle, structured=True)
+        parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, "beam")), Evaluation("dev")
+        add_outcomes(evaluation, judge(parser, sample))
+        measure, score = next(iter(evaluation.scores.items()), ("edm", 0.0))
+        progress.note(
+            f"{done:.0%}: epoch {checkpoint.epoch}, {checkpoint.tokens} tokens, loss {checkpoint.loss:.3f}, "
+            f"{measure} {score:.2f} on {len(sample)} dev sentences; saved"
+        )
+
+
+def _add_generator(
+    folder: Path,
+    dataset: Dataset,
+    options: TrainingOptions,
+    earlier: Model | None,
+    device: str,
+    jobs: int,
+    progress: Progress,
+) -> None:
+    """A generator knows no rule by its number, so an earlier model's serves the new grammar too."""
+    from scorers.training.realizer.run import RealizerRun
+
+    if earlier and earlier.kind == dataset.tables.grammar.settings.graph and (earlier.folder / REALIZER).is_dir():
+        (folder / REALIZER).mkdir(exist_ok=True)
+        for name in REALIZER_FILES:
+            shutil.copyfile(member(earlier.folder, name), folder / name)
+    elif options.recipe.style == "lexicalized":
+        progress.note("no generator is trained: it needs a grammar of --style construction")
+    else:
+        progress.stage("Preparing the generator")
+        listed = read_dictionary(options.semi, options.words).words
+        run = RealizerRun(dataset, listed, options, device, jobs, folder / CHECKPOINT / _GENERATOR_STATE)
+        for done, loss in _shown(run.trainer, run.steps(), "Training the generator", progress):
+            progress.note(f"generator {done:.0%}: loss {loss:.3f}; saved")
+        run.export(folder)
+
+
+def _add_completion(
+    folder: Path, sources: Sequence[str], recipe: Recipe, earlier: Model | None, workers: Workers, progress: Progress
+) -> None:
+    table, old = learn_completion(sources, recipe, workers, progress), earlier.completion if earlier else None
+    if table := table.merged(old) if table and old else table or old:
+        (folder / COMPLETED_KIND).mkdir(exist_ok=True)
+        table.save(folder / COMPLETED_KIND / COMPLETION)
+
+
+def _score(
+    folder: Path, kinds: Sequence[GraphKind], dev: Sequence[Record], progress: Progress
+) -> dict[str, dict[str, float]]:
+    """Score the finished model as a user would, and keep the scores in its manifest."""
+    scores: dict[str, dict[str, float]] = {}
+    for kind in kinds:
+        parser, evaluation = Parser.load(folder, graph=kind, device="cpu"), Evaluation("dev")
+        items = gold_items(dev, kind, progress.note)
+        progress.stage(f"Scoring {kind}", len(items))
+        for batch in batched(items, batch_size()):
+            add_outcomes(evaluation, judge(parser, batch))
+            progress.advance(len(batch))
+        scores[kind] = evaluation.scores
+    manifest = Manifest.load(folder)
+    attrs.evolve(manifest, training={**manifest.training, "dev": scores}).save(folder)
+    return scores

@@ -1,0 +1,1 @@
+"""Tools for a grammar's author: inspection, suites, weights, pictures, conversion and search."""

@@ -1,0 +1,230 @@
+"""Fitting, on development data, the weights of joint decoding and then the confidences. Both need SciPy."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, softmax
+
+from hrg.arrays import Doubles, ints
+from hrg.compiled.tables import FALLBACK, INNER
+from hrg.derivation import align
+from hrg.errors import HrgError
+from hrg.extraction.derive import Item
+from hrg.frameworks import Framework
+from hrg.hypergraph import AlignedGraph
+from hrg.metrics.edm import core_triples, has_spans
+from hrg.parsing.joint import confidence
+from hrg.parsing.joint.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
+from hrg.parsing.joint.decoded import Decoded
+from hrg.parsing.joint.readings import Readings
+from hrg.parsing.joint.search import ARC, ROLES
+from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, PRODUCTION, Trees
+from hrg.parsing.pipeline import Pipeline, refusal
+from hrg.parsing.tree import ChartScores, Encoding, chart_scores
+from scorers.neural.manifest import JOINT_TUNING, Tuning
+from scorers.neural.model import Model
+from scorers.neural.scorer import Bundle, NeuralScorer
+from scorers.neural.states import EmbeddingState
+
+_OF_TREES = ("brackets", "leaves", "labels", "productions")
+WEIGHTS = (*_OF_TREES, "rules", "predicates", "predicate_bias", "roles", "role_bias")
+"""The fields of `Tuning` that are fitted. A derivation's score is linear in them."""
+_SCALED = WEIGHTS.index("rules") + 1
+_LEAST = 0.01
+"""No score is weighed by less, so that it can be read back from its product."""
+_READINGS, _BATCH = 30, 32
+_STIFFNESS = 10.0
+"""How hard weights are held to where they began, against the sum of the sentences' losses."""
+
+
+def fit_model(folder: Path, items: Sequence[Item]) -> None:
+    """Make `joint` the decoder of a finished model, and write weights and confidences fitted to `items` into it.
+
+    The items have the kind of graph of the model's grammar. Without any, it gets the usual weights and no confidences.
+    """
+    model = Model(folder, device="cpu")
+    tuning = (
+        model.manifest.tuning
+        if model.manifest.decoder == "joint"
+        else attrs.evolve(model.manifest.tuning, **JOINT_TUNING)
+    )
+    tuning = fit_tuning(attrs.evolve(model.bundle, tuning=tuning), items)
+    calibration = fit_calibration(attrs.evolve(model.bundle, tuning=tuning), items)
+    coefficients = attrs.asdict(calibration) if calibration else {}
+    attrs.evolve(model.manifest, decoder="joint", tuning=tuning, calibration=coefficients).save(folder)
+
+
+class _Batch(NamedTuple):
+    items: Sequence[Item]
+    encoding: Encoding
+    charts: Sequence[Trees | HrgError]
+    searches: Sequence[Decoded | HrgError]
+
+
+def _pipeline(bundle: Bundle) -> Pipeline:
+    scorer = NeuralScorer(attrs.evolve(bundle, calibration=None), structured=True)
+    return Pipeline(bundle.tables, scorer, scorer, "joint")
+
+
+def _searched(pipeline: Pipeline, items: Sequence[Item]) -> Iterator[_Batch]:
+    assert pipeline.joint
+    pairs = [(item, pipeline.tokenize(item.text)) for item in items]
+    usable = [(item, tokens) for item, tokens in pairs if not isinstance(tokens, HrgError) and not refusal(tokens)]
+    for first in range(0, len(usable), _BATCH):
+        own, batch = zip(*usable[first : first + _BATCH], strict=True)
+        encoding = pipeline.encode(batch)
+        charts = pipeline.joint.charts(encoding)
+        yield _Batch(own, encoding, charts, pipeline.joint.decode(encoding, charts))
+
+
+def _triples(item: Item, graph: AlignedGraph, framework: Framework) -> Counter[object]:
+    """Return the predicates and roles of a graph that is compared with `item`: a bag, if that has no spans."""
+    return core_triples(graph, framework, spans=has_spans(item.graph))
+
+
+class Ranked(NamedTuple):
+    """The best readings of a sentence."""
+
+    scores: Doubles
+    features: Doubles
+    """For each, what a unit of each of `WEIGHTS` adds to its score."""
+    errors: Doubles
+    """Its wrong and missing triples."""
+
+
+def fit_tuning(bundle: Bundle, items: Sequence[Item]) -> Tuning:
+    """Return the weights that make the fewest errors expected among each item's first readings (minimum risk)."""
+    lists = ranked_readings(bundle, items)
+    if not lists:
+        return bundle.tuning
+    start = np.array([getattr(bundle.tuning, name) for name in WEIGHTS])
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        change = weights - start
+        total, gradient = _STIFFNESS * change @ change / 2, _STIFFNESS * change
+        for scores, features, errors in lists:
+            chances = softmax(scores + features @ change)
+            risk = chances @ errors
+            total, gradient = total + risk, gradient + (chances * (errors - risk)) @ features
+        return total, gradient
+
+    bounds = [(None if name.endswith("_bias") else _LEAST, None) for name in WEIGHTS]
+    weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    weights *= start[:_SCALED].sum() / weights[:_SCALED].sum()  # Margins and penalties keep their meaning.
+    return attrs.evolve(bundle.tuning, **dict(zip(WEIGHTS, weights.round(4).tolist(), strict=True)))
+
+
+def ranked_readings(bundle: Bundle, items: Sequence[Item]) -> list[Ranked]:
+    """Return the readings of the items that have some better than others."""
+    pipeline, tuning, tables = _pipeline(bundle), bundle.tuning, bundle.tables
+    assert pipeline.joint
+    framework = tables.grammar.settings.framework
+    # The tree's scores under one weight alone are that weight's feature.
+    alone: list[dict[str, Any]] = [{each: float(each == name) for each in _OF_TREES} for name in _OF_TREES]
+    units = [attrs.evolve(tuning, **weights) for weights in alone]
+    probes = [NeuralScorer(attrs.evolve(bundle, tuning=unit), structured=False) for unit in units]
+    lists = []
+    for own, encoding, charts, searches in _searched(pipeline, items):
+        state = encoding.state
+        assert isinstance(state, EmbeddingState)
+        answers = [probe.state(state.sentences, state.encoding).syntax() for probe in probes]
+        for number, found in enumerate(pipeline.joint.widened(encoding, charts, searches)):
+            if found is None:
+                continue
+            item, tokens = own[number], encoding.batch[number]
+            gold = _triples(item, item.graph, framework)
+            probed = [chart_scores(tables, len(tokens), encoding.leaves[number], each[number], 0) for each in answers]
+            features, rows = _link_features(found, probed, tuning), []
+            for score, links in islice(Readings(found.search), _READINGS):
+                graph = align(*pipeline.interpret(found.derivation(links), tokens), tokens)
+                triples = _triples(item, graph, framework)
+                rows.append((score, features[links].sum(axis=0), (gold - triples).total() + (triples - gold).total()))
+            lists.append(Ranked(*map(np.array, zip(*rows, strict=True))))
+    return [each for each in lists if each.errors.min() < each.errors.max()]
+
+
+def _link_features(found: Decoded, charts: Sequence[ChartScores], tuning: Tuning) -> Doubles:
+    """Return a row of features for each link. A role is counted where its rule adds it."""
+    shortlist = found.shortlist
+    steps = shortlist.forest.steps[shortlist.arcs.steps]
+    labels, starts, ends = shortlist.forest.items[steps[:, HEAD]].T
+    productions, is_leaf = steps[:, PRODUCTION], steps[:, LEFT] == NOTHING
+    columns = []
+    for chart in charts:
+        own = np.where(
+            is_leaf,
+            chart.leaves[chart.leaf_rows[starts, ends], labels],
+            chart.labels[chart.label_rows[starts, ends], labels],
+        )
+        columns.append(
+            np.where(
+                productions == INNER, 0, own + np.where(productions == FALLBACK, 0, chart.productions[productions])
+            )
+        )
+    predicates = np.diff(shortlist.predicates.offsets)
+    roles = np.diff(found.candidates.tables.rule_graphs.edges.take(ints(shortlist.graphs)).offsets) - predicates
+    own = np.bincount(shortlist.predicates.owners(), found.parts.predicates[shortlist.predicates.values], len(steps))
+    columns += [
+        shortlist.arcs.rule_scores / tuning.rules,
+        (own - tuning.predicate_bias * predicates) / tuning.predicates,
+    ]
+    columns += [predicates, -tuning.role_bias * roles / tuning.roles, roles]
+    features: Doubles = np.column_stack(columns)[found.search.links[:, ARC]]
+    features[:, WEIGHTS.index("roles")] += found.search.scores[:, ROLES] / tuning.roles
+    return features
+
+
+class Judged(NamedTuple):
+    """A parse, against its gold graph."""
+
+    known: confidence.Features
+    predicates: list[bool]
+    """Whether each is in the gold graph, and on its span if that has spans."""
+    is_right: bool
+    """Whether the two have the same predicates and roles."""
+
+
+def judged_parses(bundle: Bundle, items: Sequence[Item]) -> list[Judged]:
+    """Parse the items, and say what is right."""
+    pipeline, framework = _pipeline(bundle), bundle.tables.grammar.settings.framework
+    judged = []
+    for own, encoding, _, searches in _searched(pipeline, items):
+        for item, tokens, found in zip(own, encoding.batch, searches, strict=True):
+            if isinstance(found, Decoded):
+                graph = align(*pipeline.interpret(found.derivation(found.best.links), tokens), tokens)
+                gold, by_span = _triples(item, item.graph, framework), has_spans(item.graph)
+                right = [(span if by_span else edge.label, edge.label) in gold for edge, span in graph.predicates()]
+                is_right = _triples(item, graph, framework) == gold
+                judged.append(Judged(confidence.features(found, graph), right, is_right))
+    return judged
+
+
+def fit_calibration(bundle: Bundle, items: Sequence[Item]) -> Calibration | None:
+    """Return the logistic regressions of whether a predicate, and a whole graph, is right; none without items."""
+    return calibration_of(judged) if (judged := judged_parses(bundle, items)) else None
+
+
+def calibration_of(judged: Sequence[Judged]) -> Calibration:
+    """Fit the predicates first, since their confidences are a feature of the graph."""
+    rows = np.concatenate([each.known.predicates for each in judged])
+    first = Calibration(_regression(PREDICATE_FEATURES, rows, [r for each in judged for r in each.predicates]), {})
+    rows = np.array([each.known.of_graph(first.of_predicates(each.known)) for each in judged])
+    return attrs.evolve(first, graph=_regression(GRAPH_FEATURES, rows, [each.is_right for each in judged]))
+
+
+def _regression(names: Sequence[str], rows: Doubles, answers: Sequence[bool]) -> dict[str, float]:
+    """The coefficients are drawn towards the search's own posterior, which matters where there are few answers."""
+    prior, targets = np.array([name == "log_odds" for name in names], np.float64), np.array(answers, np.float64)
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        scores, change = rows @ weights, weights - prior
+        total = np.logaddexp(0, scores).sum() - targets @ scores + change @ change / 2
+        return total, (expit(scores) - targets) @ rows + change
+
+    return dict(zip(names, minimize(loss, prior, jac=True, method="BFGS").x.round(4).tolist(), strict=True))
