@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
-from grammar_io.delphin.completion.supplement import Supplement
-from grammar_io.delphin.completion.table import Completion
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation
@@ -30,6 +28,8 @@ from hrgkit.results import Parse, Ranking, check_k, viewed
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.loading import load_pipeline
 from scorers.choices import AddedChoices, ScorerChoice, added_scorers
+from scorers.completion.supplement import Supplement
+from scorers.completion.table import Completion
 from scorers.devices import CUDA, Device
 
 if TYPE_CHECKING:

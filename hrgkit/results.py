@@ -12,7 +12,6 @@ from typing import Any, overload
 import attrs
 
 from grammar_io import graphs
-from grammar_io.delphin.completion.supplement import Supplement
 from grammar_io.formats import DEFAULT_FORMATS, JSON, Format, format_spec, kind_for
 from grammar_io.graphs.records import EMPTY, GraphRecord
 from hrg.derivation import Derivation, fallback_spans
@@ -21,6 +20,7 @@ from hrg.frameworks import DEFAULT_KIND, VIEWS, GraphKind, gives
 from hrg.hypergraph import AlignedGraph, Hypergraph, Span
 from hrg.text.tokens import Token
 from hrg.views import view_derivation
+from scorers.completion.supplement import Supplement
 
 MOST_KBEST = 100_000
 _SHOWN = 10

@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from grammar_io.delphin.completion.table import Completion
 from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.shrg import cache
 from hrg.compiled.tables import Tables, compile_grammar
@@ -20,6 +19,7 @@ from hrg.scoring import GraphScorer, Scorer
 from hrg.views import view_grammar, view_tables
 from hrgkit.options import GeneratorOptions, ParserOptions, find_source
 from scorers.choices import ScorerChoice, built_in, is_neural, name_of
+from scorers.completion.table import Completion
 from scorers.lookup import PluginOptions, answers_parts, find_graph_scorer, find_scorer
 from scorers.weighted import QUERIES, Term, WeightedSum
 

@@ -5,9 +5,6 @@ from contextlib import suppress
 from functools import partial
 
 from grammar_io.delphin.additions import additions_of
-from grammar_io.delphin.completion.context import phrases
-from grammar_io.delphin.completion.learning import Example, learn
-from grammar_io.delphin.completion.table import KIND, Completion
 from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from grammar_io.treebanks.erg import CONVENTIONS
 from grammar_io.treebanks.semantics import gold_mrs
@@ -17,6 +14,9 @@ from hrg.grammar import Recipe
 from hrgkit.progress import Progress
 from hrgkit.runtime.batching import batched
 from hrgkit.runtime.parallel import Workers, ordered_map
+from scorers.completion.context import phrases
+from scorers.completion.learning import Example, learn
+from scorers.completion.table import KIND, Completion
 
 _CHUNK = 400
 

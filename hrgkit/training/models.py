@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import attrs
 
-from grammar_io.delphin.completion.table import KIND as COMPLETED_KIND
 from grammar_io.extras import require
 from grammar_io.treebanks import Record, Treebanks, as_paths, gold_items, read_treebanks
 from grammar_io.treebanks.dictionary import read_dictionary
@@ -28,6 +27,7 @@ from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers
 from hrgkit.training.completion import learn_completion
 from hrgkit.training.extraction import count_rules
+from scorers.completion.table import KIND as COMPLETED_KIND
 from scorers.devices import Device
 from scorers.neural.manifest import COMPLETION, MANIFEST, Manifest, member
 from scorers.neural.model import Model

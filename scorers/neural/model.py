@@ -8,7 +8,6 @@ from pathlib import Path
 
 import tokenizers
 
-from grammar_io.delphin.completion.table import Completion
 from grammar_io.files import read_text
 from grammar_io.npz import fits, load_arrays, within
 from grammar_io.shrg import cache
@@ -17,6 +16,7 @@ from hrg.compiled.tables import Tables
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import GraphKind, gives
 from hrg.parsing.joint.confidence import Calibration
+from scorers.completion.table import Completion
 from scorers.devices import Device, Host
 from scorers.neural.manifest import BAGS, COMPLETION, GRAMMAR, PIECES, TABLES, VOCABULARY, Manifest, member
 from scorers.neural.networks import Networks

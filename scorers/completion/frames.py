@@ -7,11 +7,11 @@ from typing import NamedTuple
 import attrs
 
 from grammar_io.delphin.additions import ANY_SORT, CONSTANT, Variable
-from grammar_io.delphin.completion.context import word_class
 from hrg.frameworks.delphin import MODIFIED, is_surface, predicate_class
 from hrg.frameworks.scopes import BODY, MODIFIER, SAME_LABEL, Scopes
 from hrg.frameworks.semi import INTRINSIC, SemI
 from hrg.hypergraph import VARIABLE_TYPE
+from scorers.completion.context import word_class
 
 Frame = tuple[tuple[str, Variable], ...]
 """Unexpressed arguments, each after its role."""

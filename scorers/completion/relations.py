@@ -12,8 +12,8 @@ from typing import NamedTuple
 import attrs
 
 from grammar_io.delphin.additions import FREE, LABEL, SAME, Fact, Place
-from grammar_io.delphin.completion.context import Context, Step
 from hrg.frameworks.semi import INTRINSIC
+from scorers.completion.context import Context, Step
 
 LONGEST_PATH = 4
 

@@ -1,9 +1,9 @@
 from collections import Counter
 
 from grammar_io.delphin.additions import Variable
-from grammar_io.delphin.completion.frames import learn_frames, uses
 from hrg.frameworks.scopes import Scopes
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
+from scorers.completion.frames import learn_frames, uses
 
 OPEN = (("ARG2", Variable("i")),)
 

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from grammar_io.delphin.additions import Additions
-from grammar_io.delphin.completion.context import Context, phrases
-from grammar_io.delphin.completion.table import Completion
 from hrg.derivation import Derivation
 from hrg.frameworks.scopes import Scopes
 from hrg.frameworks.validity import is_valid
 from hrg.grammar import Settings
 from hrg.hypergraph import AlignedGraph
 from hrg.text.tokens import Token
+from scorers.completion.context import Context, phrases
+from scorers.completion.table import Completion
 
 
 class Supplement:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from grammar_io.delphin.additions import LABEL, SAME, Additions, Place
-from grammar_io.delphin.completion.context import Context
-from grammar_io.delphin.completion.frames import Frame, Use, learn_frames, uses
-from grammar_io.delphin.completion.relations import Pattern, Relations, features, shortest_path
-from grammar_io.delphin.completion.table import Completion
 from hrg.extraction.trees import Tree
 from hrg.hypergraph import AlignedGraph
+from scorers.completion.context import Context
+from scorers.completion.frames import Frame, Use, learn_frames, uses
+from scorers.completion.relations import Pattern, Relations, features, shortest_path
+from scorers.completion.table import Completion
 
 _LEAST_USES = 3
 """A pattern that the treebank shows less often is taken for noise."""

@@ -8,13 +8,13 @@ from typing import Any, Final
 import attrs
 
 from grammar_io.delphin.additions import Additions, Place, Variable
-from grammar_io.delphin.completion.context import Context
-from grammar_io.delphin.completion.frames import Frames, uses
-from grammar_io.delphin.completion.relations import Pattern, Relations
 from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
 from hrg.frameworks.scopes import Scopes
 from hrg.frameworks.semi import SemI
+from scorers.completion.context import Context
+from scorers.completion.frames import Frames, uses
+from scorers.completion.relations import Pattern, Relations
 
 KIND: Final = "dmrs"
 """The kind of graph that a table completes."""
