@@ -41,7 +41,7 @@ def evaluate(
     details: Annotated[bool, typer.Option("--details", help="Add scores of trees and wholes, and errors.")] = False,
     as_json: shared.Json = False,
     encoding: shared.Encoding = DEFAULT_ENCODING,
-    grammar_encoding: shared.GrammarEncoding = None,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
     jobs: shared.Jobs = 1,
     scheduler: shared.Scheduler = None,
 ) -> None:
@@ -54,9 +54,8 @@ def evaluate(
     sources: list[Path | None] = [*map(shared.grammar_file, grammar or ()), *map(shared.model_folder, model or ())]
     scorers: Sequence[str | None] = scorer or [None]
     arguments = shared.scorer_options(scorer_option)
-    encodings = {source: shared.grammar_encoding(source, grammar_encoding, encoding) for source in (*sources, None)}
     parsers = [
-        hrgkit.ParserOptions(source, graph, syntax, name, decoder, beam, device, encodings[source], added)
+        hrgkit.ParserOptions(source, graph, syntax, name, decoder, beam, device, grammar_encoding, added)
         for source in sources or ([None] if scorer or add_scorer or not parsed else [])
         for name in scorers
         for added in ([[], add_scorer] if add_scorer else [[]])

@@ -41,7 +41,7 @@ def generate(
     seed: shared.Seed = 0,
     size: Annotated[int, typer.Option(metavar="N", min=1, max=5000, help="The most rules in a sample.")] = 100,
     encoding: shared.Encoding = DEFAULT_ENCODING,
-    grammar_encoding: shared.GrammarEncoding = None,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
     jobs: shared.Jobs = 1,
     scheduler: shared.Scheduler = None,
 ) -> None:
@@ -55,14 +55,13 @@ def generate(
         raise UsageError("--sample reads no graphs: give it without files, --from and --kbest")
     for path in set(files or ()) - {STANDARD_INPUT}:
         path.stat()  # A mistyped name shows before the grammar is compiled.
-    own_encoding = shared.grammar_encoding(grammar, grammar_encoding, encoding)
     output, workers = OutputOptions(format, as_json, kbest, budget), Workers(jobs, scheduler)
     if sample:
-        generator = Generator.load(grammar, encoding=own_encoding, scorer="count")
+        generator = Generator.load(grammar, encoding=grammar_encoding, scorer="count")
         failed = _report(sample_outputs(generator, sample, seed, size, output), "sample")
     else:
         place = find_source(grammar).absolute() if grammar and scheduler else grammar  # Workers stand elsewhere.
-        options = GeneratorOptions(place, own_encoding, scorer, shared.scorer_options(scorer_option))
+        options = GeneratorOptions(place, grammar_encoding, scorer, shared.scorer_options(scorer_option))
         with closing(generate_files(options, files or [STANDARD_INPUT], source, encoding, output, workers)) as answers:
             failed = _report(answers, "graph")
     if failed:

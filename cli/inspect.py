@@ -37,7 +37,7 @@ def inspect(
         list[Path] | None, typer.Option(metavar="TREEBANK", help="Measure coverage and description length on this.")
     ] = None,
     as_json: shared.Json = False,
-    encoding: shared.OnlyGrammarEncoding = DEFAULT_ENCODING,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
     """Count a grammar's rules, look some up, draw them or check them."""
     from grammar_io.graphs import svg
@@ -48,7 +48,7 @@ def inspect(
     if html:
         check_writable(html, grammar, *(treebank or ()))
         svg.check_installed()
-    file = GrammarFile(grammar, shared.grammar_encoding(grammar, encoding))
+    file = GrammarFile(grammar, grammar_encoding)
     numbers = range(len(file.grammar.rules)) if find is None else file.find(find)
     if not numbers:
         say(f"no rule has the nonterminal, word or edge label {find!r}")

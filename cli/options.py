@@ -1,21 +1,16 @@
 """Options that several commands share."""
 
-import codecs
 import os
-import re
-import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from cli.console import say
-from grammar_io.files import DEFAULT_ENCODING, check_encoding, read_text
 from grammar_io.formats import InputFormat
-from hrg.errors import FormatError, UsageError
+from hrg.errors import UsageError
 from hrg.frameworks import GraphKind
 from hrg.policy import DecoderName
-from hrgkit.options import EXAMPLES, find_source
+from hrgkit.options import find_source
 from scorers import devices
 
 Treebanks = Annotated[
@@ -33,15 +28,7 @@ Beam = Annotated[int | None, typer.Option(metavar="K", min=1, help="The width of
 Device = Annotated[devices.Device, typer.Option(help="Where the encoder runs.")]
 Tokenized = Annotated[bool, typer.Option("--tokenized", help="Split at spaces only.")]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.", show_default="UTF-8")]
-GrammarEncoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The grammar's encoding.", show_default="that of --encoding")
-]
-OnlyGrammarEncoding = Annotated[
-    str,
-    typer.Option(
-        "--encoding", "--grammar-encoding", metavar="NAME", help="The grammar's encoding.", show_default="UTF-8"
-    ),
-]
+GrammarEncoding = Annotated[str, typer.Option(metavar="NAME", help="The grammar's encoding.", show_default="UTF-8")]
 Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes, of one thread each.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object.")]
@@ -74,33 +61,6 @@ def source(grammar: Path | None, model: Path | None) -> Path | None:
     if grammar and model:
         raise UsageError("give --grammar or --model, not both")
     return grammar_file(grammar) if grammar else model and model_folder(model)
-
-
-def grammar_encoding(grammar: Path | None, given: str | None, of_input: str = DEFAULT_ENCODING) -> str:
-    """Return the encoding of a grammar file: the one `given`, or else that of the input, with a note where it matters.
-
-    Bundled grammars and model folders are always UTF-8.
-    """
-    check_encoding(encoding := given or of_input)
-    with warnings.catch_warnings(action="ignore"):  # Whoever loads the grammar gives the warning.
-        path = find_source(grammar)
-    if path.is_dir() or path.resolve().is_relative_to(EXAMPLES.resolve()):
-        return DEFAULT_ENCODING
-    if given or codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
-        return encoding
-    if path.is_file() and _is_plain_ascii(path):
-        return DEFAULT_ENCODING
-    say(f"hrg: {grammar} is read as {encoding}, like the input: if it is not, give its --grammar-encoding")
-    return encoding
-
-
-def _is_plain_ascii(grammar: Path) -> bool:
-    """Whether a grammar is the same in any encoding: one that names other files may not be."""
-    try:
-        text = read_text(grammar, "ascii")
-    except FormatError:
-        return False
-    return not re.search(r"\x1b|%include|%from", text)
 
 
 def scorer_options(pairs: list[str] | None) -> dict[str, str]:

@@ -49,6 +49,7 @@ def parse(
     ids: Annotated[bool, typer.Option("--ids", help="Each line is an id, a tab and a sentence.")] = False,
     split_sentences: Annotated[bool, typer.Option("--split-sentences", help="A line may be a paragraph.")] = False,
     encoding: shared.Encoding = DEFAULT_ENCODING,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
     jobs: shared.Jobs = 1,
     scheduler: shared.Scheduler = None,
 ) -> None:
@@ -67,7 +68,7 @@ def parse(
 
         svg.check_installed()
     plugins = add_scorer, shared.scorer_options(scorer_option)
-    options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, encoding, *plugins)
+    options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, grammar_encoding, *plugins)
     lines = LineOptions(format, tokenized, ids, split_sentences, kbest, budget, html is not None, nbest)
     with closing(
         parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)

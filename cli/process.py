@@ -27,7 +27,7 @@ def process(
     add_scorer: shared.AddScorer = None,
     scorer_option: shared.ScorerOption = None,
     device: shared.Device = "auto",
-    encoding: shared.OnlyGrammarEncoding = DEFAULT_ENCODING,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
     jobs: shared.Jobs = 1,
     scheduler: shared.Scheduler = None,
 ) -> None:
@@ -38,7 +38,7 @@ def process(
         shared.source(grammar, model),
         scorer=scorer,
         device=device,
-        encoding=encoding,
+        encoding=grammar_encoding,
         add_scorers=add_scorer,
         scorer_options=shared.scorer_options(scorer_option),
     )

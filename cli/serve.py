@@ -21,14 +21,12 @@ def serve(
     ] = 10,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Worker processes, of one request each.")] = 2,
     device: shared.Device = "auto",
-    encoding: shared.OnlyGrammarEncoding = DEFAULT_ENCODING,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
     """Answer the DELPH-IN Web API at /parse and /generate, by default with the bundled English model."""
     require("serve", "jinja2", "pygraphviz", "starlette", "uvicorn")
     from hrgkit.options import ParserOptions
     from hrgkit.server import app
 
-    options = ParserOptions(
-        shared.source(grammar, model), device=device, encoding=shared.grammar_encoding(grammar, encoding)
-    )
+    options = ParserOptions(shared.source(grammar, model), device=device, encoding=grammar_encoding)
     app.serve(options, host, port, jobs, timeout, say)

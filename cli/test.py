@@ -23,6 +23,7 @@ def test(
     as_json: shared.Json = False,
     budget: shared.Budget = None,
     encoding: shared.Encoding = DEFAULT_ENCODING,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
     """Run a test suite, and show what changed: lost and gained sentences, graphs, and numbers of readings."""
     from hrg.forest.packed import BUDGET
@@ -34,7 +35,7 @@ def test(
         raise UsageError("--update rewrites the suite, so that must be a file")
     if update:
         check_writable(suite, grammar)
-    parser = Parser.from_options(ParserOptions(grammar, encoding=encoding), say)
+    parser = Parser.from_options(ParserOptions(grammar, encoding=grammar_encoding), say)
     path = suite if update else find_source(suite)
     verdicts = run_suite(parser, path, update=update, budget=budget or BUDGET, encoding=encoding)
     for each in verdicts:

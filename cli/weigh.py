@@ -21,14 +21,13 @@ def weigh(
     smoothing: Annotated[float, typer.Option(metavar="COUNT", min=0, help="Added to each rule's expected count.")] = 0,
     budget: Budget = None,
     encoding: shared.Encoding = DEFAULT_ENCODING,
-    grammar_encoding: shared.GrammarEncoding = None,
+    grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
     """Learn a grammar's weights from strings, graphs or pairs, by inside-outside EM."""
     from hrgkit.runtime.loading import load_grammar
     from hrgkit.workbench.estimation import read_examples, save_weights, weigh
 
     check_writable(output, *files)
-    grammar_encoding = shared.grammar_encoding(grammar, grammar_encoding, encoding)
     loaded = load_grammar(shared.grammar_file(grammar), encoding=grammar_encoding)
     examples = read_examples(files, data, source, loaded.settings.graph, encoding)
     with progress_bars() as progress:

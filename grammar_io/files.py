@@ -1,4 +1,7 @@
-"""Turning bytes into text, which happens nowhere else, and writing any file atomically."""
+"""Turning bytes into text, which happens nowhere else, and writing any file atomically.
+
+We replace only what the user named (`check_writable`), or what we made (`check_ours`).
+"""
 
 import codecs
 import gzip
@@ -7,7 +10,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -37,7 +40,7 @@ def decoding(name: object, encoding: str | None) -> Iterator[None]:
         yield
     except UnicodeError as error:
         shown = (encoding or DEFAULT_ENCODING).removesuffix("-sig").upper()
-        option = "--grammar-encoding (by default, --encoding)" if ".shrg" in Path(str(name)).suffixes else "--encoding"
+        option = "--grammar-encoding" if ".shrg" in Path(str(name)).suffixes else "--encoding"
         advice = f", or give its {option}" if encoding else ""
         raise FormatError(f"{name} is not {shown} text: save it as UTF-8{advice}") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -166,3 +169,9 @@ def check_writable(path: Path, *in_use: Path | None) -> None:
         raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
     if (path.is_file() or not path.exists()) and not os.access(path.resolve().parent, os.W_OK):
         raise UsageError(f"cannot write {path}: its folder is read-only")
+
+
+def check_ours(path: Path, is_ours: Callable[[Path], bool], advice: str) -> None:
+    """Refuse to replace a file that the user did not name, unless it is empty or `is_ours` finds that we made it."""
+    if path.is_dir() or (path.is_file() and path.stat().st_size and not is_ours(path)):
+        raise UsageError(f"{path} would be replaced, and it is not as hrg wrote it: {advice}")

@@ -1,6 +1,5 @@
 """What to parse and generate with. This module is light: it is all that the first process of a parallel job needs."""
 
-import warnings
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -21,17 +20,10 @@ MOST_READINGS = 1000
 
 
 def find_source(source: str | PathLike[str] | None) -> Path:
-    """Return the bundled model for `None`, and what is bundled under a bare name that is no file here.
-
-    A missing `grammars/NAME` gives what is bundled too, but with a warning: it may have meant the user's own file.
-    """
+    """Return the bundled model for `None`, and what is bundled under a bare name that is no file here."""
     path = BUNDLED_MODEL if source is None else Path(source)
     example = EXAMPLES / path.name
-    if path.parent not in (Path(), Path(EXAMPLES.name)) or path.exists() or not example.exists():
-        return path
-    if path.parent != Path():
-        warnings.warn(f"there is no {path} here, so the bundled {example} is used", stacklevel=2)
-    return example
+    return example if path.parent == Path() and not path.exists() and example.exists() else path
 
 
 def _path(source: str | PathLike[str] | None) -> Path | None:

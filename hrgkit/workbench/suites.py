@@ -56,9 +56,10 @@ def run_suite(
     """Parse each sentence of a suite, and say whether its line holds.
 
     With `update`, today's graph and number of readings are first written on each good line that parses. A recorded
-    graph that is still among the readings stays. Raises `FormatError` if the suite is empty or ill-formed.
+    graph that is still among the readings stays. `encoding` is the suite's.
+    Raises `FormatError` if the suite is empty or ill-formed.
     """
-    parser = grammar if isinstance(grammar, Parser) else Parser.load(grammar, encoding=encoding)
+    parser = grammar if isinstance(grammar, Parser) else Parser.load(grammar)
     text, name = read_text(Path(suite), encoding), source_name(Path(suite))
     verdicts, updated = [], {}
     for case in read_cases(text):

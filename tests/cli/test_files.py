@@ -22,6 +22,8 @@ N(x) -> <word> { _{lemma}_u(x) }
 """
 GRAPH = "(a) { _open_v(a) agent(a, b) _café_n(b) }"
 CASES = {
+    "parse in --grammar g.shrg": ("café opens", "_café_n"),
+    "test g.shrg in": (f"café opens\t{GRAPH}", "1 of 1 lines hold"),
     "generate in --grammar g.shrg": (GRAPH, "café opens"),
     "weigh in --grammar g.shrg -o out.shrg": ("café opens", "1 examples used"),
 }
@@ -51,28 +53,22 @@ def test_weighing_keeps_the_grammars_letters(run):
 
 
 @pytest.mark.parametrize("command", CASES)
-def test_one_encoding_serves_for_both_with_a_note(run, command):
+def test_the_encoding_of_the_input_is_not_the_grammars(run, command):
     text, wanted = CASES[command]
-    Path("in").write_text(text, "latin-1")
-    Path("g.shrg").write_text(GRAMMAR, "latin-1")
-    done = run(f"{command} --encoding latin-1")
-    assert wanted in done.output
-    assert done.stderr.count("g.shrg is read as latin-1") == 1
-
-
-def test_an_ascii_or_bundled_grammar_is_read_whatever_the_input(run):
-    Path("g.shrg").write_text('S(e) -> "Some boys want to go." { p(e) }', "ascii")
-    Path("in").write_text("Some boys want to go.", "utf-16")
-    for grammar in ("g.shrg", "boys.shrg"):
-        done = run(f"weigh in --grammar {grammar} -o out.shrg --encoding utf-16")
-        assert (done.exit_code, "--grammar-encoding" in done.output) == (0, False)
+    Path("in").write_text(text, "cp1252")
+    Path("g.shrg").write_text(GRAMMAR, "utf-8")
+    assert wanted in run(f"{command} --encoding cp1252").output
+    Path("g.shrg").write_text(GRAMMAR, "cp1252")
+    with pytest.raises(FormatError, match=r"g\.shrg is not UTF-8 text.*--grammar-encoding"):
+        run(f"{command} --encoding cp1252")
 
 
 def test_an_included_file_has_the_grammars_encoding(run):
     Path("g.shrg").write_text('%start S\n%include "words.shrg"', "ascii")
     Path("words.shrg").write_text(GRAMMAR, "latin-1")
     Path("in").write_text(GRAPH, "latin-1")
-    assert run("generate in --grammar g.shrg --encoding latin-1").stdout == "café opens\n"
+    done = run("generate in --grammar g.shrg --encoding latin-1 --grammar-encoding latin-1")
+    assert done.stdout == "café opens\n"
     with pytest.raises(FormatError, match=r"words\.shrg is not UTF-8 text.*--grammar-encoding"):
         run("inspect g.shrg")
 

@@ -84,9 +84,9 @@ def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path, name):
     assert f"{name}.py hides hrgkit's own package '{name}': rename it" in run(tmp_path / "script.py").stderr
 
 
-def test_a_missing_file_that_is_named_like_a_bundled_one_gets_a_warning(tmp_path, monkeypatch):
+def test_only_a_bare_name_stands_for_a_bundled_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.warns(UserWarning, match=r"the bundled .*boys\.shrg is used"):
+    with pytest.raises(FileNotFoundError):
         Parser.load("grammars/boys.shrg")
 
 
