@@ -17,7 +17,7 @@ from hrg.compiled.rule_words import RuleWords
 from hrg.compiled.tables import FALLBACK, Tables
 from hrg.errors import HrgError
 from hrg.frameworks.semi import Argument, SemI, Synopsis
-from hrg.grammar import Grammar, Label, Nonterminal, Origin, Recipe, Rule, Settings, Symbol, Template, Word
+from hrg.grammar import Grammar, Label, Origin, Recipe, Rule, Settings, Symbol
 from hrg.hypergraph import Edge
 from hrg.memo import memoized
 from hrg.text.tokens import Tokenizer
@@ -25,7 +25,7 @@ from hrg.text.tokens import Tokenizer
 _BLOCK = 16
 _LARGEST_BLOCK = 1 << 24
 _GRAPHS = "graphs_"
-"""Begins the name of each array of `RuleGraphs`. Older files have none."""
+"""Begins the name of each array of `RuleGraphs`."""
 _STRINGS = ("roles", "entries", "lexemes")
 _JSON = json.JSONDecoder()
 _SYMBOLS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Symbol)}
@@ -36,18 +36,11 @@ def _frozen(value: Any) -> Any:
     return tuple([_frozen(each) if isinstance(each, list) else each for each in value])
 
 
-def _symbol(stored: Any) -> Symbol:
-    """A symbol is stored as `{type: fields}`. The tables of version 0.1 have the fields alone."""
-    match stored:
-        case dict():
-            [(name, fields)] = stored.items()
-            symbol: Symbol = _SYMBOLS[name](*_frozen(fields))
-            return symbol
-        case [name, list(nodes)]:
-            return Nonterminal(name, tuple(nodes))
-        case [text]:
-            return Word(text)
-    return Template(*stored)
+def _symbol(stored: dict[str, Any]) -> Symbol:
+    """A symbol is stored as `{type: fields}`."""
+    [(name, fields)] = stored.items()
+    symbol: Symbol = _SYMBOLS[name](*_frozen(fields))
+    return symbol
 
 
 def _edge(stored: Any) -> Edge:
@@ -154,7 +147,7 @@ def save_tables(path: Path, tables: Tables, source: str, *, compress: bool = Fal
 
 
 def load_tables(path: Path, source: str) -> Tables | None:
-    """Return the tables, or `None` if the file is missing, damaged or compiled from another `source`."""
+    """Return the tables, or `None` if the file is missing, damaged, of an older layout or of another `source`."""
     try:
         arrays = load_arrays(path)
         header = json.loads(arrays.pop("header").tobytes())
@@ -163,17 +156,15 @@ def load_tables(path: Path, source: str) -> Tables | None:
         settings = header["settings"]
         settings["recipe"] = settings["recipe"] and Recipe(**settings["recipe"])
         settings["tokenizer"] = Tokenizer(**{name: tuple(patterns) for name, patterns in settings["tokenizer"].items()})
-        settings["semi"] = settings.get("semi") and _semi(**settings["semi"])
+        settings["semi"] = settings["semi"] and _semi(**settings["semi"])
         grammar = _unpacked(arrays, Settings(**settings))
         fields: dict[str, Any] = {name: tuple(header[name]) for name in _STRINGS}
         for name, values in arrays.items():
             if "." not in name:
                 fields[name] = Ragged(arrays[f"{name}.offsets"], values) if f"{name}.offsets" in arrays else values
-        if "predicates" in header:
-            graphs = {name.removeprefix(_GRAPHS): fields.pop(name) for name in list(fields) if name.startswith(_GRAPHS)}
-            fields["stored_graphs"] = RuleGraphs(predicates=tuple(header["predicates"]), **graphs)
-        if "words.text" in arrays:
-            fields["stored_words"] = RuleWords(arrays["words.offsets"], arrays["words.text"])
+        graphs = {name.removeprefix(_GRAPHS): fields.pop(name) for name in list(fields) if name.startswith(_GRAPHS)}
+        fields["stored_graphs"] = RuleGraphs(predicates=tuple(header["predicates"]), **graphs)
+        fields["stored_words"] = RuleWords(arrays["words.offsets"], arrays["words.text"])
         tables = Tables(grammar, tuple(Label(*each) for each in header["labels"]), **fields)
         return tables if _in_bounds(tables) else None
     except (OSError, HrgError, LookupError, TypeError, ValueError, AttributeError):
@@ -211,8 +202,9 @@ def _in_bounds(tables: Tables) -> bool:
         and within(unary[:, 1], 0, productions)
         and within(groups[:, 0], 0, symbols)
         and within(groups[:, [1, 2]], 0, len(binary) + 1)
-        and (tables.stored_graphs is None or _graphs_in_bounds(tables, tables.stored_graphs))
-        and (tables.stored_words is None or fits(Ragged(*attrs.astuple(tables.stored_words)), len(tables.weights)))
+        and _graphs_in_bounds(tables, tables.rule_graphs)
+        and tables.stored_words is not None
+        and fits(Ragged(*attrs.astuple(tables.stored_words)), len(tables.weights))
     )
 
 

@@ -25,8 +25,6 @@ class Directive(NamedTuple):
     write: Callable[[Settings], Sequence[str]]
     """Returns the arguments of each line to write: none for a setting that has its default."""
     repeats: bool = False
-    version: int = 1
-    """The first format that has it."""
 
 
 def _one_of(value: str, choices: Sequence[str]) -> Any:
@@ -92,7 +90,7 @@ DIRECTIVES = {
     "%extracted": Directive(
         "labels=coarse|fine|none style=construction|lexicalized trees=gold|fuzzy seed=N", _read_recipe, _write_recipe
     ),
-    "%marked": Directive('"ENTRY"..., after %extracted', _read_marked, _write_marked, version=2),
+    "%marked": Directive('"ENTRY"..., after %extracted', _read_marked, _write_marked),
     "%skip": _patterns("skip"),
     "%cling": _patterns("cling"),
     "%clip": _patterns("clip"),
@@ -100,8 +98,7 @@ DIRECTIVES = {
         f"some of {', '.join(CLEANERS)}",
         _read_cleaners,
         lambda settings: [" ".join(settings.tokenizer.clean)] if settings.tokenizer.clean else [],
-        version=2,
     ),
-    "%predicates": Directive(predicates.USAGE, predicates.read, predicates.write, repeats=True, version=2),
+    "%predicates": Directive(predicates.USAGE, predicates.read, predicates.write, repeats=True),
 }
 """In the order of writing."""

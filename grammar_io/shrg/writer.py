@@ -5,16 +5,13 @@ from pathlib import Path
 
 from grammar_io.files import write_text
 from grammar_io.shrg.directives import DIRECTIVES
-from grammar_io.shrg.quoting import name_text
-from grammar_io.shrg.quoting import quote as quote
-from grammar_io.shrg.quoting import unquote as unquote
-from hrg.grammar import Grammar, Nonterminal, Rule, Symbol, Template, Word
+from grammar_io.shrg.quoting import name_text, quote
+from hrg.grammar import Grammar, Nonterminal, Rule, Symbol, Word
 from hrg.hypergraph import Edge, Properties
 from hrg.text import forms, words
-from hrg.text.tokens import UNSPACED_SCRIPTS
 
 VERSION = 2
-"""The newest format. A file is written in the oldest that can hold its grammar."""
+"""The format that is written. Older ones are read too."""
 
 
 def node_name(node: int) -> str:
@@ -64,24 +61,10 @@ def shown_text(rule: Rule, *, weighted: bool = True) -> str:
     return rule.origin.text if rule.origin else rule_text(rule, weighted=weighted)
 
 
-def _symbol_version(symbol: Symbol) -> int:
-    """Return the first format that has a way to write a symbol."""
-    is_new = isinstance(symbol, Template) and symbol.shape.partition("+")[0] in (forms.FORM, *UNSPACED_SCRIPTS)
-    return 2 if is_new else 1
-
-
-def needed_version(grammar: Grammar) -> int:
-    """Return the oldest format that can hold a grammar."""
-    settings = [row.version for row in DIRECTIVES.values() if row.write(grammar.settings)]
-    if grammar.settings.graph == "amr" or any(rule.features for rule in grammar.rules):
-        return 2
-    return max({*settings, *(_symbol_version(symbol) for rule in grammar.rules for symbol in rule.symbols)})
-
-
 def dumps(grammar: Grammar) -> str:
     """Return the text of a `.shrg` file."""
     settings = [f"{name} {line}" for name, row in DIRECTIVES.items() for line in row.write(grammar.settings)]
-    return "\n".join([f"%format {needed_version(grammar)}", *settings, "", *map(rule_text, grammar.rules), ""])
+    return "\n".join([f"%format {VERSION}", *settings, "", *map(rule_text, grammar.rules), ""])
 
 
 def dump(grammar: Grammar, path: Path) -> None:

@@ -25,8 +25,8 @@ def test_writing_then_reading_gives_the_grammar_back(rules, full, kind):
     assert [rule.weight for rule in found.rules] == [rule.weight for rule in rules]
 
 
-def test_a_file_is_written_in_the_oldest_format_that_holds_it():
-    assert writer.dumps(reader.loads('%format 2\nS -> "x"')).startswith("%format 1\n")
+def test_only_the_newest_format_is_written():
+    assert writer.dumps(reader.loads('%format 1\nS -> "x"')).startswith(f"%format {writer.VERSION}\n")
 
 
 def test_version_1_opens_whole():
@@ -50,7 +50,7 @@ def test_version_1_opens_whole():
         ('S -> "x" @ 1e308', r"g:1:1: .* limit of 1e\+300"),
         ('%start T\nS -> "x"', "no rule has this start symbol"),
         ('%graph ucca\nS -> "x"', "expected %graph eds or dmrs"),
-        ('%format 3\nS -> "x"', "upgrade hrgkit"),
+        ('%format 99\nS -> "x"', "upgrade hrgkit"),
         ('%skip "("\nS -> "x"', "not a regular expression"),
         ('S -> "x"\nS ->', "g:2:1: expected a word or a nonterminal"),
         ("# nothing\n", "has no rules"),
@@ -89,7 +89,7 @@ def test_files_as_editors_save_them(tmp_path):
     path.write_bytes(codecs.BOM_UTF8 + text.strip().replace("\n", " \r\n\r\n").encode())
     assert reader.load(path) == reader.load(FIXTURE)
     path.write_text(text, encoding="utf-16")
-    with pytest.raises(FormatError, match=r"g.shrg is not UTF-8.*--encoding"):
+    with pytest.raises(FormatError, match=r"g.shrg is not UTF-8.*--grammar-encoding"):
         reader.load(path)
     assert reader.load(path, "utf-16") == reader.load(FIXTURE)
 
