@@ -8,6 +8,7 @@ from delphin.codecs import simplemrs
 from grammar_io.treebanks import read_treebanks
 from grammar_io.treebanks.erg import Analysis
 from hrg.extraction.alignment import align
+from hrg.frameworks.naming import UNDERSCORED
 
 
 def main() -> None:
@@ -16,7 +17,7 @@ def main() -> None:
     usable = [(each, found) for each in analyses if (found := each.unaligned())]
     right = [
         (predication.cfrom, predication.cto) == tuple(span)
-        for (analysis, _), spans in zip(usable, align([found for _, found in usable]), strict=True)
+        for (analysis, _), spans in zip(usable, align([found for _, found in usable], UNDERSCORED), strict=True)
         for predication, span in zip(simplemrs.decode(analysis.mrs).rels, spans, strict=True)
     ]
     print(f"{sum(right):,} of {len(right):,} predicates in {len(usable):,} items: {sum(right) / len(right):.1%}")

@@ -12,11 +12,11 @@ import regex
 from hrg.canonical import numbering, sort_edges
 from hrg.errors import GrammarError, check_choice
 from hrg.frameworks import FRAMEWORKS, Framework, GraphKind
-from hrg.frameworks.delphin import is_surface
 from hrg.frameworks.semi import SemI
-from hrg.hypergraph import Edge, Hypergraph, Properties
+from hrg.hypergraph import VARIABLE_TYPE, Edge, Hypergraph, Properties
 from hrg.policy import EXTRACTED, HAND_WRITTEN, Policy
-from hrg.text import forms, words
+from hrg.spelling import Template as Template
+from hrg.spelling import shared
 from hrg.text.tokens import Tokenizer
 
 HEAVIEST = 1e300
@@ -84,52 +84,6 @@ class Word(NamedTuple):
     """Quoted text, matched in any letter case."""
 
     text: str
-
-
-class Template(NamedTuple):
-    """Any word of a shape and an ending. Its lemma has `replacement` in place of that ending.
-
-    Under the shape `form`, the two are patterns of the whole word and of its lemma, such as `di{1}` and `{1}`.
-    """
-
-    shape: str = words.WORD
-    ending: str = ""
-    replacement: str = ""
-
-    @property
-    def is_one_word(self) -> bool:
-        """Whether it matches a single word or phrase. Unlike a quoted word, it does not claim that this was seen."""
-        return self.shape == forms.FORM and not forms.has_stems(self.ending)
-
-    def matches(self, text: str) -> bool:
-        """Whether the template stands for this word."""
-        if self.is_one_word:
-            return words.key(text) == words.key(self.ending)
-        if self.shape == forms.FORM:
-            return forms.rewrite(words.plain(text).lower(), self.ending, "") is not None
-        if not (text and text.lower().endswith(self.ending.lower())):
-            return False
-        if self.shape == words.WORD:
-            return words.is_word(text)
-        return (
-            len(text.split()) == 1
-            if self.shape == words.ANY
-            else self.shape in (words.shape(text), words.scripts(text))
-        )
-
-    def lemma(self, text: str) -> str:
-        """Return the lemma of a word that the template matches."""
-        lower = text.lower()
-        if self.shape == forms.FORM:
-            return forms.rewrite(words.plain(lower), self.ending, self.replacement) or self.replacement or lower
-        return lower[: len(lower) - len(self.ending)] + self.replacement
-
-    def form(self, lemma: str) -> str | None:
-        """Return the word, in lower case, that has this lemma, or `None` if the template gives it to no word."""
-        if self.shape == forms.FORM:
-            return forms.rewrite(lemma, self.replacement or self.ending, self.ending)
-        form = lemma[: len(lemma) - len(self.replacement)] + self.ending
-        return form if lemma.endswith(self.replacement) and (self.shape != words.WORD or words.is_word(form)) else None
 
 
 Symbol = Nonterminal | Word | Template
@@ -222,6 +176,14 @@ class Rule:
     def is_lexical(self) -> bool:
         """Whether the string side has words and nothing else."""
         return bool(self.symbols) and not self.nonterminals
+
+    @property
+    def text(self) -> str:
+        """The word of a lexical rule; nothing for a template that matches many."""
+        first = self.symbols[0] if self.symbols else None
+        if isinstance(first, Template):
+            return first.ending if first.is_one_word else ""
+        return first.text if isinstance(first, Word) else ""
 
     @property
     def graph(self) -> Hypergraph:
@@ -321,17 +283,27 @@ class Grammar:
         return log_probabilities([rule.label for rule in self.rules], [rule.weight for rule in self.rules])
 
 
-def main_edge(rule: Rule) -> Edge | None:
-    """Return the predicate that a lexical rule is mainly about, if it has any."""
-    predicates = [edge for edge in rule.edges if len(edge.nodes) == 1]
-    return max(
-        predicates, key=lambda e: (has_placeholder(e), is_surface(e.label), e.constant is not None), default=None
-    )
+def main_predicate(edges: Iterable[Edge], text: str, framework: Framework) -> Edge | None:
+    """Return the predicate that a word is mainly about, among the edges of its rule.
+
+    That is the one which a template fills; else the one whose lemma is most like `text`; else a constant; else an
+    instance, as `pron` is beside its quantifier.
+    """
+
+    def rank(edge: Edge) -> tuple[bool, int, bool, bool, bool]:
+        named, is_prefix = framework.naming.split(edge.label), framework.naming.prefix(edge.label)
+        likeness = 0 if named is None else 1 if is_prefix else 2 + len(shared(as_stem(text), named.lemma))
+        sort = () if named else edge.properties
+        is_instance = (VARIABLE_TYPE, framework.bound_sort) in sort
+        return has_placeholder(edge), likeness, edge.constant is not None, is_instance, bool(sort)
+
+    predicates = [edge for edge in edges if len(edge.nodes) == 1]
+    return max(predicates, key=rank) if len(predicates) > 1 else next(iter(predicates), None)
 
 
-def lexeme(rule: Rule) -> str:
+def lexeme(rule: Rule, framework: Framework) -> str:
     """Return the label of a lexical rule's main predicate, with its constant; a template's has placeholders."""
-    if (main := main_edge(rule)) is None:
+    if (main := main_predicate(rule.edges, rule.text, framework)) is None:
         return ""
     written = main.label if main.constant is None else f"{main.label}({main.constant})"
     symbol = rule.symbols[0]

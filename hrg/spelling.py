@@ -8,12 +8,57 @@ from typing import NamedTuple
 
 import regex
 
-from hrg.grammar import Template
 from hrg.text import forms, words
 
 _RUN = regex.compile(f"({forms.RUN})")
 _MOST_STEMS = 4
 _SHORTEST_STEM = 2
+
+
+class Template(NamedTuple):
+    """Any word of a shape and an ending. Its lemma has `replacement` in place of that ending.
+
+    Under the shape `form`, the two are patterns of the whole word and of its lemma, such as `di{1}` and `{1}`.
+    """
+
+    shape: str = words.WORD
+    ending: str = ""
+    replacement: str = ""
+
+    @property
+    def is_one_word(self) -> bool:
+        """Whether it matches a single word or phrase. Unlike a quoted word, it does not claim that this was seen."""
+        return self.shape == forms.FORM and not forms.has_stems(self.ending)
+
+    def matches(self, text: str) -> bool:
+        """Whether the template stands for this word."""
+        if self.is_one_word:
+            return words.key(text) == words.key(self.ending)
+        if self.shape == forms.FORM:
+            return forms.rewrite(words.plain(text).lower(), self.ending, "") is not None
+        if not (text and text.lower().endswith(self.ending.lower())):
+            return False
+        if self.shape == words.WORD:
+            return words.is_word(text)
+        return (
+            len(text.split()) == 1
+            if self.shape == words.ANY
+            else self.shape in (words.shape(text), words.scripts(text))
+        )
+
+    def lemma(self, text: str) -> str:
+        """Return the lemma of a word that the template matches."""
+        lower = text.lower()
+        if self.shape == forms.FORM:
+            return forms.rewrite(words.plain(lower), self.ending, self.replacement) or self.replacement or lower
+        return lower[: len(lower) - len(self.ending)] + self.replacement
+
+    def form(self, lemma: str) -> str | None:
+        """Return the word, in lower case, that has this lemma, or `None` if the template gives it to no word."""
+        if self.shape == forms.FORM:
+            return forms.rewrite(lemma, self.replacement or self.ending, self.ending)
+        form = lemma[: len(lemma) - len(self.replacement)] + self.ending
+        return form if lemma.endswith(self.replacement) and (self.shape != words.WORD or words.is_word(form)) else None
 
 
 class Inflection(NamedTuple):

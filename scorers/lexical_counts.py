@@ -11,7 +11,6 @@ from hrg.arrays import Floats, Ints, ints
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.rule_words import RuleWord
 from hrg.compiled.tables import Tables
-from hrg.frameworks.delphin import is_surface, lemma_of
 from hrg.grammar import Template, as_stem
 from hrg.memo import memoized
 from hrg.text import words
@@ -55,7 +54,7 @@ class Counts:
 
     def __init__(self, tables: Tables) -> None:
         self._tables, self._lexicon = tables, Lexicon.of(tables)
-        self._semi = tables.grammar.settings.semi
+        self._semi, self._naming = tables.grammar.settings.semi, tables.grammar.settings.framework.naming
         self._of_lexeme = memoized(self._lexeme_counts, 1 << 13)
         self._of_word = memoized(self._word_lexemes, 1 << 10)
 
@@ -63,7 +62,7 @@ class Counts:
     def _lemma_weight(self) -> dict[str, float]:
         weights: dict[str, float] = defaultdict(float)
         for lemma, weight in zip(
-            map(lemma_of, self._tables.lexemes), self._tables.lexeme_weights.tolist(), strict=True
+            map(self._naming.lemma, self._tables.lexemes), self._tables.lexeme_weights.tolist(), strict=True
         ):
             weights[lemma] += weight
         return weights
@@ -89,8 +88,12 @@ class Counts:
     def _lexeme_counts(self, lexeme: str) -> tuple[float, float, bool]:
         """Return a lexeme's weight, that of its lemma, and whether the SEM-I's own files list it."""
         semi = self._semi
-        is_listed = semi is not None and is_surface(lexeme) and semi.declares(lexeme)
-        return self._tables.lexeme_weight.get(lexeme, 0), self._lemma_weight.get(lemma_of(lexeme), 0), is_listed
+        is_listed = semi is not None and self._naming.is_surface(lexeme) and semi.declares(lexeme)
+        return (
+            self._tables.lexeme_weight.get(lexeme, 0),
+            self._lemma_weight.get(self._naming.lemma(lexeme), 0),
+            is_listed,
+        )
 
     def _word_lexemes(self, text: str) -> dict[str, float]:
         """Return the weight of each lexeme among the rules that name this very word."""

@@ -10,7 +10,7 @@ import attrs
 import regex
 
 from hrg.frameworks.base import Predicate
-from hrg.frameworks.delphin import is_surface, split_predicate
+from hrg.frameworks.naming import UNDERSCORED
 from hrg.hypergraph import Edge, Span
 
 WORD_SIZE, PREDICATE_SIZE, ROLE_SIZE = 15, 13, 11
@@ -73,7 +73,7 @@ def _lines(edge: Edge) -> tuple[str, ...]:
     """Two short lines keep a long sentence narrow."""
     if edge.constant is not None:
         return shortened(edge.label), f'"{shortened(edge.constant)}"'
-    if (parts := split_predicate(edge.label)) and len(edge.label) > 7:
+    if (parts := UNDERSCORED.split(edge.label)) and len(edge.label) > 7:
         return shortened(f"_{parts.lemma}"), shortened(parts.rest)
     if len(edge.label) > 7 and (cut := edge.label.find("_", 4)) > 0:
         return shortened(edge.label[:cut]), shortened(edge.label[cut:])
@@ -91,7 +91,7 @@ def _words(text: str, within: Span, spans: Sequence[Span]) -> list[Span]:
 
 def is_lexical(edge: Edge) -> bool:
     """Tell whether a predicate is named for its word, or carries it as a constant."""
-    return is_surface(edge.label) or edge.constant is not None
+    return UNDERSCORED.is_surface(edge.label) or edge.constant is not None
 
 
 def columns(predicates: dict[int, Predicate], roles: Sequence[Edge], text: str, within: Span) -> list[Column]:

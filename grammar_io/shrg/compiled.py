@@ -135,7 +135,7 @@ def save_tables(path: Path, tables: Tables, source: str, *, compress: bool = Fal
         arrays |= _packed(written.rules, "written.")
         arrays["written.weights"] = np.array([rule.weight for rule in written.rules])
         arrays["written.sources"] = np.array(tables.grammar.sources)
-    words = tables.stored_words or RuleWords.of(tables.grammar.rules)
+    words = tables.stored_words or RuleWords.of(tables.grammar.rules, tables.grammar.settings.framework)
     arrays |= {"words.offsets": words.offsets, "words.text": words.text}
     graphs = {_GRAPHS + name: value for name, value in attrs.asdict(tables.rule_graphs, recurse=False).items()}
     for name, value in (attrs.asdict(tables, recurse=False) | graphs).items():

@@ -11,7 +11,7 @@ from grammar_io.files import read_text
 from grammar_io.spreadsheets import Row, Sheet
 from hrg.errors import FormatError
 from hrg.extraction.lexicon import Dictionary, ListedWord
-from hrg.frameworks.delphin import split_predicate
+from hrg.frameworks.naming import UNDERSCORED
 
 IRREGULAR_FORMS = "irregs.tab"
 """Where DELPH-IN grammars list them: beside the SEM-I, or one folder up."""
@@ -38,7 +38,7 @@ def read_dictionary(semi: str | PathLike[str] | None, words: str | PathLike[str]
     if words:
         lists.append(Path(words))
     rows = dict.fromkeys(row for path in lists for row in read_words(path))
-    stems = Counter(form for form, _ in {(row.form, row.meaning) for row in rows if not split_predicate(row.meaning)})
+    stems = Counter(form for form, _ in {(row.form, row.meaning) for row in rows if not UNDERSCORED.split(row.meaning)})
     rows = {row: None for row in rows if stems[row.form] <= _MOST_STEMS}
     return Dictionary(semi_files.load(Path(semi)) if semi else None, tuple(rows))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from grammar_io.treebanks import Record
 from grammar_io.treebanks.erg import Analysis
 from hrg.extraction.alignment import align
+from hrg.frameworks.naming import UNDERSCORED
 
 _MOST_AT_ONCE = 10_000
 """So many analyses teach the aligner enough, and fit in memory."""
@@ -28,6 +29,6 @@ def _aligned(analyses: Sequence[Analysis], note: Callable[[str], None]) -> list[
     usable = {place: found for place, analysis in enumerate(analyses) if (found := analysis.unaligned())}
     if not usable:
         return list(analyses)
-    spans = dict(zip(usable, align(list(usable.values())), strict=True))
+    spans = dict(zip(usable, align(list(usable.values()), UNDERSCORED), strict=True))
     note(f"inferred the spans of {sum(map(len, spans.values()))} predicates in {len(spans)} items, which had none")
     return [analysis._replace(inferred=spans.get(place, ())) for place, analysis in enumerate(analyses)]

@@ -90,7 +90,7 @@ class Lexicon:
 
     def _begins_lemma(self, text: str) -> bool:
         """Whether the SEM-I has a lemma of more words that begins with these."""
-        return self._semi is not None and bool(self._semi.beginning_with(f"_{as_stem(text.replace('-', ' '))}+"))
+        return self._semi is not None and self._semi.has_longer(as_stem(text.replace("-", " ")))
 
     def leaves(self, tokens: Sequence[Token]) -> Leaves:
         """Return every single token, and each longer span that matches an entry."""

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, ints
-from hrg.grammar import Rule, Template, as_stem, lexeme, main_edge
+from hrg.frameworks import Framework
+from hrg.grammar import Rule, Template, as_stem, lexeme, main_predicate
 
 _SEPARATOR = "\0"
 
@@ -23,11 +24,11 @@ class RuleWord(NamedTuple):
     template: Template | None
 
     @classmethod
-    def of(cls, rule: Rule) -> "RuleWord":
-        main, symbol = main_edge(rule), rule.symbols[0]
+    def of(cls, rule: Rule, framework: Framework) -> "RuleWord":
+        main, symbol = main_predicate(rule.edges, rule.text, framework), rule.symbols[0]
         edges = sorted(f"{e.nodes}" if e is main else f"{e.label}{e.nodes}{e.constant}" for e in rule.edges)
         frame = zlib.crc32(ascii(edges).encode())
-        return cls(lexeme(rule), f"{frame:x}", symbol if isinstance(symbol, Template) else None)
+        return cls(lexeme(rule, framework), f"{frame:x}", symbol if isinstance(symbol, Template) else None)
 
     def lexeme_for(self, text: str) -> str:
         """Return the lexeme that the rule gives to a word."""
@@ -49,8 +50,8 @@ class RuleWords:
     text: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, rules: Iterable[Rule]) -> "RuleWords":
-        lines = [_line(RuleWord.of(rule)) if rule.is_lexical else b"" for rule in rules]
+    def of(cls, rules: Iterable[Rule], framework: Framework) -> "RuleWords":
+        lines = [_line(RuleWord.of(rule, framework)) if rule.is_lexical else b"" for rule in rules]
         return cls(ints(np.cumsum([0, *map(len, lines)])), np.frombuffer(b"".join(lines), np.uint8))
 
     def get(self, number: int) -> RuleWord | None:

@@ -19,8 +19,7 @@ from hrg.arrays import Ints, Ragged, ints
 from hrg.compiled.rule_graphs import RuleGraphs, rule_graphs
 from hrg.compiled.rule_words import RuleWord, RuleWords
 from hrg.features import without_features
-from hrg.frameworks.delphin import split_predicate
-from hrg.grammar import PLACEHOLDER, Grammar, Label, Nonterminal, Rule, Template, Word, lexeme, written_name
+from hrg.grammar import PLACEHOLDER, Grammar, Label, Nonterminal, Rule, Settings, Template, Word, lexeme, written_name
 from hrg.memo import memoized
 from hrg.text import words
 
@@ -40,13 +39,13 @@ def template_entry(*parts: str) -> str:
     return "\0" + "\0".join(parts)
 
 
-def _entry(template: Template, rule: Rule, *, by_sense: bool) -> str:
+def _entry(template: Template, rule: Rule, settings: Settings) -> str:
     """Under a SEM-I each sense has its own entry, so that a word can match just those that exist for its lemma."""
     if template.is_one_word:
         return template_entry(template.shape, words.key(template.ending))
     ending = template.ending.lower()
-    for edge in rule.edges if by_sense else ():
-        found = split_predicate(edge.label)
+    for edge in rule.edges if settings.semi else ():
+        found = settings.framework.naming.split(edge.label)
         if found and PLACEHOLDER.fullmatch(found.lemma) and not found.is_unknown:
             replacement = template.replacement if found.lemma == "{lemma}" else ending
             return template_entry(template.shape, ending, replacement, found.rest)
@@ -95,7 +94,8 @@ class Tables:
         return memoized(self._rule_word, 1 << 14)
 
     def _rule_word(self, number: int) -> RuleWord:
-        return (self.stored_words and self.stored_words.get(number)) or RuleWord.of(self.grammar.rules[number])
+        stored = self.stored_words and self.stored_words.get(number)
+        return stored or RuleWord.of(self.grammar.rules[number], self.grammar.settings.framework)
 
     def __getstate__(self) -> dict[str, object]:
         return attrs.asdict(self, recurse=False)
@@ -155,7 +155,7 @@ class Tables:
         return ints([number for number, label in enumerate(self.labels) if self.grammar.settings.is_start(label)])
 
 
-def _string_side(rule: Rule, labels: dict[Label, int], *, by_sense: bool) -> tuple[int | str, ...]:
+def _string_side(rule: Rule, labels: dict[Label, int], settings: Settings) -> tuple[int | str, ...]:
     """Return label numbers and entries, with each run of words as one entry."""
     side: list[int | str] = []
     for is_word, run in groupby(rule.symbols, lambda symbol: isinstance(symbol, Word)):
@@ -166,7 +166,7 @@ def _string_side(rule: Rule, labels: dict[Label, int], *, by_sense: bool) -> tup
             if isinstance(symbol, Nonterminal):
                 side.append(labels[symbol.label])
             elif isinstance(symbol, Template):
-                side.append(_entry(symbol, rule, by_sense=by_sense))
+                side.append(_entry(symbol, rule, settings))
     return tuple(side)
 
 
@@ -218,14 +218,13 @@ def compile_grammar(grammar: Grammar) -> Tables:
     labels = numbered(
         [*(rule.label for rule in rules), *(child.label for rule in rules for child in rule.nonterminals)]
     )
-    by_sense = grammar.settings.semi is not None
     productions = defaultdict(list)
     lexemes: dict[str, float] = defaultdict(float)
     for number, rule in sorted(enumerate(rules), key=lambda pair: -pair[1].weight):
         if rule.weight > 0:
-            productions[labels[rule.label], _string_side(rule, labels, by_sense=by_sense)].append(number)
+            productions[labels[rule.label], _string_side(rule, labels, grammar.settings)].append(number)
         if rule.is_lexical and isinstance(rule.symbols[0], Word):
-            lexemes[lexeme(rule)] += rule.weight
+            lexemes[lexeme(rule, grammar.settings.framework)] += rule.weight
     steps = _Steps(len(labels))
     for production, (label, side) in enumerate(productions):
         steps.add(production, label, side)

@@ -58,10 +58,7 @@ class TemplateIndex:
                 found += guesses
             for template, numbers in senses.items() if self._semi else ():
                 assert self._semi
-                lemma = "_" + as_stem(template.lemma(text))
-                for name in self._semi.beginning_with(lemma + "_"):
-                    if (number := numbers.get(name[len(lemma) :])) is not None:
-                        found.append(number)
+                found += [numbers[each] for each in self._semi.senses(as_stem(template.lemma(text))) if each in numbers]
         return found
 
     def _by_ending(self, text: str, alone: bool) -> list[_Ending]:

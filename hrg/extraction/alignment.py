@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.extraction.trees import Tree
-from hrg.frameworks.delphin import split_predicate
+from hrg.frameworks.naming import Naming
 from hrg.hypergraph import Span
 
 _ROUNDS, _UNORDERED_ROUNDS = 10, 2
@@ -97,7 +97,7 @@ def _numbers(numbers: dict[Hashable, int], keys: Iterable[Hashable]) -> _Numbers
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
-def _numbered(analyses: Sequence[Unaligned]) -> list[_Sentence]:
+def _numbered(analyses: Sequence[Unaligned], naming: Naming) -> list[_Sentence]:
     sources: dict[Hashable, int] = {}
     classes: dict[Hashable, int] = {}
     predicates: dict[Hashable, int] = {}
@@ -106,7 +106,7 @@ def _numbered(analyses: Sequence[Unaligned]) -> list[_Sentence]:
         visits = _visits(tree)
         nodes = [node for node, _ in visits]
         numbers = _numbers(sources, ((node.label, kind) for node, kind in visits))
-        parts = [(split_predicate(label), label, constant) for label, constant in own]
+        parts = [(naming.split(label), label, constant) for label, constant in own]
         sentence = _Sentence(
             nodes,
             numbers,
@@ -183,12 +183,12 @@ def _forward_backward(adds: _Doubles, chances: _Doubles, disorder: float) -> tup
     return posterior, strays
 
 
-def align(analyses: Sequence[Unaligned]) -> list[list[Span]]:
+def align(analyses: Sequence[Unaligned], naming: Naming) -> list[list[Span]]:
     """Return the likeliest span of each predicate of each analysis, which must have at least one.
 
     The first rounds pay no heed to order, as in IBM model 1.
     """
-    sentences = _numbered(analyses)
+    sentences = _numbered(analyses, naming)
     posteriors = [np.zeros((3, *sentence.pairs.shape)) for sentence in sentences]
     disorder = 0.05
     for round_number in range(_ROUNDS):

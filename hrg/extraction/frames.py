@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from hrg.extraction.templates import Use, Vocabulary, has_own_content, main_predicate
-from hrg.frameworks.delphin import SurfacePredicate, with_lemma
+from hrg.extraction.templates import Use, Vocabulary, has_own_content, named_predicate
+from hrg.frameworks import Framework
+from hrg.frameworks.naming import SurfacePredicate
 from hrg.grammar import Rule, Template, has_placeholder, without_properties
 
 _SLOT = "{lemma}"
@@ -25,13 +26,14 @@ class Entry(NamedTuple):
 
     @property
     def meaning(self) -> str:
-        return with_lemma(self.predicate, self.predicate.lemma) if self.predicate else self.constant or ""
+        return self.predicate.label if self.predicate else self.constant or ""
 
 
 class Frames:
     """Here a frame is a lexical rule with a slot in place of its word's whole meaning, sense and all."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
+        self.framework = framework = vocabulary.framework
         numbers: dict[Rule, int] = {}
         self._variants: list[Counter[Rule]] = []
         self._variants_by_change: dict[tuple[int, Template | None], Counter[Rule]] = defaultdict(Counter)
@@ -39,7 +41,7 @@ class Frames:
         """How often each word stood in each frame."""
         meanings = defaultdict(set)
         for use in vocabulary.uses:
-            if found := _split(use):
+            if found := _split(use, framework):
                 entry, variant = found
                 number = numbers.setdefault(without_properties(variant), len(numbers))
                 if number == len(self._variants):
@@ -48,7 +50,9 @@ class Frames:
                 self._variants_by_change[number, entry.change][variant] += 1
                 self.entries[entry][number] += use.times
                 meanings[number].add(entry.predicate.lemma if entry.predicate else entry.constant)
-        self._general = {n for frame, n in numbers.items() if len(meanings[n]) > 1 or not has_own_content(frame)}
+        self._general = {
+            n for frame, n in numbers.items() if len(meanings[n]) > 1 or not has_own_content(frame, framework)
+        }
 
     def tally(self, keyed: Iterable[tuple[Hashable, Entry]]) -> dict[Hashable, Shares]:
         """Add up the frames of the entries that have each key. An entry counts once, however frequent it is."""
@@ -85,11 +89,11 @@ class Frames:
         return variant.with_edges(edges, [symbol])
 
 
-def _split(use: Use) -> tuple[Entry, Rule] | None:
+def _split(use: Use, framework: Framework) -> tuple[Entry, Rule] | None:
     """Part a rule into its word's meaning and its frame. Names and words without a predicate have neither."""
     edges = list(use.rule.edges)
     constants = [place for place, edge in enumerate(edges) if edge.constant and not has_placeholder(edge)]
-    if use.predicate and (use.change or len(constants) != 1) and (main := main_predicate(use.rule, use.text)):
+    if use.predicate and (use.change or len(constants) != 1) and (main := named_predicate(use.rule, framework)):
         category = use.predicate.part_of_speech
         edges[main[0]] = edges[main[0]]._replace(label=_SLOT + category)
         entry = Entry(use.text, category, use.predicate, None, use.change)

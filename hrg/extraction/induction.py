@@ -78,11 +78,11 @@ class Tally:
         counted.sort(key=lambda rule: (rule.is_lexical, rule.name != START, rule.label, -rule.weight))
         role_name = FRAMEWORKS[kind].role_name
         uses = {(name, frozenset(filter(None, map(role_name, labels)))) for name, labels in self.arguments}
-        dictionary = dictionary.with_uses(uses)
+        dictionary = dictionary.with_uses(uses, FRAMEWORKS[kind].naming)
         written = {word.text for rule, _ in lexical for word in rule.symbols if isinstance(word, Word)}
         if english.is_english(written):
             dictionary = attrs.evolve(dictionary, spellings=english.BRITISH_SPELLINGS)
-        templates = _templates(Vocabulary(lexical, variants), dictionary)
+        templates = _templates(Vocabulary(lexical, variants, FRAMEWORKS[kind]), dictionary)
         tokenizer = self._tokenizer(conventions.tokenizer, written)
         settings = Settings(START, graph=kind, fallback=True, recipe=recipe, tokenizer=tokenizer, semi=dictionary.semi)
         return Grammar((*counted, *templates), settings)
@@ -116,7 +116,7 @@ def _templates(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
     guesses = () if dictionary.semi else lemma_shares(vocabulary)
     shares = [*guesses, *shape_shares(vocabulary), *script_shares(vocabulary)]
     templates = [
-        *fitted_to_tags(generalise(shares, is_small=vocabulary.is_small), vocabulary),
+        *fitted_to_tags(generalise(shares, vocabulary), vocabulary),
         *LexiconBuilder(vocabulary, dictionary).templates(),
     ]
     return sorted(templates, key=lambda rule: (rule.label, -rule.weight))

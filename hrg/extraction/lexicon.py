@@ -15,7 +15,7 @@ import attrs
 from hrg.extraction.frames import Entry, Frames, Shares, likely, mixed
 from hrg.extraction.prefixes import Prefixes
 from hrg.extraction.templates import Vocabulary, weighted
-from hrg.frameworks.delphin import SurfacePredicate, split_predicate, with_lemma
+from hrg.frameworks.naming import Naming, SurfacePredicate
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Rule, Template, as_stem, without_properties
 from hrg.spelling import Inflection, change, inflection, spelled
@@ -58,11 +58,11 @@ class Dictionary:
     spellings: Mapping[str, str] = attrs.field(factory=dict)
     """By the ending of some lemmas, another way to spell it."""
 
-    def with_uses(self, uses: Iterable[tuple[str, frozenset[str]]]) -> "Dictionary":
+    def with_uses(self, uses: Iterable[tuple[str, frozenset[str]]], naming: Naming) -> "Dictionary":
         """Let the SEM-I, if there is one, allow the listed words' predicates, and these predicates with these roles."""
         if self.semi is None:
             return self
-        listed = {row.meaning: () for row in self.words if split_predicate(row.meaning)}
+        listed = {row.meaning: () for row in self.words if naming.is_surface(row.meaning)}
         return attrs.evolve(self, semi=SemI.of({**listed, **dict(self.semi.items())}).with_uses(uses))
 
 
@@ -80,13 +80,14 @@ class LexiconBuilder:
     def __init__(self, vocabulary: Vocabulary, dictionary: Dictionary) -> None:
         self._frames = frames = Frames(vocabulary)
         self._semi, self._is_regular = dictionary.semi, vocabulary.is_regular
+        self._split = vocabulary.framework.naming.split
         self._spellings = dictionary.spellings
         self._words = [row._replace(form=words.plain(row.form).lower()) for row in dictionary.words]
         self._counts: Counter[SurfacePredicate] = Counter()
         for entry, counts in frames.entries.items():
             if entry.predicate:
                 self._counts[entry.predicate] += counts.total()
-        listed = filter(None, map(split_predicate, self._semi.predicates if self._semi else ()))
+        listed = filter(None, map(self._split, self._semi.predicates if self._semi else ()))
         self._senses: dict[str, list[SurfacePredicate]] = defaultdict(list)
         for predicate in dict.fromkeys([*self._counts, *listed]):
             self._senses[predicate.lemma].append(predicate)
@@ -133,7 +134,7 @@ class LexiconBuilder:
                     needs[_Spelling(listed, listed), predicate._replace(lemma="{lemma}")] += need
         for ((symbol, like), sense), need in needs.items():
             for number, share in likely(self._shares(sense, inflection(like)), _LEAST_NEED / need):
-                rule = self._frames.rule(number, symbol, with_lemma(sense, sense.lemma), like)
+                rule = self._frames.rule(number, symbol, sense.label, like)
                 yield weighted(rule, _WEIGHT * share)
         for rule, share in self._prefixed(needs):
             yield weighted(rule, _WEIGHT * share)
@@ -169,23 +170,23 @@ class LexiconBuilder:
         """The names that the word list gives to each form of each lemma."""
         found = defaultdict(list)
         for row in self._words:
-            predicate = split_predicate(row.meaning)
+            predicate = self._split(row.meaning)
             found[row.form, predicate.lemma if predicate else as_stem(row.meaning)].append(row.inflection)
         return dict(found)
 
     def _meanings(self, row: ListedWord) -> list[SurfacePredicate]:
         """Return the predicates of a row. Without a SEM-I, an unseen stem gets the commonest senses."""
-        if predicate := split_predicate(row.meaning):
+        if predicate := self._split(row.meaning):
             return [predicate]
         lemma = as_stem(row.meaning)
         if lemma in self._senses or self._semi:
             return self._senses.get(lemma, [])
-        return [SurfacePredicate(lemma, rest) for rest in self._common_senses]
+        return [sense._replace(lemma=lemma) for sense in self._common_senses]
 
     @cached_property
-    def _common_senses(self) -> list[str]:
-        senses = Counter(predicate.rest for predicate in self._counts)
-        return [rest for rest, count in senses.items() if count >= _LEAST_SHARE * senses.total()]
+    def _common_senses(self) -> list[SurfacePredicate]:
+        senses = Counter(predicate._replace(lemma="") for predicate in self._counts)
+        return [sense for sense, count in senses.items() if count >= _LEAST_SHARE * senses.total()]
 
     def _listed_forms(self) -> Iterator[Rule]:
         """Yield templates for the rows of the word list, in the frames of seen words that are listed alike."""
@@ -203,7 +204,7 @@ class LexiconBuilder:
         for row in self._words:
             for predicate in self._meanings(row):
                 regular = self._is_regular(change(row.form, predicate.lemma), predicate.part_of_speech)
-                if self._semi and regular and not split_predicate(row.meaning):
+                if self._semi and regular and not self._split(row.meaning):
                     continue
                 key = (row.inflection, predicate.part_of_speech)
                 if not totals[row.inflection] and not (row.inflection and totals):
@@ -225,10 +226,10 @@ class LexiconBuilder:
             yield from self._fill(entry.text, entry.meaning, shares, sqrt(counts.total()))
             for other in self._senses[entry.predicate.lemma] if entry.predicate and self._semi else ():
                 if other != entry.predicate and other.part_of_speech == entry.category:
-                    yield from self._fill(entry.text, with_lemma(other, other.lemma), shares, 0.5)
+                    yield from self._fill(entry.text, other.label, shares, 0.5)
 
     def _one_word(self, form: str, predicate: SurfacePredicate, shares: Shares) -> Iterator[Rule]:
-        return self._fill(form, with_lemma(predicate, predicate.lemma), shares, self._frequency(predicate))
+        return self._fill(form, predicate.label, shares, self._frequency(predicate))
 
     def _fill(self, form: str, meaning: str, shares: Shares, need: float) -> Iterator[Rule]:
         if words.key(form) and not forms.has_stems(form):

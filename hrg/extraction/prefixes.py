@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hrg.extraction.frames import Entry, Frames, likely, mixed
-from hrg.frameworks.delphin import SurfacePredicate, prefix_of, with_lemma
+from hrg.frameworks.naming import SurfacePredicate
 from hrg.grammar import Rule, Template, without_properties
 from hrg.spelling import inflection
 from hrg.text import forms
@@ -23,7 +23,7 @@ class Prefixes:
     """Lends the frames of all of a treebank's prefixed words to each prefix."""
 
     def __init__(self, frames: Frames) -> None:
-        self._frames = frames
+        self._frames, self._prefix_of = frames, frames.framework.naming.prefix
         lemmas: dict[str, set[str]] = defaultdict(set)
         taking: dict[tuple[str, _Prefix], set[str]] = defaultdict(set)
         marked = []
@@ -47,7 +47,7 @@ class Prefixes:
         [(number, _)] = self._frames.entries[entry].most_common(1)
         labels = [edge.label for edge in self._frames.rule(number, entry.change, entry.meaning).edges]
         written = forms.affixes(entry.change.ending)[0]
-        return next((_Prefix(written, label) for label in labels if prefix_of(label) == letters), None)
+        return next((_Prefix(written, label) for label in labels if self._prefix_of(label) == letters), None)
 
     def templates(self, change: Template, sense: SurfacePredicate, least: float) -> Iterator[tuple[Rule, float]]:
         """Yield a sense's templates for a change of ending after each prefix, with their shares of that prefix's uses.
@@ -70,9 +70,9 @@ class Prefixes:
             rules: dict[Rule, Rule] = {}
             totals: dict[Rule, float] = defaultdict(float)
             for number, share in likely(shares, least / rate):
-                lent = self._frames.rule(number, symbol, with_lemma(sense, sense.lemma))
-                if sum(bool(prefix_of(edge.label)) for edge in lent.edges) == 1:
-                    edges = [e._replace(label=prefix.predicate) if prefix_of(e.label) else e for e in lent.edges]
+                lent = self._frames.rule(number, symbol, sense.label)
+                if sum(bool(self._prefix_of(edge.label)) for edge in lent.edges) == 1:
+                    edges = [e._replace(label=prefix.predicate) if self._prefix_of(e.label) else e for e in lent.edges]
                     rule = lent.with_edges(edges)
                     totals[rules.setdefault(without_properties(rule), rule)] += share
             yield from totals.items()

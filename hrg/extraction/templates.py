@@ -9,8 +9,9 @@ import attrs
 import regex
 
 from hrg import spelling
-from hrg.frameworks.delphin import SurfacePredicate, is_surface, prefix_of, split_predicate, with_lemma
-from hrg.grammar import Rule, Template, Word, as_stem, has_placeholder, without_properties
+from hrg.frameworks import Framework
+from hrg.frameworks.naming import SurfacePredicate
+from hrg.grammar import Rule, Template, as_stem, has_placeholder, main_predicate, without_properties
 from hrg.text import forms, words
 
 _SMALL_VOCABULARY = 2000
@@ -33,34 +34,32 @@ class Frame(NamedTuple):
     replacement: str = ""
 
 
-def frame(rule: Rule) -> Frame:
+def frame(rule: Rule, framework: Framework) -> Frame:
     """Return the frame of a rule for one word, or of a template."""
     symbol = rule.symbols[0]
     edges = list(rule.edges)
     change = symbol if isinstance(symbol, Template) else Template()
-    text = symbol.text if isinstance(symbol, Word) else change.ending if change.is_one_word else ""
-    if text and (main := main_predicate(rule, text)):
+    if (text := rule.text) and (main := named_predicate(rule, framework)):
         place, found = main
         copied = found.is_unknown and found.lemma == as_stem(text)
-        edges[place] = edges[place]._replace(label=with_lemma(found, "{lower}" if copied else "{lemma}"))
+        edges[place] = edges[place]._replace(label=found.with_lemma("{lower}" if copied else "{lemma}"))
         change = Template() if copied else spelling.change(text, found.lemma) or Template(forms.FORM, text, found.lemma)
     written = "".join(edge.label + (edge.constant or "") for edge in edges)
     by_text = "{text}" in written or "{lower}" in written
     return Frame(rule.with_edges(edges, [Template()]), "{lemma}" in written, by_text, change.ending, change.replacement)
 
 
-def main_predicate(rule: Rule, text: str) -> tuple[int, SurfacePredicate] | None:
-    """Return the place and the parts of the predicate whose lemma is most like the word, if any is named for a word."""
-    named = [(place, found) for place, edge in enumerate(rule.edges) if (found := split_predicate(edge.label))]
-    if len(named) < 2:
-        return named[0] if named else None
-    stems = [pair for pair in named if not prefix_of(rule.edges[pair[0]].label)] or named
-    return max(stems, key=lambda pair: len(spelling.shared(as_stem(text), pair[1].lemma)))
+def named_predicate(rule: Rule, framework: Framework) -> tuple[int, SurfacePredicate] | None:
+    """Return the place and the parts of the main one among a rule's predicates that are named for words."""
+    named = {edge: found for edge in rule.edges if (found := framework.naming.split(edge.label))}
+    main = main_predicate(named, rule.text, framework)
+    return None if main is None else (rule.edges.index(main), named[main])
 
 
-def has_own_content(rule: Rule) -> bool:
+def has_own_content(rule: Rule, framework: Framework) -> bool:
     """Whether a template adds a constant, or a predicate named for a word, that does not come from its own word."""
-    return any(not has_placeholder(edge) and (edge.constant or is_surface(edge.label)) for edge in rule.edges)
+    own = (edge for edge in rule.edges if not has_placeholder(edge))
+    return any(edge.constant or framework.naming.is_surface(edge.label) for edge in own)
 
 
 class Use(NamedTuple):
@@ -79,13 +78,15 @@ class Use(NamedTuple):
 class Vocabulary:
     """The lexical rules of a treebank, and what they show of its spelling."""
 
-    def __init__(self, counts: Mapping[tuple[Rule, str], int], variants: Mapping[Rule, Rule]) -> None:
+    def __init__(
+        self, counts: Mapping[tuple[Rule, str], int], variants: Mapping[Rule, Rule], framework: Framework
+    ) -> None:
         """`counts` is by rule and shape of word, and `variants` gives each rule with its usual properties."""
+        self.framework = framework
         self.uses: list[Use] = []
         self.totals: Counter[str] = Counter()
         for (rule, shape), count in counts.items():
-            text = "".join(symbol.text for symbol in rule.symbols if isinstance(symbol, Word))
-            main = main_predicate(rule, text)
+            text, main = rule.text, named_predicate(rule, framework)
             predicate = main[1] if main and not main[1].is_unknown else None
             change = predicate and spelling.change(text, predicate.lemma)
             self.uses.append(Use(variants[rule], shape, count, text, predicate, change))
@@ -129,7 +130,7 @@ def lemma_shares(vocabulary: Vocabulary) -> Iterable[Share]:
     matching = {change: sum(map(change.matches, vocabulary.totals)) for change in vocabulary.changes}
     for use in vocabulary.uses:
         if use.change is not None and matching.get(use.change):
-            template = attrs.evolve(frame(use.rule).rule, symbols=(use.change,))
+            template = attrs.evolve(frame(use.rule, vocabulary.framework).rule, symbols=(use.change,))
             yield Share(template, use.text, use.times / vocabulary.totals[use.text] / matching[use.change])
 
 
@@ -139,9 +140,9 @@ def shape_shares(vocabulary: Vocabulary) -> Iterable[Share]:
     for use in vocabulary.uses:
         of_shape[use.shape].add(use.text)
     for use in vocabulary.uses:
-        if use.predicate or not (found := frame(use.rule)).by_text or found.by_lemma:
+        if use.predicate or not (found := frame(use.rule, vocabulary.framework)).by_text or found.by_lemma:
             continue
-        if has_own_content(found.rule) and use.shape.isalpha():
+        if has_own_content(found.rule, vocabulary.framework) and use.shape.isalpha():
             continue
         matches: dict[str, float] = {}
         joined = not regex.fullmatch(r"[Xxd]+|d[-.,:/ d]*d[Xx]*", use.shape)
@@ -170,13 +171,14 @@ def script_shares(vocabulary: Vocabulary) -> Iterable[Share]:
         if use.change or vocabulary.totals[use.text] > 1 or not (found := symbol(use.text)).shape:
             continue
         edges = [edge._replace(constant="{text}") if edge.constant else edge for edge in use.rule.edges]
-        if use.predicate and (main := main_predicate(use.rule, use.text)):
-            edges[main[0]] = edges[main[0]]._replace(label=f"_{{lower}}_{use.predicate.part_of_speech}_unknown")
+        if use.predicate and (main := named_predicate(use.rule, vocabulary.framework)):
+            label = vocabulary.framework.naming.unknown.format(word="{lower}", pos=use.predicate.part_of_speech)
+            edges[main[0]] = edges[main[0]]._replace(label=label)
         if any(map(has_placeholder, edges)):
             yield Share(use.rule.with_edges(edges, [found]), use.text, _RUN_DISCOUNT / matching[found])
 
 
-def generalise(shares: Iterable[Share], *, is_small: bool) -> Sequence[Rule]:
+def generalise(shares: Iterable[Share], vocabulary: Vocabulary) -> Sequence[Rule]:
     """Return the templates that two words show; in a small vocabulary, also plain ones that one word shows.
 
     A template's weight is its share of the uses of an average word that it matches, so that it stands on the same
@@ -193,7 +195,7 @@ def generalise(shares: Iterable[Share], *, is_small: bool) -> Sequence[Rule]:
     return [
         weighted(variants[key].most_common(1)[0][0], weight)
         for key, weight in weights.items()
-        if len(support[key]) > 1 or (is_small and not has_own_content(key))
+        if len(support[key]) > 1 or (vocabulary.is_small and not has_own_content(key, vocabulary.framework))
     ]
 
 

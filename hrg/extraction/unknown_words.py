@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
-from hrg.extraction.templates import Vocabulary, main_predicate, weighted
-from hrg.frameworks.delphin import split_predicate
+from hrg.extraction.templates import Vocabulary, named_predicate, weighted
+from hrg.frameworks.naming import Naming
 from hrg.grammar import Label, Rule, Symbol, Template
 from hrg.hypergraph import Edge
 
@@ -19,25 +19,27 @@ _NEARLY_ALL = 0.85
 """A tag requires the last letter that this share of its words have."""
 _LENT = 0.05
 """The share of its weight that a frame keeps under another tag."""
-_WORD_CLASS = 2
-"""Penn tags of one word class share their first letters: `vbd`, `vbg`, `vbz`."""
 
 
 def fitted_to_tags(templates: Sequence[Rule], vocabulary: Vocabulary) -> list[Rule]:
     """Lend each tag the frames of its word class, and then let it match only words with its usual last letter."""
-    endings = _endings(vocabulary)
-    return [_with_ending(rule, endings.get(_tag(rule.edges), "")) for rule in (*templates, *_lent(templates, endings))]
+    endings, naming = _endings(vocabulary), vocabulary.framework.naming
+    return [
+        _with_ending(rule, endings.get(_tag(rule.edges, naming), ""))
+        for rule in (*templates, *_lent(templates, endings, naming))
+    ]
 
 
-def _tag(edges: Iterable[Edge]) -> str:
-    return next((named.tag for edge in edges if (named := split_predicate(edge.label)) and named.tag), "")
+def _tag(edges: Iterable[Edge], naming: Naming) -> str:
+    return next((named.tag for edge in edges if (named := naming.split(edge.label)) and named.tag), "")
 
 
 def _endings(vocabulary: Vocabulary) -> dict[str, str]:
     """Return the last letter of each tag's words, or nothing where they differ."""
     words = defaultdict(set)
     for use in vocabulary.uses:
-        if use.text.isalpha() and not use.predicate and (main := main_predicate(use.rule, use.text)) and main[1].tag:
+        main = use.text.isalpha() and not use.predicate and named_predicate(use.rule, vocabulary.framework)
+        if main and main[1].tag:
             words[main[1].tag].add(use.text)
     endings = {}
     for tag, own in words.items():
@@ -47,21 +49,23 @@ def _endings(vocabulary: Vocabulary) -> dict[str, str]:
     return endings
 
 
-def _lent(templates: Sequence[Rule], tags: Iterable[str]) -> Iterator[Rule]:
+def _lent(templates: Sequence[Rule], tags: Iterable[str], naming: Naming) -> Iterator[Rule]:
     """Yield the frames that a word class has under a label and a shape, for each of its tags that has none there."""
     usual: dict[str, Edge] = {}
     groups: dict[tuple[str, Label, Symbol], list[Rule]] = defaultdict(list)
     for rule in sorted(templates, key=lambda rule: -rule.weight):
-        if tag := _tag(rule.edges):
-            usual.setdefault(tag, next(edge for edge in rule.edges if _tag([edge])))
-            groups[tag[:_WORD_CLASS], rule.label, rule.symbols[0]].append(rule)
+        if tag := _tag(rule.edges, naming):
+            usual.setdefault(tag, next(edge for edge in rule.edges if _tag([edge], naming)))
+            groups[tag[: naming.tag_class], rule.label, rule.symbols[0]].append(rule)
     for (word_class, _, _), rules in groups.items():
-        present = [_tag(rule.edges) for rule in rules]
+        present = [_tag(rule.edges, naming) for rule in rules]
         lenders = [rule for rule, tag in zip(rules, present, strict=True) if tag == present[0]]
         for tag in tags:
             if tag.startswith(word_class) and tag in usual and tag not in present:
                 for rule in lenders:
-                    edges = [usual[tag]._replace(nodes=edge.nodes) if _tag([edge]) else edge for edge in rule.edges]
+                    edges = [
+                        usual[tag]._replace(nodes=edge.nodes) if _tag([edge], naming) else edge for edge in rule.edges
+                    ]
                     yield weighted(rule.with_edges(edges), _LENT * rule.weight)
 
 

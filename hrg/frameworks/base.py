@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import attrs
 
 from hrg.errors import FormatError
+from hrg.frameworks.naming import UNDERSCORED, Naming
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, Span
 
 
@@ -23,6 +24,8 @@ class Framework:
 
     unknown_word: Edge
     """The predicate, on node 0, that fallback gives a word without a rule."""
+    naming: Naming = UNDERSCORED
+    """How predicates are named for words."""
     is_dependency: bool = True
     """Whether each node has one predicate, and each other edge is a role between two nodes."""
     has_roles: bool = True

@@ -1,8 +1,6 @@
-"""EDS and DMRS, and how DELPH-IN grammars name their predicates: `_lemma_pos_sense`."""
+"""EDS and DMRS."""
 
-import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import attrs
 
@@ -10,77 +8,8 @@ from hrg.frameworks.base import Framework, GraphView, IsTaken
 from hrg.frameworks.scopes import INSTANCE, MODIFIER, RESTRICTION, Scopes, partition, split_link
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph
 
-_SURFACE_PREDICATE = re.compile(r"_([^_]+?)((?:/[^_/]+(?=_.*unknown))?_.+)")
 BOUND_VARIABLE, MODIFIED = "BV", "ARG1"
 """In EDS, the role from a quantifier to what it binds, and the one that joins *nearly* to *every*."""
-
-
-class SurfacePredicate(NamedTuple):
-    """A predicate that is named for a word."""
-
-    lemma: str
-    rest: str
-    """All that follows the lemma, such as `_v_1` or `/nn_u_unknown`."""
-
-    @property
-    def is_unknown(self) -> bool:
-        """Whether it stands for a word that the grammar lacks, whose form is then its lemma."""
-        return bool(self.tag) or self.rest.endswith("_unknown")
-
-    @property
-    def tag(self) -> str:
-        """An unknown word's part-of-speech tag, if it has one. The slash in `_on/off_a_1` is part of the lemma."""
-        return self.rest.partition("_")[0].removeprefix("/")
-
-    @property
-    def part_of_speech(self) -> str:
-        return self.rest.split("_")[1]
-
-    @property
-    def sense(self) -> str:
-        """What follows the part of speech. It may name a word that the predicate absorbs, as in `_look_v_up`."""
-        return "_".join(self.rest.split("_")[2:])
-
-
-def is_surface(label: str) -> bool:
-    """Whether a predicate is named for a word, and not for a construction."""
-    return label.startswith("_")
-
-
-def split_predicate(label: str) -> SurfacePredicate | None:
-    """Return the parts of a predicate that is named for a word."""
-    found = _SURFACE_PREDICATE.fullmatch(label)
-    return SurfacePredicate(*found.groups()) if found else None
-
-
-def is_unknown(label: str) -> bool:
-    """Whether a predicate stands for a word that the grammar lacks."""
-    found = split_predicate(label)
-    return found is not None and found.is_unknown
-
-
-def prefix_of(label: str) -> str:
-    """Return the prefix that a predicate stands for, if any: `_re-_a_again` stands for *re*."""
-    lemma = lemma_of(label)
-    return lemma[:-1] if lemma.endswith("-") else ""
-
-
-def with_lemma(predicate: SurfacePredicate, lemma: str) -> str:
-    """Return the label of the same sense of another lemma."""
-    return f"_{lemma}{predicate.rest}"
-
-
-def lemma_of(predicate: str) -> str:
-    """`_walk_v_1` has the lemma `walk`; an abstract predicate stands for itself."""
-    return predicate.split("_", 2)[1] if predicate[:1] == "_" else predicate
-
-
-def predicate_class(label: str) -> str:
-    """Return what stands for a rare predicate: `_walk_v_1` is `_*_v_1`."""
-    if not is_surface(label):
-        return label
-    lemma = lemma_of(label)
-    return "_*" + lemma[len(lemma.rpartition("/")[0] or lemma) :] + label[len(lemma) + 1 :]
 
 
 def is_conjunction(label: str) -> bool:

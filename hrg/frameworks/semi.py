@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.frameworks.delphin import is_unknown
+from hrg.frameworks.naming import UNDERSCORED
 
 INTRINSIC = "ARG0"
 """The role of a predicate's own variable, which is no edge in a dependency graph."""
@@ -76,7 +76,7 @@ class SemI:
         """
         number = self.signature(predicate)
         if number is None:
-            return is_unknown(predicate)
+            return UNDERSCORED.is_unknown(predicate)
         synopses = self.signatures[number]
         return not synopses or any(each.roles.issuperset(roles) for each in synopses if each.declared or not declared)
 
@@ -89,8 +89,15 @@ class SemI:
     def _declared(self) -> list[bool]:
         return [not synopses or any(each.declared for each in synopses) for synopses in self.signatures]
 
-    def beginning_with(self, beginning: str) -> tuple[str, ...]:
-        """Return the predicates whose names begin so."""
+    def senses(self, lemma: str) -> list[str]:
+        """Return what follows a lemma in each of its predicates, such as `_v_1`."""
+        return [name[len(lemma) + 1 :] for name in self._beginning_with(f"_{lemma}_")]
+
+    def has_longer(self, lemma: str) -> bool:
+        """Whether a lemma of more words begins with these, as `ad+hoc` does with `ad`."""
+        return bool(self._beginning_with(f"_{lemma}+"))
+
+    def _beginning_with(self, beginning: str) -> tuple[str, ...]:
         names = self.predicates
         start = end = bisect_left(names, beginning)
         while end < len(names) and names[end].startswith(beginning):

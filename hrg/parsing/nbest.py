@@ -13,7 +13,7 @@ from hrg.derivation import Derivation, align
 from hrg.errors import HrgError, LimitError, NoParseError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Budget, Forest
-from hrg.frameworks.delphin import is_unknown
+from hrg.frameworks import Framework
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.cky_forest import string_forest
@@ -129,14 +129,15 @@ def _rivals(
     settings = pipeline.tables.grammar.settings
     best, meanings = reading(first.score, first.derivation), _Meanings(settings)
     meanings.is_new(best.graph.hypergraph)
-    most = _unknown_words(best.graph) if pipeline.joint else math.inf  # Not knowing a word is no other reading of it.
-    known = (each for each in starmap(reading, ranked) if _unknown_words(each.graph) <= most)
+    # Not knowing a word is no other reading of it.
+    most = _unknown_words(best.graph, settings.framework) if pipeline.joint else math.inf
+    known = (each for each in starmap(reading, ranked) if _unknown_words(each.graph, settings.framework) <= most)
     new = (each for each in known if meanings.is_new(each.graph.hypergraph))
     return likeliest_first(best, new, settings.framework) if pipeline.joint else (each[:2] for each in new)
 
 
-def _unknown_words(graph: AlignedGraph) -> int:
-    return sum(is_unknown(edge.label) for edge, _ in graph.predicates())
+def _unknown_words(graph: AlignedGraph, framework: Framework) -> int:
+    return sum(framework.naming.is_unknown(edge.label) for edge, _ in graph.predicates())
 
 
 def _readings(wide: Decoded, n: int, best: float) -> Iterator[_Scored]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hrg.derivation import Derivation
 from hrg.extraction.trees import Tree
-from hrg.frameworks.delphin import predicate_class, split_predicate
+from hrg.frameworks.naming import UNDERSCORED
 from hrg.frameworks.scopes import MODIFIER, Scopes
 from hrg.hypergraph import AlignedGraph, Span
 from hrg.text.tokens import Token
@@ -36,7 +36,7 @@ def phrases(derivation: Derivation, tokens: Sequence[Token]) -> Tree:
 @cache
 def word_class(predicate_class: str) -> str:
     """Return `_v` for `_*_v_1`. An abstract predicate and the tag of an unknown word stand for themselves."""
-    parts = split_predicate(predicate_class)
+    parts = UNDERSCORED.split(predicate_class)
     return predicate_class if parts is None or parts.is_unknown else f"_{parts.part_of_speech}"
 
 
@@ -47,7 +47,7 @@ class Context:
         self.graph, self.text, self._tree, self.scopes = graph, text, tree, Scopes(graph)
         self.spans: dict[int, Span] = {edge.nodes[0]: span or (0, 0) for edge, span in graph.predicates()}
         self.names = {node: edge.label for node, edge in self.scopes.predicates.items()}
-        self.classes = {node: word_class(predicate_class(name)) for node, name in self.names.items()}
+        self.classes = {node: word_class(UNDERSCORED.word_class(name)) for node, name in self.names.items()}
         self.steps: dict[int, list[Step]] = {node: [] for node in self.names}
         for source, target, link in self.scopes.links:
             self.steps[source].append(Step(_OUT + link.role, link.post, target))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import attrs
 
 from grammar_io.delphin.additions import ANY_SORT, CONSTANT, Variable
-from hrg.frameworks.delphin import MODIFIED, is_surface, predicate_class
+from hrg.frameworks.delphin import MODIFIED
+from hrg.frameworks.naming import UNDERSCORED
 from hrg.frameworks.scopes import BODY, MODIFIER, SAME_LABEL, Scopes
 from hrg.frameworks.semi import INTRINSIC, SemI
 from hrg.hypergraph import VARIABLE_TYPE
@@ -41,7 +42,8 @@ def uses(scopes: Scopes) -> dict[int, Use]:
     for source, target, link in scopes.links:
         if source in links:
             links[source].append((link.role, "H" if link.is_scopal else ""))
-            if link.role == MODIFIED and target in links and not is_surface(label := scopes.predicates[source].label):
+            label = scopes.predicates[source].label
+            if link.role == MODIFIED and target in links and not UNDERSCORED.is_surface(label):
                 neighbours[source].add(">" + scopes.predicates[target].label)
                 if link.post == SAME_LABEL:
                     neighbours[target].add("<" + label)
@@ -100,7 +102,7 @@ class Frames:
         return tuple((role, dict(usual).get(role) or self._variable(use, role)) for role in missing)
 
     def _variable(self, use: Use, role: str) -> Variable:
-        kind = word_class(predicate_class(use.predicate))
+        kind = word_class(UNDERSCORED.word_class(use.predicate))
         keys = (_role_key(kind, role), _role_key("", role))
         return next((self.by_key[key][0][1] for key in keys if key in self.by_key), Variable(ANY_SORT))
 
@@ -115,7 +117,7 @@ def _own_keys(use: Use) -> tuple[str, str]:
 
 
 def _class_keys(use: Use) -> tuple[str, ...]:
-    narrow = predicate_class(use.predicate)
+    narrow = UNDERSCORED.word_class(use.predicate)
     roles, wide = " ".join(use.roles), word_class(narrow)
     return f"* {narrow} : {use.details}", f"* {narrow} {roles}", f"* {wide} : {use.details}", f"* {wide} {roles}"
 
@@ -153,7 +155,7 @@ def _usual_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
         for key in _class_keys(use):
             by_class[key][frame] += 1
         for role, variable in frame:
-            for kind in (word_class(predicate_class(use.predicate)), ""):
+            for kind in (word_class(UNDERSCORED.word_class(use.predicate)), ""):
                 by_class[_role_key(kind, role)][((role, variable),)] += 1
         role_sets[use.predicate][tuple(sorted({*use.roles, *dict(frame)}))] += times
     by_key = {key: counts.most_common(1)[0][0] for key, counts in by_class.items()}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from hrg.frameworks.delphin import split_predicate
+from hrg.frameworks.naming import Naming
 
 _OFTEN_ABSENT = 0.25
 """A word that is absent more often is optional, as *to* is for `_say_v_to`."""
@@ -19,15 +19,15 @@ class Absorbed(NamedTuple):
     """The log-probability that a sentence has the predicate and not the word."""
 
 
-def _named(predicate: str) -> list[tuple[str, str]]:
+def _named(predicate: str, naming: Naming) -> list[tuple[str, str]]:
     """Return each word that a sense may name, with its key. `_take_v_x-off` may name `x` and `off`, as a verb."""
-    found = split_predicate(predicate) if predicate[-1:].isalpha() or "-" in predicate else None
+    found = naming.split(predicate) if predicate[-1:].isalpha() or "-" in predicate else None
     if found is None or found.is_unknown:
         return []
     return [(word, f"{found.part_of_speech} {word}") for word in found.sense.split("-") if word.isalpha()]
 
 
-def learn_absences(sentences: Iterable[tuple[Collection[str], Iterable[str]]]) -> dict[str, float]:
+def learn_absences(sentences: Iterable[tuple[Collection[str], Iterable[str]]], naming: Naming) -> dict[str, float]:
     """From sentences' words, in lower case, and their predicates, make the table that `absorbed` reads.
 
     Its keys are a part of speech and a word, and those followed by a predicate that has a rate of its own.
@@ -36,7 +36,7 @@ def learn_absences(sentences: Iterable[tuple[Collection[str], Iterable[str]]]) -
     absent: Counter[tuple[str, str]] = Counter()
     for words, predicates in sentences:
         for predicate in predicates:
-            for word, key in _named(predicate):
+            for word, key in _named(predicate, naming):
                 uses[key, predicate] += 1
                 absent[key, predicate] += word not in words
     lemmas = Counter(key for key, _ in uses)
@@ -55,9 +55,9 @@ def learn_absences(sentences: Iterable[tuple[Collection[str], Iterable[str]]]) -
     return {key: round(math.log(rate), 2) if rate < _OFTEN_ABSENT else 0.0 for key, rate in sorted(rates.items())}
 
 
-def absorbed(predicate: str, absences: Mapping[str, float]) -> Absorbed | None:
+def absorbed(predicate: str, absences: Mapping[str, float], naming: Naming) -> Absorbed | None:
     """Return the word that a predicate needs, if there is one."""
-    for word, key in _named(predicate):
+    for word, key in _named(predicate, naming):
         if absence := absences.get(f"{key} {predicate}", absences.get(key)):
             return Absorbed(word, absence)
     return None

@@ -9,7 +9,6 @@ import numpy as np
 from hrg.arrays import Floats, Ragged, ints
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import Tables, numbered
-from hrg.frameworks.delphin import is_unknown
 from hrg.hypergraph import VARIABLE_TYPE
 from hrg.memo import memoized
 from hrg.parsing.joint.confidence import Calibration
@@ -62,11 +61,12 @@ class NeuralScorer:
         self.phrasal_priors = (np.log(np.maximum(tables.weights, 1e-9)) * self._rule_counts[0]).astype(np.float32)
         self._word_counts, self._leaf_counts = map(bundle.networks.array, ("word_counts", "leaf_counts"))
         self._counts, self._lexicon = Counts(tables), Lexicon.of(tables)
+        self._naming = naming = tables.grammar.settings.framework.naming
         self.joined = memoized(self._joined, 1 << 12)
         self.word = memoized(self._word, 1 << 13)
         self.lexical_priors = memoized(self._lexical_priors, 1 << 14)
-        self._absorbed = lru_cache(maxsize=1 << 12)(partial(absorbed, absences=vocabulary.absences))
-        self.predicate_row = lru_cache(maxsize=1 << 14)(vocabulary.predicate_row)
+        self._absorbed = lru_cache(maxsize=1 << 12)(partial(absorbed, absences=vocabulary.absences, naming=naming))
+        self.predicate_row = lru_cache(maxsize=1 << 14)(partial(vocabulary.predicate_row, naming=naming))
 
         framework = tables.grammar.settings.framework
         self.binding_roles = {role for role in tables.roles if framework.role_name(role) == framework.binding_role}
@@ -99,7 +99,7 @@ class NeuralScorer:
         priors = np.frombuffer(bytearray(_FORBIDDEN * len(numbers)), np.float32)
         priors[places] = lexical_features(counts).dot(self._rule_counts)
         if self.tuning.needless_guess and self._lexicon.listed(text):
-            guesses = [n for n in np.flatnonzero(~is_known(counts)).tolist() if is_unknown(lexemes[n])]
+            guesses = [n for n in np.flatnonzero(~is_known(counts)).tolist() if self._naming.is_unknown(lexemes[n])]
             priors[places[guesses]] += self.tuning.needless_guess
         needs = zip(places.tolist(), map(self._absorbed, lexemes), strict=True)
         return LexicalPriors(priors.tobytes(), tuple([(place, need) for place, need in needs if need]))

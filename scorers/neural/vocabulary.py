@@ -5,7 +5,7 @@ from functools import cached_property
 import attrs
 
 from hrg.compiled.tables import numbered
-from hrg.frameworks.delphin import predicate_class
+from hrg.frameworks.naming import Naming
 from hrg.hypergraph import Properties
 
 
@@ -37,8 +37,8 @@ class Vocabulary:
     def _predicate_rows(self) -> dict[str, int]:
         return numbered(self.predicates)
 
-    def predicate_row(self, label: str) -> int:
-        return self._predicate_rows.get(label) or self._predicate_rows.get(predicate_class(label), 0)
+    def predicate_row(self, label: str, naming: Naming) -> int:
+        return self._predicate_rows.get(label) or self._predicate_rows.get(naming.word_class(label), 0)
 
     def label_numbers(self, names: tuple[str, ...]) -> list[int]:
         numbers = numbered(self.labels)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hrg.arrays import Ints, Ragged, ints
 from hrg.compiled.tables import numbered
-from hrg.frameworks.delphin import predicate_class, split_predicate
+from hrg.frameworks.naming import Naming
 from hrg.generation.search.wording import NO_NODE, Wording, lexeme_of
 from hrg.hypergraph import AlignedGraph, Edge
 from hrg.memo import memoized
@@ -76,7 +76,7 @@ class Describer:
         return [self._features[name] for name in names if name in self._features]
 
     def _number_predicate(self, edge: Edge) -> list[int]:
-        return self._numbers(predicate_features(edge))
+        return self._numbers(predicate_features(edge, self.wording.naming))
 
     def _number_word(self, edge: Edge, text: str, own: str | None) -> list[int]:
         return self._numbers(self.word_features(edge, text, own))
@@ -95,7 +95,7 @@ class Describer:
         if edge.constant is not None:
             is_copy = lower == spelled(edge.constant).replace("_", " ").lower()
             found += [f"copy {is_copy}", f"copy {is_copy} {edge.label} {words.shape(text)}"]
-        elif named := split_predicate(edge.label):
+        elif named := self.wording.naming.split(edge.label):
             template = change(lower, named.lemma)
             spelling = f"change {template.ending}>{template.replacement}" if template else "change"
             listed = self.wording.listed.get(named.lemma, ())
@@ -121,7 +121,8 @@ class Describer:
         nodes = [[], *([*self._predicate_bag(bare[node]), *self._numbers(links[node])] for node in edges)]
         said = [choice for choice in choices if choice.node != NO_NODE]
         plain = {node: edge._replace(properties=()) for node, edge in bare.items()}
-        senses = {named.sense.split("-")[0] for edge in edges.values() if (named := split_predicate(edge.label))}
+        names = (self.wording.naming.split(edge.label) for edge in edges.values())
+        senses = {named.sense.split("-")[0] for named in names if named}
         return Described(
             Ragged.of(nodes),
             *self._paths(graph, slots),
@@ -154,11 +155,11 @@ class Describer:
         return relations, distances.astype(np.int8)
 
 
-def predicate_features(edge: Edge) -> list[str]:
+def predicate_features(edge: Edge, naming: Naming) -> list[str]:
     """Describe a node by its predicate, constant and properties."""
-    found = [f"class {predicate_class(edge.label)}"]
+    found = [f"class {naming.word_class(edge.label)}"]
     found += [f"{PROPERTY}{name.lower()}={value.lower()}" for name, value in edge.properties]
-    if named := split_predicate(edge.label):
+    if named := naming.split(edge.label):
         found += [f"{LEXICAL}{edge.label}", f"{LEXICAL}lemma {named.lemma}", f"lemma ends {named.lemma[-3:]}"]
         found += [f"part {named.part_of_speech}", f"sense {named.sense}"]
     if edge.constant is not None:

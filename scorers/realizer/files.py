@@ -8,6 +8,7 @@ import attrs
 
 from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
+from hrg.frameworks.naming import Naming
 from hrg.generation.search.orthography import Alternation
 from hrg.generation.search.wording import Wording
 from scorers.neural.manifest import member
@@ -44,11 +45,12 @@ class Description:
     """A record of the run, for people."""
 
     def save(self, model: Path) -> None:
-        fields = attrs.asdict(self, recurse=False) | {"wording": attrs.asdict(self.wording, recurse=False)}
+        wording = attrs.asdict(self.wording, recurse=False, filter=attrs.filters.exclude("naming"))
+        fields = attrs.asdict(self, recurse=False) | {"wording": wording}
         write_text(model / DESCRIPTION, json.dumps({"format": VERSION, **fields}, separators=(",", ":")))
 
     @classmethod
-    def load(cls, model: Path) -> "Description":
+    def load(cls, model: Path, naming: Naming) -> "Description":
         path = member(model, DESCRIPTION)
         try:
             fields = json.loads(read_text(path))
@@ -58,6 +60,6 @@ class Description:
                 )
             wording = fields["wording"]
             wording["alternations"] = {usual: Alternation(*each) for usual, each in wording["alternations"].items()}
-            return cls(**{**fields, "wording": Wording(**wording), "shape": Shape(*fields["shape"])})
+            return cls(**{**fields, "wording": Wording(**wording, naming=naming), "shape": Shape(*fields["shape"])})
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise ModelError(f"{path} is damaged") from error

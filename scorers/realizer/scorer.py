@@ -25,7 +25,7 @@ def load_realizer(model: Path, tables: Tables) -> "tuple[SentenceMaker, Realizer
     """Return a model's trained generator, if it has one: the search, and the scorer that guides it."""
     if not (model / files.FOLDER).is_dir():
         return None
-    description = Description.load(model)
+    description = Description.load(model, tables.grammar.settings.framework.naming)
     return SentenceMaker(tables, description.wording), RealizerScorer(model, description)
 
 

@@ -11,7 +11,6 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from hrg.frameworks.delphin import split_predicate
 from scorers import lexical_counts
 from scorers.training.examples import Example
 from scorers.training.targets import TargetBuilder
@@ -72,7 +71,7 @@ class _Swapper:
                 if not edges and word in waiting:
                     head, part_of_speech = waiting.pop(word)
                     found.append(_Absorption(example, head, place, part_of_speech))
-                elif len(edges) == 1 and (predicate := split_predicate(edges[0].label)):
+                elif len(edges) == 1 and (predicate := self._builder.naming.split(edges[0].label)):
                     waiting[predicate.sense] = (place, predicate.part_of_speech)
                     for name in chain.split()[1:]:
                         self._forms[name].add(word)
@@ -101,7 +100,7 @@ class _Swapper:
             places, lexemes, counts = self._builder.counts.evidence(form, rules)
             known: dict[str, tuple[str, _Lexeme]] = {}
             for place, lexeme, row in zip(places.tolist(), lexemes, counts, strict=True):
-                predicate = split_predicate(lexeme)
+                predicate = self._builder.naming.split(lexeme)
                 if predicate and predicate.part_of_speech == part_of_speech and lexical_counts.is_known(row):
                     known.setdefault(lexeme, (predicate.sense, _Lexeme(form, rules[place], lexeme)))
             for sense, each in known.values():

@@ -121,7 +121,7 @@ class _Sentence:
 
     def factors(self, predicates: Sequence[tuple[str, int, int]]) -> tuple[Tensor, Tensor]:
         spans = ints([each[1:] for each in predicates], 2)
-        rows = ints([self.builder.described.vocabulary.predicate_row(each[0]) for each in predicates])
+        rows = ints([self.builder.predicate_row(each[0]) for each in predicates])
         return self.heads.parts(self.posts, *(tensor(array, self.posts) for array in (spans, rows, distances(spans))))
 
     def parts_of(self, gold: Example) -> tuple[list[tuple[str, int, int]], list[tuple[int, int, int]]]:

@@ -126,7 +126,9 @@ class QueryBuilder:
     def _lexemes_without(self, own: list[int]) -> Mapping[str, float]:
         weights, rules = self._tables.lexeme_weight, map(self._counted, own)
         uses = Counter(
-            lexeme(rule) for rule in rules if not (rule.nonterminals or isinstance(rule.symbols[0], Template))
+            lexeme(rule, self._tables.grammar.settings.framework)
+            for rule in rules
+            if not (rule.nonterminals or isinstance(rule.symbols[0], Template))
         )
         return ChainMap({name: max(weights[name] - uses[name], 0) for name in uses if name in weights}, weights)
 

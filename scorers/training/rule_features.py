@@ -9,7 +9,7 @@ import numpy as np
 from hrg.arrays import Ints, Ragged, ints
 from hrg.compiled.tables import Tables, numbered
 from hrg.extraction.templates import frame
-from hrg.frameworks.delphin import is_surface, predicate_class, split_predicate
+from hrg.frameworks import Framework
 from hrg.grammar import Rule, Template, without_properties
 from scorers.neural.absorbed import learn_absences
 from scorers.neural.vocabulary import Vocabulary, write_properties
@@ -38,19 +38,19 @@ def _body(rule: Rule) -> str:
     return " ".join([str(rule.rank), *(str(child.nodes) for child in rule.nonterminals), *edges])
 
 
-def _bag(rule: Rule, frequent: set[str]) -> list[str]:
+def _bag(rule: Rule, frequent: set[str], framework: Framework) -> list[str]:
     """Return the rule's whole graph, then its edge labels, and how its edges and external nodes lie to its children."""
     rule = without_properties(rule)
     bag = [f"edge {edge.label}" for edge in rule.edges if edge.label in frequent]
     if rule.is_lexical:
-        framed = frame(rule)
+        framed = frame(rule, framework)
         if isinstance(rule.symbols[0], Template):
             bag.append(f"template {rule.symbols[0].shape}")
         if framed.by_lemma:
             bag.append(f"ending {framed.ending}>{framed.replacement}")
         rule = framed.rule
     bag += [f"edge {edge.label}" for edge in rule.edges if edge.label not in frequent]
-    named = [split_predicate(edge.label) for edge in rule.edges]
+    named = [framework.naming.split(edge.label) for edge in rule.edges]
     bag += [f"class {found.part_of_speech}" for found in named if found and found.lemma.startswith("{")]
     names = {edge.nodes[0]: edge.label for edge in rule.edges if len(edge.nodes) == 1}
     for side, child in enumerate(rule.nonterminals):
@@ -95,7 +95,7 @@ def fixed_predicates(tables: Tables, examples: Sequence[Example]) -> tuple[str, 
             (step.start, step.end, label): own for step in example.steps for label, own in of_rules[step.rule].items()
         }
         for label, start, end, properties in example.predicates:
-            if not is_surface(label):
+            if not tables.grammar.settings.framework.naming.is_surface(label):
                 uses[label] += 1
                 agreeing[label] += rules.get((start, end, label)) == properties
     return tuple(sorted(label for label, n in uses.items() if n >= _FIXED_USES and agreeing[label] >= _FIXED_SHARE * n))
@@ -103,14 +103,14 @@ def fixed_predicates(tables: Tables, examples: Sequence[Example]) -> tuple[str, 
 
 def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | None) -> Described:
     """Choose what gets a row: whatever is frequent, and whatever had one in an `earlier` model."""
-    scale = min(1.0, len(examples) / _ENOUGH_SENTENCES)
+    scale, framework = min(1.0, len(examples) / _ENOUGH_SENTENCES), tables.grammar.settings.framework
     predicates = Counter(each.label for example in examples for each in example.predicates)
     frequent = set(_at_least(predicates, max(_FREQUENT_PREDICATE * scale, 3), earlier.predicates if earlier else ()))
     classes: Counter[str] = Counter()
     for label, count in predicates.items():
-        classes[label if label in frequent else predicate_class(label)] += count
+        classes[label if label in frequent else framework.naming.word_class(label)] += count
 
-    bags = [_bag(rule, frequent) for rule in tables.grammar.rules]
+    bags = [_bag(rule, frequent, framework) for rule in tables.grammar.rules]
     uses: Counter[str] = Counter()
     for bag, rule in zip(bags, tables.grammar.rules, strict=True):
         is_template = isinstance(rule.symbols[0], Template)  # A lexicon makes thousands, few of which are ever used.
@@ -129,7 +129,7 @@ def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | 
         _at_least(classes, 5 * scale, earlier.predicates if earlier else [""]),
         tables.roles,
         _at_least(properties, _FREQUENT_PROPERTIES * scale, earlier.properties if earlier else [""]),
-        (earlier.absences if earlier else {}) | learn_absences(map(_words_and_predicates, examples)),
+        (earlier.absences if earlier else {}) | learn_absences(map(_words_and_predicates, examples), framework.naming),
         fixed_predicates(tables, examples),
     )
     bodies = numbered(bag[0] for bag in bags)

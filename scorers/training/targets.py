@@ -6,7 +6,7 @@ word, and the networks would learn to trust counts too far and templates not at 
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,6 @@ import numpy as np
 from hrg.arrays import Floats, Ints, ints
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import Tables, numbered
-from hrg.frameworks.delphin import lemma_of
 from hrg.hypergraph import Span
 from hrg.text.tokens import join
 from hrg.traversal import pop_last
@@ -90,6 +89,8 @@ class TargetBuilder:
         self.labels: list[int] = tables.production_labels[productions].tolist()
         self.arities: list[int] = np.diff(tables.production_children.offsets)[productions].tolist()
         self._roles, self._properties = numbered(vocabulary.roles), numbered(vocabulary.properties)
+        self.naming = tables.grammar.settings.framework.naming
+        self.predicate_row = partial(vocabulary.predicate_row, naming=self.naming)
         self.phrasal_choice, self.lexical_choice = cache(self._phrasal_choice), cache(self._lexical_choice)
         self.seen, self._likely = cache(self._seen_labels), cache(self._likely_predicates)
 
@@ -109,7 +110,8 @@ class TargetBuilder:
         if not counts[0, lexical_counts.IS_TEMPLATE]:  # A made sentence may use a template, and is in no count.
             counts[0, lexical_counts.RULE] -= 1
             counts[:, [lexical_counts.LEXEME, lexical_counts.WORD_LEXEME]] -= same[:, None]
-            counts[:, lexical_counts.LEMMA] -= np.array([lemma_of(each) == lemma_of(lexemes[0]) for each in lexemes])
+            lemmas = np.array(list(map(self.naming.lemma, lexemes)))
+            counts[:, lexical_counts.LEMMA] -= lemmas == lemmas[0]
             counts[:, lexical_counts.WORD] -= 1
         correct = same & (self.described.bodies[rules] == self.described.bodies[rule])
         kept = counts[:, lexical_counts.RULE] > 0
@@ -129,7 +131,7 @@ class TargetBuilder:
             rule = self.tables.grammar.rules[number]
             for edge in rule.edges:
                 if len(edge.nodes) == 1:
-                    weights[self.described.vocabulary.predicate_row(edge.label)] += rule.weight
+                    weights[self.predicate_row(edge.label)] += rule.weight
         return [row for row, _ in Counter(weights).most_common(_MOST_WRONG)]
 
     def targets(self, example: Example) -> Targets:
@@ -158,7 +160,7 @@ class TargetBuilder:
             self.lexicon.weight(join(tokens[start:end])) - ((start, end) in leaves) if end - start > 1 else 0
             for start, end in possible
         ]
-        row_of = self.described.vocabulary.predicate_row
+        row_of = self.predicate_row
         predicates = [
             (start, end, row_of(label), self._properties.get(written, IGNORED))
             for label, start, end, written in example.predicates

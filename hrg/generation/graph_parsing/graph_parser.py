@@ -13,7 +13,6 @@ import attrs
 from hrg.errors import LimitError, NoParseError
 from hrg.features import without_features
 from hrg.forest.packed import Arc, Budget, Forest, Use, pack
-from hrg.frameworks.delphin import is_surface
 from hrg.generation import realization
 from hrg.generation.graph_parsing.chart import Beam, PrunedChart, SubgraphChart
 from hrg.generation.graph_parsing.decomposition import UNBOUND, Completion, Fragment, Network, Nodes, plan
@@ -101,6 +100,7 @@ class GraphParser:
             self._templates[slot].setdefault(first, []).append((number, rule))
         else:
             edges = rule.edges_for(realization.own_text(rule)) if rule.has_placeholders else rule.edges
+            is_surface = self._settings.framework.naming.is_surface
             rarest = max(edges, key=lambda e: (bool(e.constant), is_surface(e.label), -len(e.nodes)), default=None)
             self._leaves[rarest and _loosely(rarest)].append((number, rule))
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hrg.frameworks.delphin import is_surface, split_predicate
 from hrg.generation.search.rule_index import RuleIndex
 from hrg.generation.search.wording import NO_NODE
 from hrg.grammar import Settings
@@ -18,12 +17,16 @@ def agreeing(choices: Sequence[WordChoice], graph: AlignedGraph, index: RuleInde
 
     A property counts only if the rules of another of the node's words give it the node's value.
     """
+    settings = index.tables.grammar.settings
     texts: dict[int, list[str]] = defaultdict(list)
     for node, text in choices:
         texts[node].append(text)
     for edge, _ in graph.predicates():
-        node, is_abstract = edge.nodes[0], not is_surface(edge.label) and edge.constant is None
-        if is_abstract and _is_instance(edge, index.tables.grammar.settings) and len(texts[node]) > 1:
+        node, is_abstract = (
+            edge.nodes[0],
+            not settings.framework.naming.is_surface(edge.label) and edge.constant is None,
+        )
+        if is_abstract and _is_instance(edge, settings) and len(texts[node]) > 1:
             for name, value in edge.properties:
                 given = {text: index.values(text, edge.label, name) for text in texts[node]}
                 if any(value in values for values in given.values()):
@@ -43,7 +46,8 @@ def selected_words(choices: Sequence[WordChoice], graph: AlignedGraph, settings:
     filled = {(edge.nodes[0], role_name(edge.label)) for edge in graph.roles() if edge.nodes[1] in instances}
     found = []
     for edge, _ in graph.predicates():
-        if settings.semi and (named := split_predicate(edge.label)) and named.part_of_speech == _VERB:
+        named = settings.framework.naming.split(edge.label)
+        if settings.semi and named and named.part_of_speech == _VERB:
             arguments = [own for each in settings.semi.synopses(edge.label) if each.declared for own in each.arguments]
             roles = [each.role for each in arguments if not (each.optional and each.sort == _HANDLE)]
             own = [places[word] for word in named.sense.split("-") if word in places]

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from hrg.frameworks.delphin import prefix_of
+from hrg.frameworks.naming import Naming
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, Span
 
 _SAME_BEGINNING = 4
@@ -29,8 +29,8 @@ class Placed(NamedTuple):
 class Prefixes:
     """`silent` has the predicates that need no word of their own, and `seen` the beginnings of regular forms."""
 
-    def __init__(self, silent: Iterable[str], seen: Collection[str]) -> None:
-        self._prefixes = {label: prefix for label in silent if (prefix := prefix_of(label))}
+    def __init__(self, silent: Iterable[str], seen: Collection[str], naming: Naming) -> None:
+        self._prefixes = {label: prefix for label in silent if (prefix := naming.prefix(label))}
         self._seen = seen
         longest_first = sorted(self._prefixes.values(), key=len, reverse=True)
         self._pattern = re.compile(f"(?:{'|'.join(map(re.escape, longest_first))})-?")

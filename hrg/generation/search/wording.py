@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.frameworks.delphin import SurfacePredicate, is_surface, prefix_of, split_predicate
+from hrg.frameworks.naming import UNDERSCORED, Naming, SurfacePredicate
 from hrg.generation.search.orthography import Alternation, Written, learn_alternations
 from hrg.generation.search.prefixes import Prefixes
 from hrg.grammar import Template, as_stem
-from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge
+from hrg.hypergraph import AlignedGraph, Edge
 from hrg.scoring import WordChoice
-from hrg.spelling import change, productive, shared, spelled
+from hrg.spelling import change, productive, spelled
 
 NO_NODE = -1
 END = WordChoice(NO_NODE, "")
@@ -39,18 +39,6 @@ def lexeme_of(edge: Edge) -> str:
     return edge.label if edge.constant is None else f"{edge.label}({edge.constant.lower()})"
 
 
-def main_predicate(edges: Iterable[Edge], text: str, instance: str | None) -> Edge | None:
-    """Return the one among a word's predicates that it is said to say. `instance` is the sort of an entity."""
-
-    def rank(edge: Edge) -> tuple[bool, int, bool, bool, str]:
-        named = split_predicate(edge.label)
-        likeness = 1 + len(shared(text.lower(), named.lemma)) if named and not prefix_of(edge.label) else 0
-        is_instance = (VARIABLE_TYPE, instance) in edge.properties
-        return edge.constant is not None, likeness, is_instance, bool(edge.properties), edge.label
-
-    return max(edges, key=rank, default=None)
-
-
 @attrs.frozen(slots=False)
 class Wording:
     """Plain values, which JSON can hold."""
@@ -65,6 +53,8 @@ class Wording:
     """The predicates that a construction, or another predicate's word, may say."""
     alternations: Mapping[str, Alternation]
     """By the commoner form of a word whose form depends on the next."""
+    naming: Naming = UNDERSCORED
+    """The grammar's, so it is not stored."""
 
     @cached_property
     def _silent(self) -> frozenset[str]:
@@ -75,7 +65,7 @@ class Wording:
         """By lemma and part of speech, the counts of the forms of all its senses, in lower case."""
         found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for lexeme, forms in self.forms.items():
-            if named := split_predicate(lexeme):
+            if named := self.naming.split(lexeme):
                 found[named.lemma, named.part_of_speech].update({form.lower(): n for form, n in forms.items()})
         return dict(found)
 
@@ -92,7 +82,7 @@ class Wording:
         """Return the words that may say a predicate: its constant, its seen forms, and the forms of its lemma."""
         texts = [spelled(edge.constant).replace("_", " ")] if edge.constant else []
         texts += list(self.forms.get(lexeme_of(edge), ()))[:_MOST_FORMS]
-        if edge.constant is None and (named := split_predicate(edge.label)):
+        if edge.constant is None and (named := self.naming.split(edge.label)):
             texts += self._inflected(named)
         distinct: dict[str, str] = {}
         for text in filter(None, (" ".join(each.split()) for each in texts)):
@@ -115,13 +105,13 @@ class Wording:
     def prefixes(self) -> Prefixes:
         """Those that say a predicate."""
         beginnings = {ending.partition("{")[0] for changes in self.changes.values() for _, ending, _, _ in changes}
-        return Prefixes(self.silent, beginnings)
+        return Prefixes(self.silent, beginnings, self.naming)
 
     def choices(self, graph: AlignedGraph) -> list[WordChoice]:
         """Return `empty_words`, and then the words of each node, without the prefixes that `prefixed` adds."""
         choices, loose = list(self.empty_words), self.prefixes.placed(graph).loose
         for edge, _ in graph.predicates():
-            named = split_predicate(edge.label)
+            named = self.naming.split(edge.label)
             for text in self.texts(edge):
                 if not (named and self.prefixes.is_prefixed(text, named.lemma)) or text.startswith(loose):
                     choices.append(WordChoice(edge.nodes[0], text))
@@ -155,7 +145,7 @@ class Wording:
         return next((each.usual for each in self.alternations.values() if each.other == lower), lower)
 
 
-def learn_wording(utterances: Sequence[Utterance], listed: Iterable[tuple[str, str, str]]) -> Wording:
+def learn_wording(utterances: Sequence[Utterance], listed: Iterable[tuple[str, str, str]], naming: Naming) -> Wording:
     """Count the treebank's words. `listed` has rows of a form, its stem or predicate, and its inflection's name."""
     uses: Counter[str] = Counter()
     said: Counter[str] = Counter()
@@ -168,19 +158,21 @@ def learn_wording(utterances: Sequence[Utterance], listed: Iterable[tuple[str, s
     alternations = learn_alternations(sentences)
     irregular = defaultdict(list)
     for form, meaning, inflection in listed:
-        named = split_predicate(meaning)
+        named = naming.split(meaning)
         irregular[named.lemma if named else as_stem(meaning)].append((form.lower(), inflection))
-    silent = sorted(label for label, count in uses.items() if count - said[label] > _floor(label, count))
-    forms = _forms(sentences, {each.other: each.usual for each in alternations.values()})
-    return Wording(forms, _changes(forms), dict(irregular), silent, alternations)
+    silent = sorted(label for label, count in uses.items() if count - said[label] > _floor(label, count, naming))
+    forms = _forms(sentences, {each.other: each.usual for each in alternations.values()}, naming)
+    return Wording(forms, _changes(forms, naming), dict(irregular), silent, alternations, naming)
 
 
-def _floor(label: str, count: int) -> float:
+def _floor(label: str, count: int, naming: Naming) -> float:
     """A predicate that is named for a word must have lacked it twice."""
-    return max(_SILENT_SHARE * count, 1 if is_surface(label) and count > 1 else 0)
+    return max(_SILENT_SHARE * count, 1 if naming.is_surface(label) and count > 1 else 0)
 
 
-def _forms(sentences: Iterable[Sequence[tuple[str, str]]], usual: Mapping[str, str]) -> dict[str, dict[str, int]]:
+def _forms(
+    sentences: Iterable[Sequence[tuple[str, str]]], usual: Mapping[str, str], naming: Naming
+) -> dict[str, dict[str, int]]:
     """A form has the case that is commonest inside a sentence."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     cases: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -193,7 +185,7 @@ def _forms(sentences: Iterable[Sequence[tuple[str, str]]], usual: Mapping[str, s
 
     def cased(lexeme: str, form: str) -> str:
         seen = cases.get((lexeme, form), Counter())
-        return next((text for text, n in seen.most_common(1) if n > 1 or not is_surface(lexeme)), form)
+        return next((text for text, n in seen.most_common(1) if n > 1 or not naming.is_surface(lexeme)), form)
 
     return {
         lexeme: {cased(lexeme, form): count for form, count in own.most_common()}
@@ -201,10 +193,10 @@ def _forms(sentences: Iterable[Sequence[tuple[str, str]]], usual: Mapping[str, s
     }
 
 
-def _changes(forms: Mapping[str, Mapping[str, int]]) -> dict[str, list[tuple[str, str, str, str]]]:
+def _changes(forms: Mapping[str, Mapping[str, int]], naming: Naming) -> dict[str, list[tuple[str, str, str, str]]]:
     pairs: dict[str, set[tuple[Template | None, str]]] = defaultdict(set)
     for lexeme, own in forms.items():
-        if (named := split_predicate(lexeme)) and not named.is_unknown:
+        if (named := naming.split(lexeme)) and not named.is_unknown:
             pairs[named.part_of_speech].update((change(form.lower(), named.lemma), named.lemma) for form in own)
     changes: dict[str, list[tuple[str, str, str, str]]] = defaultdict(list)
     for part_of_speech, seen in sorted(pairs.items()):

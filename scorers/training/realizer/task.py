@@ -80,7 +80,7 @@ class RealizerTask:
     ) -> None:
         grammar, self._options = dataset.tables.grammar, options
         own = [utterance(example, grammar) for example in dataset.examples]
-        wording = learn_wording(own, listed)
+        wording = learn_wording(own, listed, grammar.settings.framework.naming)
         own = [wording.unprefixed(each) for each in own if len(each.words) <= LONGEST and each.graph.predicates()]
         views = [view for (kind, _), view in VIEWS.items() if kind == grammar.settings.graph]
         self._count = len(own)

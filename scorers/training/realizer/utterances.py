@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hrg.arrays import Ints, ints
 from hrg.generation.search.orthography import CASES, Written
-from hrg.generation.search.wording import END, NO_NODE, Utterance, Wording, main_predicate
-from hrg.grammar import Grammar
+from hrg.generation.search.wording import END, NO_NODE, Utterance, Wording
+from hrg.grammar import Grammar, main_predicate
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.scoring import WordChoice
 from hrg.text.tokens import join
@@ -36,7 +36,7 @@ def utterance(example: Example, grammar: Grammar) -> Utterance:
     words = []
     for start, end, text in leaves:
         own = (e for e, each in zip(predicates, example.predicates, strict=True) if each[1:3] == (start, end))
-        main = main_predicate(own, text, grammar.settings.framework.bound_sort)
+        main = main_predicate(own, text, grammar.settings.framework)
         words.append(Written(main.nodes[0] if main else NO_NODE, text, example.tokens[start].glued))
     edges = (*predicates, *(Edge(label, (source, target)) for source, label, target in example.roles))
     graph = Hypergraph(len(predicates), edges, (example.top,) if example.top >= 0 else ())
@@ -55,7 +55,7 @@ def choose_features(wording: Wording, utterances: Sequence[Utterance]) -> tuple[
         said.update((edges[node]._replace(properties=()), wording.usual(text)) for node, text, _ in words if node >= 0)
         counts.update(name for names in features.link_features(graph).values() for name in names)
     for edge, times in nodes.items():
-        _add(counts, features.predicate_features(edge), times)
+        _add(counts, features.predicate_features(edge, wording.naming), times)
     rivals: Counter[str] = Counter()
     for (edge, own), times in said.items():
         for text in wording.texts(edge):

@@ -1,7 +1,9 @@
 import pytest
 
+from hrg.frameworks import EDS
 from hrg.generation.search.orthography import Written
-from hrg.generation.search.wording import Utterance, Wording, main_predicate
+from hrg.generation.search.wording import Utterance, Wording
+from hrg.grammar import main_predicate
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 
 RE = "_re-_a_again"
@@ -68,4 +70,4 @@ def test_letters_like_a_prefix_are_no_prefix(form, lemma):
 
 def test_a_prefixed_word_says_its_stem_however_short_that_is():
     edges = [Edge("_under-_a_1", (0,)), Edge("_do_v_1", (1,))]
-    assert main_predicate(edges, "underdid", "x").label == "_do_v_1"
+    assert main_predicate(edges, "underdid", EDS).label == "_do_v_1"

@@ -1,6 +1,7 @@
 import pytest
 
 import hrgkit
+from hrg.frameworks.naming import UNDERSCORED
 from scorers.neural.absorbed import absorbed, learn_absences
 
 
@@ -13,21 +14,22 @@ ABSENCES = learn_absences(
     + sentences("we take it off", "_take_v_x-off", 30)
     + sentences("we say it", "_say_v_to", 20)
     + sentences("we say it to them", "_say_v_to", 10)
-    + sentences("we belong to them", "_belong_v_to", 30)
+    + sentences("we belong to them", "_belong_v_to", 30),
+    UNDERSCORED,
 )
 
 
 @pytest.mark.parametrize("predicate", ["_turn_v_off", "_take_v_x-off", "_fend_v_off", "_cool_v_off-cause"])
 def test_a_particle_is_needed_by_seen_and_unseen_verbs(predicate):
-    word, absence = absorbed(predicate, ABSENCES)
+    word, absence = absorbed(predicate, ABSENCES, UNDERSCORED)
     assert word == "off"
     assert absence < -4
 
 
 def test_a_preposition_is_needed_only_by_the_verbs_that_never_do_without_it():
-    assert absorbed("_belong_v_to", ABSENCES).word == "to"
+    assert absorbed("_belong_v_to", ABSENCES, UNDERSCORED).word == "to"
     for predicate in ("_say_v_to", "_sing_v_to", "_day_n_off", "_turn_v_1", "pron"):
-        assert absorbed(predicate, ABSENCES) is None
+        assert absorbed(predicate, ABSENCES, UNDERSCORED) is None
 
 
 def test_the_bundled_model_reads_the_sense_off_the_particle():

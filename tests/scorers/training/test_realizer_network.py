@@ -1,6 +1,7 @@
 import pytest
 
 from grammar_io.npz import load_arrays
+from hrg.frameworks.naming import UNDERSCORED
 from hrg.generation.search.wording import Wording
 from scorers.devices import CPU
 from scorers.neural import weights
@@ -30,7 +31,10 @@ def test_the_step_multiplies_in_seven_bits_and_scores_as_the_trained_one_does(tm
     network = Realizer(shape, 1, 4, 0.0)
     export(network, files.Description(Wording({}, {}, {}, [], {}), ["end"], [], shape), tmp_path, {})
 
-    stored, requests = load_arrays(tmp_path / files.WEIGHTS), files.Description.load(tmp_path).networks[files.STEP]
+    stored, requests = (
+        load_arrays(tmp_path / files.WEIGHTS),
+        files.Description.load(tmp_path, UNDERSCORED).networks[files.STEP],
+    )
     multiplied = [weights.fetch(stored, request) for request in requests if request.endswith(":columns")]
     assert sum(matrix.size for matrix in multiplied) > 0.9 * sum(weights.fetch(stored, each).size for each in requests)
     assert max(abs(matrix).max() for matrix in multiplied) == 63
