@@ -29,7 +29,7 @@ def _meaning(graph: AlignedGraph) -> Counter[object]:
 def _readings(parser: Parser, items: Sequence[Item], parsing: float) -> None:
     began, ranks = time.process_time(), []
     for batch in batched(items, batch_size()):
-        lists = parser.nbest_batch([parser.tokenize(item.text) for item in batch], READINGS)
+        lists = parser.batches.nbest([parser.batches.tokenize(item.text) for item in batch], READINGS)
         for item, found in zip(batch, lists, strict=True):
             ranks.append((item, [each.graph for each in found] if isinstance(found, list) else []))
     cost = (time.process_time() - began) / parsing

@@ -5,42 +5,27 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.compiled.tables import compile_grammar
-from hrg.derivation import Derivation
-from hrg.errors import HrgError, NoParseError, UsageError
-from hrg.features import as_written
-from hrg.forest.packed import BUDGET, Budget, Forest
-from hrg.forest.semirings import count
+from hrg.errors import HrgError, UsageError
+from hrg.forest.packed import BUDGET
 from hrg.frameworks import GraphKind
 from hrg.grammar import Grammar
-from hrg.parsing.pipeline import Analysis, Pipeline
+from hrg.parsing.pipeline import Pipeline
 from hrg.policy import DecoderName
-from hrg.text.sentences import split_sentences
-from hrg.text.tokens import Token
 from hrg.views import view_grammar
-from hrgkit.options import MOST_READINGS, ParserOptions, find_source
-from hrgkit.results import Parse, Ranking, check_k, viewed
+from hrgkit.batches import BatchParser
+from hrgkit.options import ParserOptions, find_source
+from hrgkit.results import Parse, Ranking
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.loading import load_pipeline
 from scorers.choices import AddedChoices, ScorerChoice, added_scorers
-from scorers.completion.supplement import Supplement
 from scorers.completion.table import Completion
 from scorers.devices import CUDA, Device
-
-if TYPE_CHECKING:
-    from hrgkit.diagnosis import SentenceFeedback
-
-
-class Tokenized(NamedTuple):
-    """A sentence's tokens, with the text that their offsets count."""
-
-    text: str
-    tokens: tuple[Token, ...]
 
 
 class _Origin(NamedTuple):
@@ -65,10 +50,12 @@ class Parser:
         kind: GraphKind | None = None,
         completion: Completion | None = None,
     ) -> None:
-        self.pipeline, self._completion = pipeline, completion
+        self.pipeline = pipeline
         self.provider = provider
         """The ONNX Runtime provider that runs the encoder, if there is one."""
         self._kind = kind or pipeline.tables.grammar.settings.graph
+        self.batches = BatchParser(pipeline, self._kind, completion)
+        """What the package's own streams call. It is not public."""
         self._origin: _Origin | None = None
 
     @classmethod
@@ -149,24 +136,24 @@ class Parser:
         if isinstance(texts, str):
             raise UsageError("parse_all takes several sentences: use parse for one")
         for batch in batched(texts, batch_size(cuda=self.provider == CUDA)):
-            yield from self.parse_batch([self.tokenize(text, tokenized=tokenized) for text in batch])
+            yield from self.batches.parse([self.batches.tokenize(text, tokenized=tokenized) for text in batch])
 
     def kbest(self, text: str | Sequence[str], k: int, *, tokenized: bool = False, budget: int = BUDGET) -> Ranking:
         """Return at most `k` derivations, the first of them that of `parse`, and how many there are.
 
         Raises as `parse` does, and `LimitError` after `budget` steps of search.
         """
-        sentence = self.tokenize(text, tokenized=tokenized)
+        sentence = self.batches.tokenize(text, tokenized=tokenized)
         if isinstance(sentence, HrgError):
             raise sentence
-        return self.rank(sentence, k, budget)[0]
+        return self.batches.kbest(sentence, k, budget)[0]
 
     def nbest(self, text: str | Sequence[str], n: int, *, tokenized: bool = False, budget: int = BUDGET) -> list[Parse]:
         """Return at most `n` parses that differ in meaning, best first. The first is that of `parse`.
 
         Raises as `kbest` does.
         """
-        [found] = self.nbest_batch([self.tokenize(text, tokenized=tokenized)], n, budget)
+        [found] = self.batches.nbest([self.batches.tokenize(text, tokenized=tokenized)], n, budget)
         if isinstance(found, HrgError):
             raise found
         return found
@@ -176,95 +163,8 @@ class Parser:
         from hrgkit.responses import parse_response
 
         began = time.monotonic()
-        [found] = self.nbest_batch([self.tokenize(datum or "")], 1)
+        [found] = self.batches.nbest([self.batches.tokenize(datum or "")], 1)
         return parse_response(found, datum, keys, time.monotonic() - began)
-
-    # The steps of the calls above, which the package's streams and evaluation share. They are not public.
-
-    def tokenize(self, text: str | Sequence[str], *, tokenized: bool = False) -> Tokenized | HrgError:
-        """Return a sentence's tokens, or why it has none."""
-        if not isinstance(text, str):
-            try:
-                text, tokenized = " ".join(text), True
-            except TypeError:
-                return UsageError(f"expected a sentence as a string or a list of strings, not {type(text).__name__}")
-        tokens = self.pipeline.tokenize(text, tokenized=tokenized)
-        return tokens if isinstance(tokens, HrgError) else Tokenized(text, tokens)
-
-    def split(self, paragraph: Tokenized) -> list[Tokenized]:
-        """Return a paragraph's sentences, whose offsets still count the whole of its text."""
-        parts = split_sentences(paragraph.tokens, self.pipeline.lexicon.weight) if paragraph.tokens else []
-        return [Tokenized(paragraph.text, tokens) for tokens in parts]
-
-    def parse_batch(
-        self, sentences: Sequence[Tokenized | HrgError], trees: Sequence[Derivation] | None = None
-    ) -> list[Parse | HrgError]:
-        """Parse a batch in which errors keep their places. `trees` has one for each of the others."""
-        found = iter(self.pipeline.parse([each.tokens for each in sentences if isinstance(each, Tokenized)], trees))
-        results: list[Parse | HrgError] = []
-        for sentence in sentences:
-            if isinstance(sentence, HrgError):
-                results.append(sentence)
-            else:
-                analysis = next(found)
-                if isinstance(analysis, NoParseError):
-                    analysis = self._feedback.explain(sentence.tokens, analysis)
-                results.append(analysis if isinstance(analysis, HrgError) else self._result(sentence, analysis))
-        return results
-
-    def nbest_batch(
-        self, sentences: Sequence[Tokenized | HrgError], n: int, budget: int = BUDGET
-    ) -> list[list[Parse] | HrgError]:
-        """Return what `nbest` gives for each of a batch, in which errors keep their places."""
-        if not 1 <= n <= MOST_READINGS:
-            raise UsageError(f"--nbest must be from 1 to {MOST_READINGS:,}, not {n}")
-        if n == 1:
-            return [each if isinstance(each, HrgError) else [each] for each in self.parse_batch(sentences)]
-        from hrg.parsing.nbest import distinct_analyses
-
-        batch = [each.tokens for each in sentences if isinstance(each, Tokenized)]
-        found = iter(distinct_analyses(self.pipeline, batch, n, budget))
-        results: list[list[Parse] | HrgError] = []
-        for sentence in sentences:
-            if isinstance(sentence, HrgError):
-                results.append(sentence)
-            else:
-                own = next(found)
-                results.append(own if isinstance(own, HrgError) else [self._result(sentence, each) for each in own])
-        return results
-
-    def rank(self, sentence: Tokenized, k: int, budget: int) -> tuple[Ranking, Forest | None]:
-        """Return the `k` best derivations, and their forest unless only fallback gives the sentence a tree."""
-        from hrg.parsing.nbest import best_analyses
-
-        check_k(k)
-        try:
-            best, forest = best_analyses(self.pipeline, sentence.tokens, k, Budget(budget))
-        except NoParseError as error:
-            raise self._feedback.explain(sentence.tokens, error) from None
-        parses = tuple([self._result(sentence, analysis) for analysis in best])
-        return Ranking(parses, max(count(forest) if forest else 0, len(parses)), not forest or forest.pruned), forest
-
-    @cached_property
-    def _feedback(self) -> "SentenceFeedback":
-        from hrgkit.diagnosis import SentenceFeedback
-
-        return SentenceFeedback(self.pipeline)
-
-    def _result(self, sentence: Tokenized, analysis: Analysis) -> Parse:
-        grammar = self.pipeline.tables.grammar
-        derivation = as_written(analysis.derivation) if grammar.written else analysis.derivation
-        parse = Parse(
-            *sentence,
-            derivation,
-            analysis.graph,
-            analysis.score,
-            grammar.settings.graph,
-            confidence=analysis.confidence,
-            confidences=tuple([each for each in analysis.confidences if each is not None]),
-            supplement=Supplement(*sentence, derivation, analysis.graph, grammar.settings, self._completion),
-        )
-        return viewed(parse, self._kind)
 
 
 _in_worker: "dict[bytes, Parser]" = {}

@@ -25,9 +25,10 @@ from hrg.frameworks import DEFAULT_KIND, GraphKind, gives
 from hrg.metrics import edm
 from hrg.metrics.parseval import tree_triples
 from hrg.text.tokens import Token
+from hrgkit.batches import Tokenized
 from hrgkit.evaluation.report import Evaluation, Outcome, add_outcomes
 from hrgkit.options import ParserOptions
-from hrgkit.parser import Parser, Tokenized
+from hrgkit.parser import Parser
 from hrgkit.progress import SILENT, Progress
 from hrgkit.results import Parse
 from hrgkit.runtime.batching import batch_size, batched
@@ -62,8 +63,8 @@ def judge(
         pairs = zip(items, golds, strict=True)
         sentences = [Tokenized(item.text, gold[0]) if gold else ExtractionError("no tree") for item, gold in pairs]
     else:
-        sentences = [parser.tokenize(item.text, tokenized=tokenized) for item in items]
-    results = parser.parse_batch(sentences, [gold[1] for gold in golds if gold] if gold_trees else None)
+        sentences = [parser.batches.tokenize(item.text, tokenized=tokenized) for item in items]
+    results = parser.batches.parse(sentences, [gold[1] for gold in golds if gold] if gold_trees else None)
     outcomes = []
     for item, gold, result in zip(items, golds, results, strict=True):
         if settings.graph == "amr":

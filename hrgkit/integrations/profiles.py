@@ -100,7 +100,7 @@ def _parsing(options: ParserOptions, nbest: int) -> _Work:
     def work(inputs: Sequence[Input]) -> list[Any]:
         """Sentences are parsed together, so each is charged an equal share of the time."""
         began = time.monotonic()
-        found = parser.nbest_batch([parser.tokenize(each.datum) for each in inputs], nbest)
+        found = parser.batches.nbest([parser.batches.tokenize(each.datum) for each in inputs], nbest)
         seconds = (time.monotonic() - began) / len(inputs)
         pairs = zip(found, inputs, strict=True)
         return [parse_response(parses, text, {"i-id": item}, seconds) for parses, (item, text) in pairs]

@@ -69,10 +69,10 @@ class Component:
 
     def _split(self, doc: Doc) -> None:
         """Mark the sentences of a `Doc` that no other component has split."""
-        whole = self._parser.tokenize(doc.text)
+        whole = self._parser.batches.tokenize(doc.text)
         if isinstance(whole, HrgError):
             raise UsageError(f"add a sentencizer before the component {NAME}: {whole}")
-        starts = {sentence.tokens[0].start for sentence in self._parser.split(whole)[1:]}
+        starts = {sentence.tokens[0].start for sentence in self._parser.batches.split(whole)[1:]}
         for token in doc:
             token.is_sent_start = token.i == 0 or token.idx in starts
 

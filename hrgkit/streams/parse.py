@@ -18,9 +18,9 @@ from scorers.devices import wants_gpu
 def _worker(
     options: ParserOptions, lines: LineOptions, say: Callable[[str], None] | None
 ) -> Callable[[Sequence[Line]], list[Answer]]:
-    from hrgkit.streams.parse_worker import Answerer
+    from hrgkit.streams.parse_worker import ParseWorker
 
-    return Answerer(options, lines, say)
+    return ParseWorker(options, lines, say)
 
 
 def parse_lines(

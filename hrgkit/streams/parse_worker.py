@@ -12,8 +12,9 @@ from grammar_io.graphs.records import GraphRecord
 from grammar_io.lines import Line
 from hrg.errors import FormatError, HrgError, LimitError, NoParseError
 from hrg.forest.packed import BUDGET, Forest
+from hrgkit.batches import Tokenized
 from hrgkit.options import ParserOptions
-from hrgkit.parser import Parser, Tokenized
+from hrgkit.parser import Parser
 from hrgkit.results import Parse, Ranking, as_record, check_format, describe, json_count
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.streams.records import Answer, LineOptions
@@ -35,7 +36,7 @@ class _Input(NamedTuple):
     sentence: Tokenized | HrgError
 
 
-class Answerer:
+class ParseWorker:
     """Turns batches of lines into their records."""
 
     def __init__(self, options: ParserOptions, lines: LineOptions, say: Callable[[str], None] | None) -> None:
@@ -59,9 +60,9 @@ class Answerer:
                 answers.append(self._ranked(batch.pop(0)))
             sentences = [each.sentence for each in batch]
             if n := self._lines.nbest:
-                answers += map(self._listed, batch, self._parser.nbest_batch(sentences, n, self._budget))
+                answers += map(self._listed, batch, self._parser.batches.nbest(sentences, n, self._budget))
             else:
-                answers += map(self._answer, batch, self._parser.parse_batch(sentences))
+                answers += map(self._answer, batch, self._parser.batches.parse(sentences))
         return answers
 
     def _inputs(self, line: Line) -> Iterator[_Input]:
@@ -73,11 +74,11 @@ class Answerer:
                 yield _Input(where, record, FormatError("expected an id, a tab and a sentence"))
                 return
             record = attrs.evolve(record, id=name.strip(), text=text)
-        sentence = self._parser.tokenize(text, tokenized=self._lines.tokenized)
+        sentence = self._parser.batches.tokenize(text, tokenized=self._lines.tokenized)
         if isinstance(sentence, HrgError) or not (self._lines.split_sentences and sentence.tokens):
             yield _Input(where, record, sentence)
             return
-        for part in self._parser.split(sentence):
+        for part in self._parser.batches.split(sentence):
             yield _Input(where, attrs.evolve(record, part=(part.tokens[0].start, part.tokens[-1].end)), part)
 
     def _answer(self, given: _Input, found: Parse | HrgError) -> Answer:
@@ -112,9 +113,9 @@ class Answerer:
     def _rank(self, sentence: Tokenized) -> tuple[Ranking, Forest | None]:
         """A page can do without a forest that is past the budget: it then has no alternatives."""
         try:
-            return self._parser.rank(sentence, self._lines.kbest or 1, self._budget)
+            return self._parser.batches.kbest(sentence, self._lines.kbest or 1, self._budget)
         except LimitError:
-            if self._lines.kbest or isinstance(found := self._parser.parse_batch([sentence])[0], HrgError):
+            if self._lines.kbest or isinstance(found := self._parser.batches.parse([sentence])[0], HrgError):
                 raise
             return Ranking((found,), 1, pruned=True), None
 

@@ -15,7 +15,7 @@ from hrg.errors import LimitError, NoParseError, UsageError
 from hrg.parsing.pipeline import Pipeline
 from hrg.scoring import PartScores, SyntaxScores
 from hrgkit import Parser, ParserOptions
-from hrgkit.streams.parse_worker import Answerer
+from hrgkit.streams.parse_worker import ParseWorker
 from hrgkit.streams.records import LineOptions
 
 BINARY = 'S(x) -> S(x) S(y) { r(x, y) }\nS(x) -> "a" { p(x) }\nS(x) -> "a" { q(x) }'
@@ -97,8 +97,8 @@ def test_the_scorer_prunes_the_forest_and_its_parts_count():
 
 
 def test_records_carry_rank_score_and_count():
-    answerer = Answerer(ParserOptions("fragment.shrg"), LineOptions("eds-json", ids=True, kbest=3), None)
-    many, none, one = answerer(
+    worker = ParseWorker(ParserOptions("fragment.shrg"), LineOptions("eds-json", ids=True, kbest=3), None)
+    many, none, one = worker(
         [Line("in", n, text) for n, text in enumerate([f"a\t{stacked(2)}", "b\tthe", "c\tcats go"], 1)]
     )
     records = list(map(json.loads, many.text.splitlines()))
@@ -127,8 +127,8 @@ def test_readings_leave_out_derivations_that_mean_the_same():
 
 
 def test_readings_are_records_with_ranks_and_a_failure_keeps_its_place():
-    answerer = Answerer(ParserOptions("fragment.shrg"), LineOptions("eds-json", nbest=9), None)
-    many, none, one = answerer([Line("in", n, text) for n, text in enumerate([stacked(2), "the", "cats go"], 1)])
+    worker = ParseWorker(ParserOptions("fragment.shrg"), LineOptions("eds-json", nbest=9), None)
+    many, none, one = worker([Line("in", n, text) for n, text in enumerate([stacked(2), "the", "cats go"], 1)])
     assert [json.loads(line)["rank"] for line in many.text.splitlines()] == [1, 2, 3, 4, 5]
     assert (none.text, none.problem[:5], one.records) == ("null", "in:2:", 1)
 
@@ -167,6 +167,6 @@ def test_words_that_the_tokenizer_would_join_stay_words():
 def test_past_the_budget_a_page_still_has_the_parse():
     pytest.importorskip("pygraphviz")
     options = LineOptions("tree", budget=5, page=True)
-    [answer] = Answerer(ParserOptions("fragment.shrg"), options, None)([Line("in", 1, stacked(1))])
+    [answer] = ParseWorker(ParserOptions("fragment.shrg"), options, None)([Line("in", 1, stacked(1))])
     assert (answer.problem, answer.text[:5]) == (None, "(Root")
     assert "no forest" in answer.sections[0].note

@@ -5,7 +5,7 @@ import pytest
 from grammar_io.drawing import pages
 from grammar_io.lines import Line
 from hrgkit import ParserOptions
-from hrgkit.streams.parse_worker import Answerer
+from hrgkit.streams.parse_worker import ParseWorker
 from hrgkit.streams.records import LineOptions
 from hrgkit.workbench.inspection import GrammarFile
 
@@ -37,7 +37,7 @@ def show(browser, tmp_path):
 
 def parses_page(grammar, *texts, kbest=None):
     lines = [Line("in", 1, text) for text in texts]
-    answers = Answerer(ParserOptions(grammar), LineOptions("plain", kbest=kbest, page=True), None)(lines)
+    answers = ParseWorker(ParserOptions(grammar), LineOptions("plain", kbest=kbest, page=True), None)(lines)
     return pages.parses_page([section for answer in answers for section in answer.sections], len(answers))
 
 

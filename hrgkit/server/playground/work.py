@@ -14,8 +14,9 @@ from hrg.diagnosis import checks
 from hrg.errors import HrgError, LimitError
 from hrg.features import without_features
 from hrg.forest.packed import Forest
+from hrgkit.batches import Tokenized
 from hrgkit.generator import Generator
-from hrgkit.parser import Parser, Tokenized
+from hrgkit.parser import Parser
 from hrgkit.results import Parse, Ranking, as_record
 from hrgkit.server.playground import Draft
 from hrgkit.workbench import suites
@@ -126,14 +127,14 @@ def _judged(parser: Parser, case: Case) -> Json:
 
 def _ranked(parser: Parser, sentence: Tokenized) -> tuple[Ranking, Forest | None]:
     try:
-        return parser.rank(sentence, MOST_READINGS, BUDGET)
+        return parser.batches.kbest(sentence, MOST_READINGS, BUDGET)
     except LimitError:
         return Ranking((parser.parse(sentence.text),), 1, pruned=True), None
 
 
 def _view(parser: Parser, case: Case, rank: int) -> tuple[Json, Parse | None]:
     try:
-        if isinstance(sentence := parser.tokenize(case.sentence), HrgError):
+        if isinstance(sentence := parser.batches.tokenize(case.sentence), HrgError):
             raise sentence
         ranking, forest = _ranked(parser, sentence)
     except HrgError as error:
