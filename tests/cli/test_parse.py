@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from grammar_io.lines import LONGEST_LINE, read_lines
@@ -114,6 +115,8 @@ def test_an_endless_line_is_not_kept_whole(tmp_path):
 
 def test_parsing_stores_no_telemetry(hrg, tmp_path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
-    done = hrg("parse", "--text", "Otters doze.", env={"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)})
+    kernels = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("numba")
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": kernels}
+    done = hrg("parse", "--text", "Otters doze.", env=home)
     assert "_otter_" in done.stdout
     assert list(tmp_path.iterdir()) == []

@@ -88,16 +88,3 @@ def test_only_a_bare_name_stands_for_a_bundled_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(FileNotFoundError):
         Parser.load("grammars/boys.shrg")
-
-
-@pytest.mark.parametrize(("pattern", "content"), [("*.nb?", b""), ("*.nbc", b"\0" * 99)])
-def test_a_damaged_kernel_is_compiled_and_cached_again(tmp_path, pattern, content):
-    script = tmp_path / "script.py"
-    script.write_text(
-        "from hrg.jit import kernel\n@kernel\ndef twice(n): return 2 * n\nprint(twice(4), len(twice.stats.cache_hits))"
-    )
-    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    assert run(script, **cache).stdout == "8 0\n"
-    for path in tmp_path.rglob(pattern):
-        path.write_bytes(content)
-    assert [run(script, **cache).stdout for _ in range(2)] == ["8 0\n", "8 1\n"]

@@ -1,19 +1,19 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from typing import ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+
+from hrg.jit.boxing import KernelCompiler
+from hrg.jit.storage import KernelCache
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_INNER = {"_nrt": False, "no_cpython_wrapper": True, "error_model": "numpy"}
 as_long = cast("Callable[[int], int]", np.int64)
 """For a kernel's first value of a variable. A function that is passed a bare literal is compiled again for it."""
 
@@ -44,30 +44,9 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _compiled(function: Callable[P, R], **options: object) -> Callable[P, R]:
-    compiled = numba.njit(nogil=True, **options)(function)
-    with suppress(RuntimeError):  # numba's way of saying that it has nowhere to write.
-        compiled._cache = _Cache(function)  # What `cache=True` does, with our class.
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **options)(function)
+    compiled._cache = KernelCache(compiled)  # What `cache=True` does, with our class.
     return cast("Callable[P, R]", compiled)
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's cache of one kernel, for which a damaged file or a full disk only means compiling again."""
-
-    def load_overload(self, signature: object, context: object) -> object:
-        """Unlike numba's own, this does not first import its whole compiler, which takes half a second."""
-        try:
-            rtsys.initialize(context)
-            return self._load_overload(signature, context)
-        except Exception:  # A damaged pickle may raise anything.
-            try:
-                self.flush()
-            except OSError:
-                self.disable()
-            return None
-
-    def save_overload(self, signature: object, compiled: object) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
