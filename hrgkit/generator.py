@@ -17,7 +17,7 @@ from hrg.frameworks import GraphKind
 from hrg.generation.graph_parsing.graph_parser import GraphParser
 from hrg.generation.realization import realize, string_name
 from hrg.generation.sampling import SIZE, Sampler
-from hrg.generation.search.sentences import SentenceMaker
+from hrg.generation.search.sentences import SentenceSearch
 from hrg.grammar import Grammar
 from hrg.hypergraph import AlignedGraph
 from hrg.scoring import GraphScorer, UseState, WordState
@@ -40,10 +40,10 @@ class Generator:
         self,
         grammar: Grammar,
         scorer: GraphScorer | None = None,
-        maker: SentenceMaker | None = None,
+        sentence_search: SentenceSearch | None = None,
         realizer: GraphScorer | None = None,
     ) -> None:
-        self.grammar, self._scorer, self._maker, self._realizer = grammar, scorer, maker, realizer
+        self.grammar, self._scorer, self._sentence_search, self._realizer = grammar, scorer, sentence_search, realizer
 
     @classmethod
     def load(
@@ -97,7 +97,7 @@ class Generator:
     @property
     def wanted_kind(self) -> GraphKind | None:
         """What an MRS is converted to. This is not public."""
-        return self._maker.kind if self._maker else self.grammar.settings.graph
+        return self._sentence_search.kind if self._sentence_search else self.grammar.settings.graph
 
     @cached_property
     def _parser(self) -> GraphParser:
@@ -106,16 +106,16 @@ class Generator:
     def _rank(self, given: object, k: int, budget: int, *, strings: bool) -> Ranking:
         check_k(k)
         graph = as_graph(given, self.wanted_kind)
-        if self._maker:
-            self._maker.check(graph, k)
+        if self._sentence_search:
+            self._sentence_search.check(graph, k)
         state = self._scorer.encode_graph(graph) if self._scorer else None
         if self._scorer and not isinstance(state, UseState | WordState):
             raise ModelError("the scorer's state has neither of the methods uses() and words()")
         uses = state if isinstance(state, UseState) else None
-        if self._maker and self._realizer:
-            shown = self._maker.shown(graph)
+        if self._sentence_search and self._realizer:
+            shown = self._sentence_search.shown(graph)
             words: Any = state if isinstance(state, WordState) else self._realizer.encode_graph(shown)
-            return _sentences(self._maker, graph, words, uses, k, budget)
+            return _sentences(self._sentence_search, graph, words, uses, k, budget)
         if self._scorer and not uses:
             raise ModelError("a scorer of words needs a model with a trained generator, which has the words to choose")
         try:
@@ -131,10 +131,10 @@ class Generator:
 
 
 def _sentences(
-    maker: SentenceMaker, graph: AlignedGraph, words: WordState, uses: UseState | None, k: int, budget: int
+    sentence_search: SentenceSearch, graph: AlignedGraph, words: WordState, uses: UseState | None, k: int, budget: int
 ) -> Ranking:
     parses = [
         Parse(each.text, each.tokens, each.derivation, each.graph, each.score, each.kind, left_out=each.left_out)
-        for each in maker.generate(graph, words, uses, k, Budget(budget))
+        for each in sentence_search.generate(graph, words, uses, k, Budget(budget))
     ]
     return Ranking(tuple(parses), len(parses), pruned=True)

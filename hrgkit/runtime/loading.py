@@ -24,7 +24,7 @@ from scorers.lookup import PluginOptions, answers_parts, find_graph_scorer, find
 from scorers.weighted import QUERIES, Term, WeightedSum
 
 if TYPE_CHECKING:
-    from hrg.generation.search.sentences import SentenceMaker
+    from hrg.generation.search.sentences import SentenceSearch
 
 _SCORES = ("syntax", "rules", "parts")
 """What a built-in scorer is asked when it is added: its annotations would replace better ones."""
@@ -128,7 +128,7 @@ class Generation(NamedTuple):
     grammar: Grammar
     scorer: GraphScorer | None
     """A plug-in."""
-    maker: "SentenceMaker | None" = None
+    sentence_search: "SentenceSearch | None" = None
     realizer: GraphScorer | None = None
     """Both are there if a model's trained generator is used."""
 

@@ -9,7 +9,7 @@ from hrg.arrays import Floats, Ragged, ints
 from hrg.compiled.tables import Tables
 from hrg.errors import ModelError
 from hrg.generation.search.orthography import CASES
-from hrg.generation.search.sentences import SentenceMaker
+from hrg.generation.search.sentences import SentenceSearch
 from hrg.hypergraph import AlignedGraph
 from hrg.scoring import WordQuery, WordScores
 from scorers.devices import CPU
@@ -21,12 +21,12 @@ from scorers.realizer.features import Describer
 from scorers.realizer.files import Description
 
 
-def load_realizer(model: Path, tables: Tables) -> "tuple[SentenceMaker, RealizerScorer] | None":
+def load_realizer(model: Path, tables: Tables) -> "tuple[SentenceSearch, RealizerScorer] | None":
     """Return a model's trained generator, if it has one: the search, and the scorer that guides it."""
     if not (model / files.FOLDER).is_dir():
         return None
     description = Description.load(model, tables.grammar.settings.framework.naming)
-    return SentenceMaker(tables, description.wording), RealizerScorer(model, description)
+    return SentenceSearch(tables, description.wording), RealizerScorer(model, description)
 
 
 class RealizerScorer:

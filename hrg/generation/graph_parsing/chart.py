@@ -16,10 +16,10 @@ from hrg.forest.packed import Arc, Budget
 from hrg.generation.graph_parsing.decomposition import UNBOUND, Fragment, Merge, Nodes, Port
 
 _MORE_INSIDE = 4
-"""Fragments inside rules get so many times the room of nonterminals."""
+"""How many times more items are kept for a fragment inside a rule than for a nonterminal."""
 
 
-class Item(NamedTuple):
+class SubgraphItem(NamedTuple):
     """A fragment of a rule, matched to a subgraph."""
 
     fragment: Fragment
@@ -36,24 +36,27 @@ class _Member(NamedTuple):
     nodes: Nodes
 
 
-class Beam(NamedTuple):
-    """Which items are used."""
+class Pruning(NamedTuple):
+    """The beams that limit a `PrunedChart`."""
 
     width: int
-    """Over one subgraph."""
+    """The most items kept over one subgraph."""
     margin: float
-    """Below the best over one subgraph."""
+    """How far an item may score below the best one over its subgraph."""
     spread: int
-    """Of each size, among those that have some edge."""
+    """The most items kept that have the same number of edges and share an edge."""
 
 
 class SubgraphChart:
-    """`incident` has the bit set of the edges at each node. With `fusing`, a nonterminal may have a node twice."""
+    """The exhaustive chart.
+
+    `incident` has the bit set of the edges at each node. With `fusing`, a nonterminal may have a node twice.
+    """
 
     def __init__(self, incident: Sequence[int], whole: int, budget: Budget, *, fusing: bool) -> None:
         self._incident, self._whole, self._budget, self._fusing = [*incident, 0], whole, budget, fusing
         self.numbers: dict[tuple[Fragment, int, Nodes], int] = {}
-        self.items: list[Item] = []
+        self.items: list[SubgraphItem] = []
         self.arcs: list[list[Arc]] = []
         self._pending: list[int] = []
         self._at: dict[Nodes, dict[int, list[_Member]]] = defaultdict(dict)
@@ -68,7 +71,7 @@ class SubgraphChart:
         if number < len(self.items):
             self.arcs[number].append(arc)
         else:
-            self.items.append(Item(*key))
+            self.items.append(SubgraphItem(*key))
             self.arcs.append([arc])
             self._pending.append(number)
 
@@ -99,7 +102,7 @@ class SubgraphChart:
         return len(fragment.completions)
 
     def _meet(self, member: _Member, port: Port, others: dict[int, list[_Member]]) -> None:
-        """An item without edges may join itself, but only once."""
+        """Join an item with each of `others` that fits its port. One without edges may join itself, but once."""
         for partner in sorted(port.partners.keys() & others.keys()):
             joins = port.partners[partner]
             self._budget.spend(len(others[partner]))
@@ -138,13 +141,13 @@ def _distinct(nodes: Sequence[int]) -> bool:
 
 
 class PrunedChart(SubgraphChart):
-    """For a treebank's grammar. Smaller subgraphs go first, and over each only items of high figure of merit are used.
+    """A chart for a treebank's grammar: it takes small subgraphs first, and keeps items by their figure of merit.
 
     As in every extracted derivation, a nonterminal shows only the nodes that have edges outside it, and the top.
     """
 
     def __init__(
-        self, incident: Sequence[int], costs: Sequence[float], budget: Budget, beam: Beam, *, fusing: bool
+        self, incident: Sequence[int], costs: Sequence[float], budget: Budget, beam: Pruning, *, fusing: bool
     ) -> None:
         """`costs` guesses what each edge takes from any derivation's score, so that subgraphs can be compared."""
         super().__init__(incident, (1 << len(costs)) - 1, budget, fusing=fusing)
@@ -173,7 +176,7 @@ class PrunedChart(SubgraphChart):
             ):
                 return
             number = self.numbers[key] = len(self.items)
-            self.items.append(Item(*key))
+            self.items.append(SubgraphItem(*key))
             self.arcs.append([])
             self._scores.append(-math.inf)
         self.arcs[number].append(arc)
@@ -189,7 +192,7 @@ class PrunedChart(SubgraphChart):
         return merit >= floor
 
     def _complete(self, number: int, fragment: Fragment, edges: int, nodes: Nodes) -> int:
-        """Completions are sorted by their priors."""
+        """Apply the likely rules whose body is this fragment, and return how many. The likeliest come first."""
         floor = self._floors.get(edges, -math.inf) - self._scores[number]
         for count, (prior, score, use, head, places) in enumerate(fragment.completions):
             if prior < floor and edges != self._whole:
@@ -215,7 +218,7 @@ class PrunedChart(SubgraphChart):
             self._use(number)
 
     def _has_room(self, edges: int, scale: int) -> bool:
-        """Each edge has room of its own, so that no part of the graph is crowded out by an easier one."""
+        """Count an item against the quota of each of its edges, so that an easy part cannot crowd out a hard one."""
         size = edges.bit_count()
         keys = [(size, scale, place) for place in range(edges.bit_length()) if edges >> place & 1]
         if all(self._served[key] >= self._beam.spread * scale for key in keys):

@@ -19,7 +19,7 @@ from hrg.grammar import Label
 from hrg.hypergraph import Properties
 
 UNBOUND = -1
-"""In place of a node: no edge of the fragment touches it yet."""
+"""Stands for a rule's node that no edge of the fragment touches yet, so that it is matched to no graph node."""
 
 Nodes = tuple[int, ...]
 _PORTS = count()
@@ -49,7 +49,7 @@ class Port(NamedTuple):
     """By the other port's number: the merge, what it makes, and whether this is its left side."""
 
 
-class Completion(NamedTuple):
+class RuleCompletion(NamedTuple):
     """A rule whose whole body is some fragment."""
 
     prior: float
@@ -69,7 +69,7 @@ class Fragment:
     prior: float = -math.inf
     """The log of the share that the commonest use of the fragment has in the grammar's weight. It guides pruning."""
     ports: dict[Nodes, Port] = attrs.field(factory=dict)
-    completions: list[Completion] = attrs.field(factory=list)
+    completions: list[RuleCompletion] = attrs.field(factory=list)
 
     def port(self, places: Nodes) -> Port:
         if places not in self.ports:
@@ -77,7 +77,9 @@ class Fragment:
         return self.ports[places]
 
 
-class Plan(NamedTuple):
+class JoinPlan(NamedTuple):
+    """The order in which the parts of one rule body are joined."""
+
     joins: tuple[tuple[int, int, Merge], ...]
     """Fragments are numbered: the atoms, the empty fragment, then the result of each join."""
     places: Nodes
@@ -86,8 +88,8 @@ class Plan(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def plan(external: Nodes, atoms: tuple[Nodes, ...], nonterminals: int) -> Plan:
-    """Plan the joins of a body whose `atoms` are its terminal edges and then its nonterminals."""
+def plan(external: Nodes, atoms: tuple[Nodes, ...], nonterminals: int) -> JoinPlan:
+    """JoinPlan the joins of a body whose `atoms` are its terminal edges and then its nonterminals."""
     terminals = len(atoms) - nonterminals
     nodes = [*atoms, ()]
     held: list[Nodes] = [*[()] * terminals, *[(at,) for at in range(nonterminals)], ()]
@@ -138,11 +140,11 @@ def plan(external: Nodes, atoms: tuple[Nodes, ...], nonterminals: int) -> Plan:
     if whole < len(atoms) and len(set(nodes[whole]).intersection(external)) < len(nodes[whole]):
         whole = join(whole, len(atoms))
     places = tuple([nodes[whole].index(node) if node in nodes[whole] else UNBOUND for node in external])
-    return Plan(tuple(joins), places, tuple(map(held[whole].index, range(nonterminals))))
+    return JoinPlan(tuple(joins), places, tuple(map(held[whole].index, range(nonterminals))))
 
 
-class Network:
-    """The fragments of some rules."""
+class JoinNetwork:
+    """The fragments of a set of rules, linked by their joins. Equal fragments are shared."""
 
     def __init__(self) -> None:
         self.empty = Fragment(prior=0.0)
@@ -155,7 +157,7 @@ class Network:
         return variants.get(preferred) or variants.setdefault(preferred, Fragment())
 
     def add(
-        self, atoms: Sequence[Fragment], joins: Sequence[tuple[int, int, Merge]], completion: Completion
+        self, atoms: Sequence[Fragment], joins: Sequence[tuple[int, int, Merge]], completion: RuleCompletion
     ) -> Fragment:
         """Return the fragment that is the rule's whole body."""
         fragments = [*atoms, self.empty]

@@ -14,15 +14,15 @@ from hrg.errors import LimitError, NoParseError
 from hrg.features import without_features
 from hrg.forest.packed import Arc, Budget, Forest, Use, pack
 from hrg.generation import realization
-from hrg.generation.graph_parsing.chart import Beam, PrunedChart, SubgraphChart
-from hrg.generation.graph_parsing.decomposition import UNBOUND, Completion, Fragment, Network, Nodes, plan
+from hrg.generation.graph_parsing.chart import PrunedChart, Pruning, SubgraphChart
+from hrg.generation.graph_parsing.decomposition import UNBOUND, Fragment, JoinNetwork, Nodes, RuleCompletion, plan
 from hrg.generation.graph_parsing.uses import rescore
 from hrg.grammar import Grammar, Label, Nonterminal, Rule, Template, Word, has_placeholder, written_name
 from hrg.hypergraph import Edge, Hypergraph, Properties, Span
 from hrg.scoring import UseState
 from hrg.text import words
 
-BEAMS = (Beam(4, 7.0, 4), Beam(8, 9.0, 16), Beam(24, 14.0, 100), Beam(100, 25.0, 1000))
+BEAMS = (Pruning(4, 7.0, 4), Pruning(8, 9.0, 16), Pruning(24, 14.0, 100), Pruning(100, 25.0, 1000))
 """Under an extracted grammar, each is tried in turn until one finds a derivation."""
 _SMALL = 30
 """A graph of no more edges can afford to begin with the second beam."""
@@ -52,7 +52,7 @@ def _conflicts(wanted: Properties, given: Properties) -> int:
 
 
 def _ending_scores(rules: Sequence[tuple[int, Rule]]) -> dict[int, float]:
-    """An extracted template's weight is given the word's ending. With no word given, the ending's odds count too."""
+    """Return the log-probability of each template's ending, on which an extracted template's weight is conditioned."""
     texts = {realization.own_text(rule) for _, rule in rules if not rule.nonterminals}
     endings = Counter(text[at:] for text in texts for at in range(len(text) + 1))
     return {
@@ -63,7 +63,7 @@ def _ending_scores(rules: Sequence[tuple[int, Rule]]) -> dict[int, float]:
 
 
 class GraphParser:
-    """The rules with nonterminals are compiled once. The others are picked and compiled for each graph."""
+    """Finds all derivations of a graph. Phrasal rules are compiled once, and lexical ones for each graph."""
 
     def __init__(self, grammar: Grammar, *, pairs: bool = False) -> None:
         self.grammar = grammar = without_features(grammar)
@@ -74,7 +74,7 @@ class GraphParser:
         self._log_totals = {label: math.log(total) for label, total in totals.items()}
         self._log_total = math.log(sum(totals.values()) or 1)
         self._heads = {label: Fragment(label, total - self._log_total) for label, total in self._log_totals.items()}
-        self._network = Network()
+        self._network = JoinNetwork()
         self._leaves: dict[_Kind | None, list[tuple[int, Rule]]] = defaultdict(list)
         """By one of their edges, if they have any."""
         self._templates: dict[tuple[bool, str], dict[Template, list[tuple[int, Rule]]]] = defaultdict(dict)
@@ -104,7 +104,7 @@ class GraphParser:
             rarest = max(edges, key=lambda e: (bool(e.constant), is_surface(e.label), -len(e.nodes)), default=None)
             self._leaves[rarest and _loosely(rarest)].append((number, rule))
 
-    def _add(self, network: Network, number: int, rule: Rule) -> Fragment:
+    def _add(self, network: JoinNetwork, number: int, rule: Rule) -> Fragment:
         atoms = [network.terminal(_kind(edge), edge.properties) for edge in rule.edges]
         nodes = [edge.nodes for edge in rule.edges]
         children = [child.nodes for child in rule.nonterminals]
@@ -127,7 +127,7 @@ class GraphParser:
         return network.add(
             atoms,
             joins,
-            Completion(weight - self._log_total, score, Use(number, rule, order), self._heads[label], places),
+            RuleCompletion(weight - self._log_total, score, Use(number, rule, order), self._heads[label], places),
         )
 
     def _leaf_rules(self, graph: Hypergraph, texts: Sequence[str]) -> Iterator[tuple[int, Rule]]:
@@ -167,7 +167,7 @@ class GraphParser:
             raise LimitError(f"{len(graph.edges):,} edges are past the limit of {MOST_EDGES:,}")
         spans = spans or {}
         kinds = set(map(_kind, graph.edges))
-        leaves = Network()
+        leaves = JoinNetwork()
         picked = self._leaf_rules(graph, list(dict.fromkeys(spans.values())))
         fitting = dict.fromkeys((n, rule) for n, rule in picked if kinds.issuperset(map(_kind, rule.edges)))
         for body in {self._add(leaves, *pair) for pair in fitting}:
@@ -204,7 +204,7 @@ class GraphParser:
         raise self._explain(chart, graph)
 
     def _costs(self, graph: Hypergraph, leaves: Iterable[tuple[int, Rule]]) -> list[float]:
-        """A predicate costs its share of the likeliest word that adds it."""
+        """Estimate what each edge costs a derivation: for a predicate, its share of the likeliest word that adds it."""
         costs: dict[_Kind, float] = {}
         for number, rule in leaves:
             cost = self._log_total - math.log(rule.weight) - self._ending_scores.get(number, 0)
@@ -213,7 +213,7 @@ class GraphParser:
                 costs[kind] = min(costs.get(kind, math.inf), cost / len(predicates))
         return [costs.get(_kind(edge), _USUAL_COST) for edge in graph.edges]
 
-    def _seed(self, chart: SubgraphChart, network: Network, graph: Hypergraph, spans: Mapping[Span, str]) -> None:
+    def _seed(self, chart: SubgraphChart, network: JoinNetwork, graph: Hypergraph, spans: Mapping[Span, str]) -> None:
         chart.offer(network.empty, 0, (), Arc(0.0, ()))
         for place, edge in enumerate(graph.edges):
             for properties, fragment in network.terminals.get(_kind(edge), {}).items():

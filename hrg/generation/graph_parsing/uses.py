@@ -10,7 +10,7 @@ from hrg.generation.graph_parsing.chart import SubgraphChart
 from hrg.scoring import UseQuery, UseState
 
 _FORBIDDEN = -1e6
-"""What stands for `-inf`. A chart has no room for a use that is not there."""
+"""The score that replaces `-inf`, as an arc cannot be removed from a finished chart."""
 
 
 def use_scores(state: UseState, query: UseQuery) -> Doubles:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hrg.derivation import Derivation
 from hrg.forest.packed import Budget
-from hrg.generation.search.joins import Joins, Part, bits, members
+from hrg.generation.search.joins import Joins, Subgraph, bits, members
 from hrg.generation.search.orthography import Written
 from hrg.generation.search.rule_index import Head, Nodes, Productions, WordBody
 from hrg.generation.search.wording import NO_NODE
@@ -25,7 +25,7 @@ _MOST_BEGINNINGS = 200
 """Of the matches of a lexical rule's first few predicates, so many are kept."""
 
 
-class Effort(NamedTuple):
+class ChartLimits(NamedTuple):
     """How much is searched."""
 
     rank: int
@@ -36,7 +36,7 @@ class Effort(NamedTuple):
     """The most items over one span."""
 
 
-EFFORTS = (Effort(rank=4, loose=False, width=6), Effort(rank=6, loose=True, width=12))
+CHART_LIMITS = (ChartLimits(rank=4, loose=False, width=6), ChartLimits(rank=6, loose=True, width=12))
 
 
 class _Way(NamedTuple):
@@ -67,7 +67,7 @@ class Derived(NamedTuple):
     """For each step that is not made up, its rule's number, the bit set of all its nodes, and its external ones."""
 
 
-_Cell = dict[Part, _Item]
+_Cell = dict[Subgraph, _Item]
 _NO_ITEMS: _Cell = {}
 
 
@@ -76,8 +76,8 @@ class Phrases:
 
     def __init__(self, joins: Joins) -> None:
         self.joins = joins
-        self.cells: dict[tuple[int, Effort | None], dict[tuple[int, ...], _Cell]] = defaultdict(dict)
-        """By the nodes that no word says and the effort, which is `None` for leaves, and by the words' numbers."""
+        self.cells: dict[tuple[int, ChartLimits | None], dict[tuple[int, ...], _Cell]] = defaultdict(dict)
+        """By the nodes that no word says and the limits, which is `None` for leaves, and by the words' numbers."""
         self.numbers: dict[tuple[int, str], int] = {}
 
 
@@ -99,7 +99,7 @@ class AlignedChart:
                 leaves[number,] = self._leaf(place)
             self._cells[place, place + 1] = leaves[number,]
 
-    def _item(self, size: int, part: Part) -> _Item:
+    def _item(self, size: int, part: Subgraph) -> _Item:
         return _Item(size, *part, self._joins.reach(part.external), {})
 
     def _leaf(self, place: int) -> _Cell:
@@ -110,7 +110,7 @@ class AlignedChart:
             if len(matches) > _MOST_MATCHES:
                 matches = [match for match in matches if self._is_close(match, node)]
             for match in matches if len(matches) <= _MOST_MATCHES else ():
-                part = Part(bits(match), match[: body.rank])
+                part = Subgraph(bits(match), match[: body.rank])
                 if all(not self._joins.neighbours[each] & ~part.nodes for each in match[body.rank :]):
                     item = cell.setdefault(part, self._item(1, part))
                     for label, score, rule in heads:
@@ -137,12 +137,12 @@ class AlignedChart:
             del matches[_MOST_BEGINNINGS:]
         return (each for each in matches if (main in each or not free) and body.roles == {*self._joins.between(each)})
 
-    def derive(self, effort: Effort) -> Derived | None:
+    def derive(self, limits: ChartLimits) -> Derived | None:
         """Return the likeliest derivation of the whole, if there is one."""
         cells, length = self._cells, len(self._words)
         if not all(cells[place, place + 1] for place in range(length)):
             return None
-        ends, known = [[start + 1] for start in range(length)], self._phrases.cells[self._unsaid, effort]
+        ends, known = [[start + 1] for start in range(length)], self._phrases.cells[self._unsaid, limits]
         for size in range(2, length + 1):
             for start in range(length - size + 1):
                 end = start + size
@@ -150,9 +150,9 @@ class AlignedChart:
                     cell = {}
                     for split in ends[start]:
                         if rights := cells[split, end]:
-                            self._join(cells[start, split], rights, cell, effort)
+                            self._join(cells[start, split], rights, cell, limits)
                     kept = sorted(cell.items(), key=lambda pair: (len(pair[1].external), -pair[1].nodes.bit_count()))
-                    cell = known[phrase] = dict(kept[: effort.width]) if cell else _NO_ITEMS
+                    cell = known[phrase] = dict(kept[: limits.width]) if cell else _NO_ITEMS
                 cells[start, end] = cell
                 if cell:
                     ends[start].append(end)
@@ -170,18 +170,18 @@ class AlignedChart:
         root = Derivation(self._index.tables.grammar.rules[head.rule], (child,), 0, length)
         return Derived(root, homes, [*uses, (head.rule, item.nodes, item.external)])
 
-    def _join(self, lefts: _Cell, rights: _Cell, cell: _Cell, effort: Effort) -> None:
+    def _join(self, lefts: _Cell, rights: _Cell, cell: _Cell, limits: ChartLimits) -> None:
         for first, left in lefts.items():
             bridges = left.reach & self._unsaid & ~left.nodes
             for second, right in rights.items():
                 is_near = left.reach & right.nodes or bridges & right.reach or not (left.nodes and right.nodes)
-                if left.nodes & right.nodes or not (is_near or effort.loose):
+                if left.nodes & right.nodes or not (is_near or limits.loose):
                     continue
                 self._budget.spend(1)
                 if (joins := self._known.get((first, second))) is None:
                     joins = self._known[first, second] = self._joins.find(first, second, self._unsaid)
                 for part, productions, is_loose in joins:
-                    if len(part.external) <= effort.rank and (effort.loose or not is_loose):
+                    if len(part.external) <= limits.rank and (limits.loose or not is_loose):
                         item = cell.get(part) or self._item(left.size + right.size, part)
                         _apply(productions, left, right, item.ways)
                         if item.ways:

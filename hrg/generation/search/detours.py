@@ -34,7 +34,7 @@ class Detour(NamedTuple):
     styles: list[Style]
 
 
-class Lattice:
+class WordLattice:
     """The beginnings that a beam search has met. `nodes` has the node of each word that it may choose."""
 
     def __init__(self, nodes: Sequence[int]) -> None:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hrg.generation.search.rule_index import Addition, Body, Nodes, Productions, Role, RuleIndex, addition, joint
+from hrg.generation.search.rule_index import Addition, Body, Nodes, Productions, Role, RuleIndex, addition, crossing
 from hrg.hypergraph import AlignedGraph
 
 
-class Part(NamedTuple):
+class Subgraph(NamedTuple):
     nodes: int
     external: Nodes
 
@@ -16,7 +16,7 @@ class Part(NamedTuple):
 class Join(NamedTuple):
     """What some productions make of two parts."""
 
-    part: Part
+    part: Subgraph
     productions: Productions
     is_loose: bool
     """Whether the two are unconnected, or the whole shows a node that nothing outside needs."""
@@ -50,7 +50,7 @@ class Joins:
         for node in graph.hypergraph.external:
             self.neighbours[node] |= 1 << graph.hypergraph.size  # An edge to the world keeps it external.
         self.addable = bits(node for node, (_, constant) in self.names.items() if constant is None)
-        self.known: dict[int, dict[tuple[Part, Part], list[Join]]] = defaultdict(dict)
+        self.known: dict[int, dict[tuple[Subgraph, Subgraph], list[Join]]] = defaultdict(dict)
         """What `find` has returned, by `unsaid`."""
 
     def between(self, nodes: Nodes) -> list[Role]:
@@ -68,11 +68,11 @@ class Joins:
             found |= self.neighbours[node]
         return found
 
-    def find(self, left: Part, right: Part, unsaid: int) -> list[Join]:
+    def find(self, left: Subgraph, right: Subgraph, unsaid: int) -> list[Join]:
         """Return the ways to join two parts, by rules that may add some of the nodes `unsaid`."""
         attached, first = left.external + right.external, len(left.external)
         own = len(attached)
-        across = joint(first, own - first, self.between(attached))
+        across = crossing(first, own - first, self.between(attached))
         if (allowed := self.index.additions.get(across)) is None:
             return []
         reach, found = self.reach(left.external), []
@@ -89,7 +89,7 @@ class Joins:
             needed = {place for place, node in enumerate(local) if self.neighbours[node] & ~nodes}
             for places, productions in by_externals.items():
                 if needed.issubset(places):
-                    part = Part(nodes, tuple([local[place] for place in places]))
+                    part = Subgraph(nodes, tuple([local[place] for place in places]))
                     found.append(Join(part, productions, is_apart or len(places) > len(needed)))
         return found
 

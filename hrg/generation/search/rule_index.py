@@ -34,7 +34,7 @@ class Body(NamedTuple):
     """Sorted."""
 
 
-class Joint(NamedTuple):
+class Crossing(NamedTuple):
     """The ranks of a rule's two children, and the roles that it adds between them, sorted."""
 
     left: int
@@ -42,10 +42,10 @@ class Joint(NamedTuple):
     roles: tuple[Role, ...]
 
 
-def joint(left: int, right: int, roles: Iterable[Role]) -> Joint:
+def crossing(left: int, right: int, roles: Iterable[Role]) -> Crossing:
     """Keep those of some roles that lead from one child to the other."""
     across = (role for role in roles if min(role[:2]) < left <= max(role[:2]) < left + right)
-    return Joint(left, right, tuple(sorted(across)))
+    return Crossing(left, right, tuple(sorted(across)))
 
 
 Addition = tuple[str, tuple[Role, ...]]
@@ -91,12 +91,12 @@ class RuleIndex:
         """By the child's label: the start symbol's rules that add nothing."""
         self._log_totals: list[float] = np.log(tables.label_weights.clip(min=1e-300)).tolist()
         self._index_phrases()
-        self.additions: dict[Joint, set[tuple[Addition, ...]]] = defaultdict(set)
+        self.additions: dict[Crossing, set[tuple[Addition, ...]]] = defaultdict(set)
         """Each sorted list of predicates that a phrase adds, and each part of one."""
         for left, right, predicates, roles in self.phrases:
             own = sorted(addition(name, n, left + right, roles) for n, name in enumerate(predicates, left + right))
             parts = (part for size in range(len(own) + 1) for part in combinations(own, size))
-            self.additions[joint(left, right, roles)].update(parts)
+            self.additions[crossing(left, right, roles)].update(parts)
         self._entry_rules = memoized(self._rules_by_predicate, 1 << 12)
         self.words = memoized(self._words, 1 << 15)
         self.values = memoized(self._values, 1 << 12)

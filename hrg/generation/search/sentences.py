@@ -16,12 +16,12 @@ from hrg.forest.packed import Budget
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.frameworks.base import predicates_by_node
 from hrg.generation.graph_parsing.uses import use_scores
-from hrg.generation.search.aligned import EFFORTS, AlignedChart, Derived, Phrases
+from hrg.generation.search.aligned import CHART_LIMITS, AlignedChart, Derived, Phrases
 from hrg.generation.search.demands import agreeing, selected_words
 from hrg.generation.search.joins import Joins
 from hrg.generation.search.orthography import Written, write
 from hrg.generation.search.rule_index import RuleIndex
-from hrg.generation.search.word_search import Candidate, Needs, best_sentences
+from hrg.generation.search.word_search import Needs, Proposal, best_sentences
 from hrg.generation.search.wording import NO_NODE, Wording
 from hrg.hypergraph import AlignedGraph
 from hrg.scoring import UseQuery, UseState, WordState
@@ -56,7 +56,7 @@ class Generated(NamedTuple):
     """The predicates that no word was found for."""
 
 
-class SentenceMaker:
+class SentenceSearch:
     """Generates from graphs of an extracted grammar's own kind, or of any view of it."""
 
     def __init__(self, tables: Tables, wording: Wording) -> None:
@@ -133,7 +133,7 @@ class SentenceMaker:
     def _derived(
         self,
         phrases: Phrases,
-        candidate: Candidate,
+        candidate: Proposal,
         uses: UseState | None,
         left_out: tuple[str, ...],
         steps: int,
@@ -147,7 +147,7 @@ class SentenceMaker:
         chart, derived = AlignedChart(phrases, words, Budget(steps)), None
         if steps:
             with suppress(LimitError):
-                derived = next(filter(None, map(chart.derive, EFFORTS)), None)
+                derived = next(filter(None, map(chart.derive, CHART_LIMITS)), None)
         score = candidate.score + (0 if derived else FALLBACK)
         if score <= floor:
             return None

@@ -8,7 +8,7 @@ import numpy as np
 from hrg.arrays import ints
 from hrg.errors import ModelError
 from hrg.forest.packed import Budget
-from hrg.generation.search.detours import Lattice, Style
+from hrg.generation.search.detours import Style, WordLattice
 from hrg.generation.search.orthography import CASES, Written
 from hrg.generation.search.wording import NO_NODE
 from hrg.scoring import WordChoice, WordQuery, WordScores, WordState
@@ -29,7 +29,7 @@ class Needs(NamedTuple):
     """Places among the choices. It should have one word of each list."""
 
 
-class Candidate(NamedTuple):
+class Proposal(NamedTuple):
     """A whole sentence."""
 
     score: float
@@ -44,12 +44,12 @@ def best_sentences(
     margin: float,
     budget: Budget,
     detours: int = 0,
-) -> list[Candidate]:
+) -> list[Proposal]:
     """Return sentences that say all the needed nodes, best first, down to `margin` below the best.
 
     With `detours`, beginnings that can go on alike are merged, and so many detours of the best sentence are added.
     """
-    lattice = Lattice([choice.node for choice in choices])
+    lattice = WordLattice([choice.node for choice in choices])
     nodes = ints([choice.node for choice in choices])
     is_empty, is_needed = nodes == NO_NODE, np.isin(nodes, list(needs.nodes))
     settles = np.array([np.isin(np.arange(len(choices)), own) for own in needs.words], bool).reshape(-1, len(choices))
@@ -57,7 +57,7 @@ def best_sentences(
     said, styles = np.zeros((1, 0), np.int32), np.zeros((1, 0, 2), np.int32)
     totals, parents = np.zeros(1), ints([0])
     is_open = np.ones((1, len(choices)), bool)
-    found: list[Candidate] = []
+    found: list[Proposal] = []
     floor = -np.inf
     while len(said):
         budget.spend(len(said))
@@ -94,9 +94,9 @@ def best_sentences(
     return [candidate for candidate in found if candidate.score >= found[0].score - margin]
 
 
-def _candidate(choices: Sequence[WordChoice], score: float, words: Sequence[int], styles: Sequence[Style]) -> Candidate:
+def _candidate(choices: Sequence[WordChoice], score: float, words: Sequence[int], styles: Sequence[Style]) -> Proposal:
     pairs = zip([choices[word] for word in words], styles, strict=True)
-    return Candidate(score, [Written(each.node, CASES[case](each.text), bool(glued)) for each, (case, glued) in pairs])
+    return Proposal(score, [Written(each.node, CASES[case](each.text), bool(glued)) for each, (case, glued) in pairs])
 
 
 def _checked(answer: WordScores, beginnings: int, choices: int) -> WordScores:
