@@ -9,8 +9,8 @@ from delphin.lnk import Lnk
 from grammar_io.delphin.dependencies import (
     BARE_LINK,
     Dependencies,
-    Link,
-    Node,
+    NamedLink,
+    NamedNode,
     dmrs_dependencies,
     eds_dependencies,
     links_by_start,
@@ -30,21 +30,23 @@ def from_mrs(source: Any, kind: GraphKind) -> AlignedGraph:
 
 def from_eds(source: Any) -> AlignedGraph:
     """Convert a PyDelphin EDS. Only its nodes are read, since `eds.from_mrs` leaves a stale index of them."""
-    roles = (Link(node.id, role, target) for node in source.nodes for role, target in node.edges.items())
+    roles = (NamedLink(node.id, role, target) for node in source.nodes for role, target in node.edges.items())
     return _graph(source.nodes, roles, source.top, None)
 
 
 def from_dmrs(source: Any) -> AlignedGraph:
     """Convert a PyDelphin DMRS. A link's role and scope label make one edge label, such as `ARG1/NEQ`."""
-    roles = (Link(link.start, f"{link.role or BARE_LINK}/{link.post}", link.end) for link in source.links)
+    roles = (NamedLink(link.start, f"{link.role or BARE_LINK}/{link.post}", link.end) for link in source.links)
     return _graph(source.nodes, roles, source.top, source.index)
 
 
-def _graph(nodes: list[Any], links: Iterable[Link], top: Any, index: Any) -> AlignedGraph:
+def _graph(nodes: list[Any], links: Iterable[NamedLink], top: Any, index: Any) -> AlignedGraph:
     """What points to no node is left out: PyDelphin's conversions keep an MRS's dangling arguments."""
     names = {node.id for node in nodes}
     own = [
-        Node(n.id, n.predicate, n.type, tuple(n.properties.items()), n.carg, (n.cfrom, n.cto) if n.cfrom >= 0 else None)
+        NamedNode(
+            n.id, n.predicate, n.type, tuple(n.properties.items()), n.carg, (n.cfrom, n.cto) if n.cfrom >= 0 else None
+        )
         for n in nodes
     ]
     kept = [link for link in links if link.start in names and link.end in names]

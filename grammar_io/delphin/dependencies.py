@@ -28,7 +28,7 @@ _PROPERTY_ORDER = (
 )
 
 
-class Node(NamedTuple):
+class NamedNode(NamedTuple):
     name: Any
     """A string in EDS, and a number in DMRS."""
     predicate: str
@@ -38,7 +38,7 @@ class Node(NamedTuple):
     span: Span | None = None
 
 
-class Link(NamedTuple):
+class NamedLink(NamedTuple):
     start: Any
     label: str
     end: Any
@@ -47,8 +47,8 @@ class Link(NamedTuple):
 class Dependencies(NamedTuple):
     """A graph whose nodes are named."""
 
-    nodes: list[Node]
-    links: list[Link]
+    nodes: list[NamedNode]
+    links: list[NamedLink]
     top: Any = None
     index: Any = None
 
@@ -122,13 +122,13 @@ def eds_dependencies(graph: AlignedGraph) -> Dependencies:
         sort, properties = _variable(edge.properties)
         sorted_nodes += sort is not None
         name = f"{sort}{sorted_nodes}" if sort else f"_{place - sorted_nodes}"
-        nodes[node] = Node(name, edge.label, sort, properties, edge.constant, span)
+        nodes[node] = NamedNode(name, edge.label, sort, properties, edge.constant, span)
     targets: dict[tuple[int, str], int] = {}
     for edge in graph.roles():
         head, dependent = edge.nodes
         if targets.setdefault((head, edge.label), dependent) != dependent:
             raise unwritable(f"EDS allows one {edge.label} a node, but {nodes[head].predicate} has two")
-    links = [Link(nodes[head].name, role, nodes[dependent].name) for (head, role), dependent in targets.items()]
+    links = [NamedLink(nodes[head].name, role, nodes[dependent].name) for (head, role), dependent in targets.items()]
     return Dependencies(list(nodes.values()), links, nodes[graph.top].name if graph.top in nodes else None)
 
 
@@ -138,8 +138,8 @@ def dmrs_dependencies(graph: AlignedGraph) -> Dependencies:
     number: dict[int | None, int] = {}
     for name, (node, (edge, span)) in enumerate(writable_nodes(graph, "DMRS").items(), FIRST_DMRS_NODE):
         number[node] = name
-        nodes.append(Node(name, edge.label, *_variable(edge.properties), edge.constant, span))
-    links = [Link(number[edge.nodes[0]], edge.label, number[edge.nodes[1]]) for edge in graph.roles()]
+        nodes.append(NamedNode(name, edge.label, *_variable(edge.properties), edge.constant, span))
+    links = [NamedLink(number[edge.nodes[0]], edge.label, number[edge.nodes[1]]) for edge in graph.roles()]
     links.sort(key=lambda link: (link.start, role_and_scope(link.label)[0]))
     return Dependencies(nodes, links, number.get(graph.top), number.get(graph.index))
 
@@ -153,15 +153,15 @@ def role_and_scope(label: str) -> tuple[str, str]:
     return role, scope
 
 
-def links_by_start(graph: Dependencies) -> dict[Any, list[Link]]:
+def links_by_start(graph: Dependencies) -> dict[Any, list[NamedLink]]:
     """Return the links that leave each node."""
-    leaving: dict[Any, list[Link]] = {node.name: [] for node in graph.nodes}
+    leaving: dict[Any, list[NamedLink]] = {node.name: [] for node in graph.nodes}
     for link in graph.links:
         leaving[link.start].append(link)
     return leaving
 
 
-def role_order(link: Link) -> tuple[bool, bool, str]:
+def role_order(link: NamedLink) -> tuple[bool, bool, str]:
     """Return the key by which PyDelphin sorts a node's roles."""
     role = link.label.upper()
     return role != "LBL", role in ("BODY", "CARG"), role

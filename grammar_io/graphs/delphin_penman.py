@@ -13,8 +13,8 @@ from penman.models import amr
 from grammar_io.delphin.dependencies import (
     BARE_LINK,
     Dependencies,
-    Link,
-    Node,
+    NamedLink,
+    NamedNode,
     dmrs_dependencies,
     eds_dependencies,
     in_usual_order,
@@ -120,7 +120,7 @@ class _Codec(NamedTuple):
             if role in _RESERVED or (role.islower() and end not in attributes and start in attributes):
                 attributes[start].append((role, end))
             else:
-                links.append(Link(start, self._label(_ROLES.decode(role[1:])), end))
+                links.append(NamedLink(start, self._label(_ROLES.decode(role[1:])), end))
         return Dependencies([self._node(name, concept, attributes[name]) for name, concept in concepts], links)
 
     def _label(self, role: str) -> str:
@@ -131,7 +131,7 @@ class _Codec(NamedTuple):
             raise FormatError(f"expected a role with a scope label, like :ARG1-NEQ, not :{role}")
         return f"{name or BARE_LINK}/{scope}"
 
-    def _node(self, name: str, concept: str, attributes: list[tuple[str, Any]]) -> Node:
+    def _node(self, name: str, concept: str, attributes: list[tuple[str, Any]]) -> NamedNode:
         own = {role: value for role, value in attributes if role in (":lnk", ":carg", self._sort_role)}
         others = [pair for pair in attributes if pair[0] != ":instance" and pair[0] not in own]
         if sum(role in own for role, _ in attributes) > len(own):
@@ -141,14 +141,14 @@ class _Codec(NamedTuple):
             raise FormatError(f'expected a span like "<0:5>" on the node {name}')
         properties = tuple((_ROLES.decode(role[1:]).upper(), _read_value(value)) for role, value in others)
         sort, constant = _read_value(own.get(self._sort_role)), _read_value(own.get(":carg"))
-        return Node(name, concept, sort, properties, constant, span_of(lnk) if lnk else None)
+        return NamedNode(name, concept, sort, properties, constant, span_of(lnk) if lnk else None)
 
 
 def _with_variables(graph: Dependencies) -> Dependencies:
     """Name a DMRS's nodes by their sorts, and its quantifiers `q`."""
     quantifiers = {link.start for link in graph.links if role_and_scope(link.label)[0] == "RSTR"}
     names = {n.name: f"{'q' if n.name in quantifiers else n.sort or '_'}{at}" for at, n in enumerate(graph.nodes, 1)}
-    links = [Link(names[start], label, names[end]) for start, label, end in graph.links]
+    links = [NamedLink(names[start], label, names[end]) for start, label, end in graph.links]
     return Dependencies([node._replace(name=names[node.name]) for node in graph.nodes], links, names.get(graph.top))
 
 

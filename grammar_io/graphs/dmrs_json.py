@@ -6,8 +6,8 @@ from typing import Any
 from grammar_io.delphin.dependencies import (
     BARE_LINK,
     Dependencies,
-    Link,
-    Node,
+    NamedLink,
+    NamedNode,
     dmrs_dependencies,
     role_and_scope,
     unwritable,
@@ -21,7 +21,7 @@ _TOP_LINK = 0
 """Older files mark the top by a link from this node."""
 
 
-def _node(node: Node) -> dict[str, Any]:
+def _node(node: NamedNode) -> dict[str, Any]:
     written: dict[str, Any] = {"nodeid": node.name, "predicate": node.predicate}
     if node.sort or node.properties:
         written["sortinfo"] = sortinfo = dict(node.properties)
@@ -62,13 +62,15 @@ def _graph(value: dict[str, Any]) -> Dependencies:
     for node in required(value, "nodes", list):
         properties = {name: str(setting) for name, setting in (node.get("sortinfo") or {}).items()}
         sort, name = properties.pop(_SORT, None), int(node["nodeid"])
-        nodes.append(Node(name, node["predicate"], sort, tuple(properties.items()), node.get("carg"), json_span(node)))
+        nodes.append(
+            NamedNode(name, node["predicate"], sort, tuple(properties.items()), node.get("carg"), json_span(node))
+        )
     top, index = (None if value.get(key) is None else int(value[key]) for key in ("top", "index"))
     links = []
     for link in value.get("links") or ():
         start, end = int(link["from"]), int(link["to"])
         if start != _TOP_LINK:
-            links.append(Link(start, "/".join([link.get("rargname") or BARE_LINK, link["post"]]), end))
+            links.append(NamedLink(start, "/".join([link.get("rargname") or BARE_LINK, link["post"]]), end))
         elif top is None:
             top = end
     return Dependencies(nodes, links, top, index)

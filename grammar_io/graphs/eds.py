@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from grammar_io.delphin.dependencies import (
     Dependencies,
-    Link,
-    Node,
+    NamedLink,
+    NamedNode,
     eds_dependencies,
     in_usual_order,
     links_by_start,
@@ -76,8 +76,8 @@ def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
             properties = tuple([(read(key), read(value)) for key, value in _pairs(found["properties"])])
             sort = None if sort == _UNSORTED and name.startswith("_") else sort
             constant = constant and unquoted(constant)
-            nodes.append(Node(name, read(found["predicate"]), sort, properties, constant, span_of(found)))
-            links += [Link(name, read(role), end) for role, end in _pairs(found["roles"])]
+            nodes.append(NamedNode(name, read(found["predicate"]), sort, properties, constant, span_of(found)))
+            links += [NamedLink(name, read(role), end) for role, end in _pairs(found["roles"])]
         scanner.expect(_CLOSING, "'}' or a node like e1:_see_v_1[ARG1 x2]")
         graph = Dependencies(nodes, links, opening["top"]).to_graph() if nodes else None
         yield GraphRecord(graph, id=opening["id"] and read(opening["id"]))

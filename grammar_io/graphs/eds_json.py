@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grammar_io.delphin.dependencies import Dependencies, Link, Node, eds_dependencies
+from grammar_io.delphin.dependencies import Dependencies, NamedLink, NamedNode, eds_dependencies
 from grammar_io.graphs.json_lines import json_line, json_record, json_span, json_values, required
 from grammar_io.graphs.records import GraphRecord
 from hrg.frameworks import GraphKind
@@ -43,9 +43,11 @@ def _graph(value: dict[str, Any]) -> Dependencies:
     """JSON's objects have no order, so the nodes take that of the sentence."""
     written = required(value, "nodes", dict)
     nodes = [
-        Node(name, n["label"], n.get("type"), tuple((n.get("properties") or {}).items()), n.get("carg"), json_span(n))
+        NamedNode(
+            name, n["label"], n.get("type"), tuple((n.get("properties") or {}).items()), n.get("carg"), json_span(n)
+        )
         for name, n in written.items()
     ]
     nodes.sort(key=lambda node: (node.span[0], -node.span[1]) if node.span else (-1, 1))
-    links = [Link(node.name, *role) for node in nodes for role in (written[node.name].get("edges") or {}).items()]
+    links = [NamedLink(node.name, *role) for node in nodes for role in (written[node.name].get("edges") or {}).items()]
     return Dependencies(nodes, links, value.get("top"))

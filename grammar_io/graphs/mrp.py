@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from grammar_io.delphin.dependencies import Dependencies, Link, Node, writable_nodes
+from grammar_io.delphin.dependencies import Dependencies, NamedLink, NamedNode, writable_nodes
 from grammar_io.graphs import mrp_amr
 from grammar_io.graphs.json_lines import dump_value, json_line, json_record, json_values, required
 from grammar_io.graphs.records import GraphRecord, Verbatim
@@ -86,14 +86,14 @@ def _pairs(part: dict[str, Any], key: str) -> Properties:
     return tuple((str(n), dump_value(v) if isinstance(v, bool) else str(v)) for n, v in zip(names, values, strict=True))
 
 
-def _node(node: dict[str, Any]) -> Node:
+def _node(node: dict[str, Any]) -> NamedNode:
     """A node with several anchors spans them all."""
     pairs = _pairs(node, "properties")
     constant = next((value for name, value in pairs if name.lower() == "carg"), None)
     anchors = [(int(a["from"]), int(a["to"])) for a in node.get("anchors") or () if node.get("aligned", True)]
     span = (min(anchors)[0], max(end for _, end in anchors)) if anchors else None
     properties = tuple((name, value) for name, value in pairs if name.lower() != "carg")
-    return Node(node["id"], str(node.get("label") or "_"), None, properties, constant, span)
+    return NamedNode(node["id"], str(node.get("label") or "_"), None, properties, constant, span)
 
 
 def _graph(value: dict[str, Any]) -> AlignedGraph:
@@ -101,7 +101,7 @@ def _graph(value: dict[str, Any]) -> AlignedGraph:
     roles = value.get("edges") or ()
     graph = Dependencies(
         [_node(node) for node in nodes],
-        [Link(role["source"], str(role.get("label") or "_"), role["target"]) for role in roles],
+        [NamedLink(role["source"], str(role.get("label") or "_"), role["target"]) for role in roles],
         index=value.get("index"),
     ).to_graph()
     edges = list(graph.hypergraph.edges)

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from grammar_io.delphin.dependencies import BARE_LINK, Dependencies, Link, Node, dmrs_dependencies, role_and_scope
+from grammar_io.delphin.dependencies import (
+    BARE_LINK,
+    Dependencies,
+    NamedLink,
+    NamedNode,
+    dmrs_dependencies,
+    role_and_scope,
+)
 from grammar_io.graphs.escapes import LNK, STRING, Symbols, lnk_text, one_line, quoted, span_of, unquoted
 from grammar_io.graphs.records import EMPTY, GraphRecord
 from grammar_io.graphs.scanner import Scanner
@@ -28,7 +35,7 @@ _TOP_LINK = 0
 """Older files mark the top by a link from this node."""
 
 
-def _node_text(node: Node) -> str:
+def _node_text(node: NamedNode) -> str:
     symbol = _SYMBOLS.encode
     argument = "" if node.constant is None else f"({quoted(node.constant)})"
     parts = [f"{symbol(node.predicate)}{lnk_text(node.span)}{argument}"]
@@ -65,11 +72,11 @@ def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
                 sort = None if found["sort"] == _UNSORTED else found["sort"]
                 constant = found["constant"] and unquoted(found["constant"])
                 name, predicate = int(found["name"]), read(found["predicate"])
-                nodes.append(Node(name, predicate, sort, _pairs(found["pairs"]), constant, span_of(found)))
+                nodes.append(NamedNode(name, predicate, sort, _pairs(found["pairs"]), constant, span_of(found)))
             elif int(found[1]) == _TOP_LINK:
                 pointers.setdefault("top", int(found[4]))
             else:
-                links.append(Link(int(found[1]), f"{read(found[2] or BARE_LINK)}/{read(found[3])}", int(found[4])))
+                links.append(NamedLink(int(found[1]), f"{read(found[2] or BARE_LINK)}/{read(found[3])}", int(found[4])))
         scanner.expect(_CLOSING, "'}', a node like 10000 [_doze_v_1]; or a link like 10000:ARG1/NEQ -> 10001;")
         graph = Dependencies(nodes, links, **pointers).to_graph() if nodes else None
         surface, identifier = opening.group("surface", "id")
