@@ -45,7 +45,7 @@ def _ours() -> Splitter:
     tokenizer = pipeline.tables.grammar.settings.tokenizer
 
     def split(text: str) -> list[str]:
-        parts = split_sentences(tokenizer(text), pipeline.lexicon.weight)
+        parts = split_sentences(tokenizer(text), pipeline.lexicon.weight, tokenizer.nonbreaking)
         starts = [0, *(part[0].start for part in parts[1:]), len(text)]
         return [text[start:end] for start, end in pairwise(starts)]
 

@@ -13,6 +13,7 @@ import attrs
 
 from grammar_io.graphs.escapes import unquoted
 from grammar_io.graphs.records import GraphRecord
+from grammar_io.languages import upgraded_tokenizer
 from grammar_io.shrg.longhand import HIGHEST_RANK, MOST_EDGES
 from hrg.errors import FormatError, GrammarError
 from hrg.frameworks import GraphKind, amr
@@ -155,7 +156,8 @@ def read_grammar(text: str, name: str = "<text>") -> Grammar:
             raise _Mistake("expected a rule that ends in ';', such as  T -> (. :label .*) | words ; 0.5")
         if not rules:
             raise FormatError(f"{name} has no rules")
-        grammar = Grammar(tuple(rule for _, rule in rules), Settings(rules[0][1].name))
+        settings = Settings(rules[0][1].name, tokenizer=upgraded_tokenizer({}))
+        grammar = Grammar(tuple(rule for _, rule in rules), settings)
         if grammar.is_synchronous and (wordless := [line for line, rule in rules if not rule.symbols]):
             first = wordless[0]
             raise _Mistake("expected a word or a nonterminal after '|', since the grammar has words")

@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from grammar_io.languages import upgraded_tokenizer
 from grammar_io.npz import Arrays, fits, load_arrays, save_arrays, within
 from hrg.arrays import Ragged
 from hrg.compiled.rule_graphs import NO_TARGET, RuleGraphs
@@ -155,7 +156,8 @@ def load_tables(path: Path, source: str) -> Tables | None:
             return None
         settings = header["settings"]
         settings["recipe"] = settings["recipe"] and Recipe(**settings["recipe"])
-        settings["tokenizer"] = Tokenizer(**{name: tuple(patterns) for name, patterns in settings["tokenizer"].items()})
+        tokenizer = settings["tokenizer"]
+        settings["tokenizer"] = Tokenizer(**tokenizer) if "token" in tokenizer else upgraded_tokenizer(tokenizer)
         settings["semi"] = settings["semi"] and _semi(**settings["semi"])
         grammar = _unpacked(arrays, Settings(**settings))
         fields: dict[str, Any] = {name: tuple(header[name]) for name in _STRINGS}

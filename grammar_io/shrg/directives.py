@@ -70,6 +70,15 @@ def _patterns(field: str) -> Directive:
     return Directive('"PATTERN"', read, lambda settings: list(map(quote, getattr(settings.tokenizer, field))), True)
 
 
+def _read_rewrite(settings: Settings, pattern: str, replacement: str) -> Settings:
+    pairs = (*settings.tokenizer.rewrite, (read_name(pattern), read_name(replacement)))
+    return attrs.evolve(settings, tokenizer=attrs.evolve(settings.tokenizer, rewrite=pairs))
+
+
+def _write_rewrites(settings: Settings) -> list[str]:
+    return [" ".join(map(quote, pair)) for pair in settings.tokenizer.rewrite]
+
+
 def _read_cleaners(settings: Settings, first: str, *others: str) -> Settings:
     names = tuple(_one_of(name, CLEANERS) for name in (first, *others))
     return attrs.evolve(settings, tokenizer=attrs.evolve(settings.tokenizer, clean=names))
@@ -99,6 +108,9 @@ DIRECTIVES = {
         _read_cleaners,
         lambda settings: [" ".join(settings.tokenizer.clean)] if settings.tokenizer.clean else [],
     ),
+    "%rewrite": Directive('"PATTERN" "REPLACEMENT"', _read_rewrite, _write_rewrites, repeats=True),
+    "%token": _patterns("token"),
+    "%nonbreaking": _patterns("nonbreaking"),
     "%predicates": Directive(predicates.USAGE, predicates.read, predicates.write, repeats=True),
 }
 """In the order of writing."""

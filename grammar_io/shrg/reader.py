@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 from lark import Token
 
 from grammar_io.files import DEFAULT_ENCODING, read_text
+from grammar_io.languages import upgraded_tokenizer
 from grammar_io.shrg import longhand
 from grammar_io.shrg.directives import DIRECTIVES
 from grammar_io.shrg.folders import Disk, Folder, Texts
@@ -93,6 +94,8 @@ class _Reader:
         self._rules: list[Rule] = []
         self._places: list[Place] = []
         self._added = 0
+        self._version = 1
+        """The newest format that any of the files names."""
         self._settings = Settings("")
         self._given: dict[str, tuple[SourceFile, Token]] = {}
 
@@ -102,6 +105,8 @@ class _Reader:
         if not self._rules:
             raise FormatError(f"{main.name} has no rules")
         settings = self._settings
+        if self._version < 3:
+            settings = attrs.evolve(settings, tokenizer=upgraded_tokenizer(attrs.asdict(settings.tokenizer)))
         if "%start" not in self._given:
             own = (rule for rule, place in zip(self._rules, self._places, strict=True) if place.file is main)
             if not (first := next(own, None)):
@@ -143,6 +148,10 @@ class _Reader:
             elif name == "%format":
                 if arguments not in [(str(version),) for version in range(1, VERSION + 1)]:
                     raise file.error(name, f"expected %format N, from 1 to {VERSION}")
+                self._version = max(self._version, int(str(arguments[0])))
+            elif name == "%clean" and self._version < 3:
+                renamed: Any = tuple("characters" if each == "english" else each for each in arguments)
+                self._apply(file, statement._replace(arguments=renamed))
             elif name != "%start" or len(chain) == 1:
                 self._apply(file, statement)
 
@@ -242,7 +251,7 @@ def _is_format_2(statement: Statement) -> bool:
 def _with_question_marks(statements: list[Statement]) -> list[Statement]:
     """In format 1, `?` is a name like any other. It stays one in a file that has a rule for it."""
     defined = any(isinstance(each, WrittenRule) and each.head == Use("?") for each in statements)
-    if not defined or ("%format", ("2",)) in statements:
+    if not defined or any(("%format", (str(version),)) in statements for version in range(2, VERSION + 1)):
         return statements
 
     def plain(rule: WrittenRule) -> WrittenRule:

@@ -10,7 +10,7 @@ from hrg.grammar import Grammar, Nonterminal, Rule, Symbol, Word
 from hrg.hypergraph import Edge, Properties
 from hrg.text import forms, words
 
-VERSION = 2
+VERSION = 3
 """The format that is written. Older ones are read too."""
 
 

@@ -12,6 +12,7 @@ from delphin.exceptions import PyDelphinException
 from delphin.lnk import Lnk
 
 from grammar_io.delphin import convert, repair
+from grammar_io.languages import english, english_tokenizer
 from hrg.errors import ExtractionError
 from hrg.extraction.alignment import Binding, Unaligned
 from hrg.extraction.conventions import Conventions
@@ -19,7 +20,6 @@ from hrg.extraction.derive import Item
 from hrg.extraction.trees import Tree
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph, Span
-from hrg.text.cleaning import CLEANERS
 from hrg.text.tokens import Tokenizer
 from hrg.traversal import pop_last, postorder
 
@@ -35,9 +35,9 @@ TREEBANK_TOKENIZER = Tokenizer(
     skip=(r'⌊[>=#•∗δ⇥"]|(?:¦\d)?[>=#•∗δ⇥"]⌋|(?<=⌊)λ.{0,500}?λ⌋',),
     cling=(r"⌊/|/⌋",),
     clip=(r"-{2,}|\.(?: ?\.){2}|&#?\w+;",),
-    clean=CLEANERS,
-)
-"""The markup of the ERG's Wikipedia text, and how it aligns dashes, ellipses and entities.
+    clean=("tags", "entities", "markdown", "brackets", "penn"),
+).joined(english_tokenizer())
+"""The markup of the ERG's Wikipedia text, and how it aligns dashes, ellipses and entities, and the tokens of English.
 
 A grammar keeps what it needs.
 """
@@ -53,7 +53,7 @@ def is_erg_tree(tree: Tree) -> bool:
     return any(node.label.endswith("_c") for node in postorder(tree) if node.children)
 
 
-CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_label=_coarse_label)
+CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_label=_coarse_label, languages=(english(),))
 """Every treebank is read with these. The ERG's markup does not occur in the text of other grammars."""
 
 

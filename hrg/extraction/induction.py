@@ -16,7 +16,7 @@ from hrg.frameworks import FRAMEWORKS, GraphKind
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Grammar, Recipe, Rule, Settings, Word, without_properties
 from hrg.hypergraph import Hypergraph
-from hrg.text import english, words
+from hrg.text import words
 from hrg.text.cleaning import cleaned
 from hrg.text.tokens import Token, Tokenizer, join
 from hrg.traversal import postorder
@@ -80,10 +80,10 @@ class Tally:
         uses = {(name, frozenset(filter(None, map(role_name, labels)))) for name, labels in self.arguments}
         dictionary = dictionary.with_uses(uses, FRAMEWORKS[kind].naming)
         written = {word.text for rule, _ in lexical for word in rule.symbols if isinstance(word, Word)}
-        if english.is_english(written):
-            dictionary = attrs.evolve(dictionary, spellings=english.BRITISH_SPELLINGS)
+        language = conventions.language(written.__contains__)
+        dictionary = attrs.evolve(dictionary, spellings=language.spellings)
         templates = _templates(Vocabulary(lexical, variants, FRAMEWORKS[kind]), dictionary)
-        tokenizer = self._tokenizer(conventions.tokenizer, written)
+        tokenizer = self._tokenizer(language.tokenizer(conventions.tokenizer), written)
         settings = Settings(START, graph=kind, fallback=True, recipe=recipe, tokenizer=tokenizer, semi=dictionary.semi)
         return Grammar((*counted, *templates), settings)
 
@@ -92,8 +92,6 @@ class Tally:
         marks = [mark for mark in self.dropped if not (mark.isalnum() or mark.isspace())]
         characters = set("".join(written))
         ignored = sorted(regex.escape(mark) for mark in marks if words.plain(mark) not in characters)
-        if not english.is_english(written):
-            full = attrs.evolve(full, clean=tuple(name for name in full.clean if name != "english"))
         markup = full if self.has_markup else Tokenizer()
         return attrs.evolve(
             full, skip=(*markup.skip, *ignored), cling=markup.cling, clip=full.clip if self.clipped > 0 else ()
@@ -128,8 +126,7 @@ def merged(earlier: Grammar, later: Grammar) -> Grammar:
     for rule in later.rules:
         key = without_properties(rule)
         rules[key] = max(rules.get(key, rule), rule, key=lambda each: each.weight)
-    patterns = zip(*(attrs.astuple(each.settings.tokenizer) for each in (earlier, later)), strict=True)
-    tokenizer = Tokenizer(*(tuple(dict.fromkeys([*old, *new])) for old, new in patterns))
+    tokenizer = earlier.settings.tokenizer.joined(later.settings.tokenizer)
     semi = _joined(earlier.settings.semi, later.settings.semi)
     return Grammar(tuple(rules.values()), attrs.evolve(earlier.settings, tokenizer=tokenizer, semi=semi))
 

@@ -5,20 +5,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 import regex
 
-from hrg.text import english, markup, penn
+from hrg.text import markup, penn
 from hrg.text.rewriting import Edit, Rewritten
 
 INVISIBLE = r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 """Soft hyphens, spaces of no width, and marks of direction."""
 _UNSEEN = regex.compile(rf"{INVISIBLE}|(?<=\p{{Latin}})[\u200c\u200d]")
-_ODD_APOSTROPHE = regex.compile(r"(?<=\w)[´ʼ‘′＇‛](?=(?i:t|s|d|m|re|ve|ll)\b)")
+_ODD_APOSTROPHE = regex.compile(r"(?<=\p{L})[´ʼ‘`′＇‛](?=\p{L})|(?<=s)[´ʼ](?!\w)")
+_COMPATIBLE = regex.compile("[\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]")
+"""Ligatures, wide characters, and the mathematical letters that stand in for bold and italic."""
 _CLUSTER = regex.compile(r"\X")
 
 
 def _unseen(text: str) -> Iterator[Edit]:
     if not text.isascii():
         yield from (Edit(*found.span()) for found in _UNSEEN.finditer(text))
-        yield from (Edit(*found.span(), "'") for found in _ODD_APOSTROPHE.finditer(text))
 
 
 def _composed(text: str) -> Iterator[Edit]:
@@ -28,17 +29,22 @@ def _composed(text: str) -> Iterator[Edit]:
                 yield Edit(*cluster.span(), composed)
 
 
+def _characters(text: str) -> Iterator[Edit]:
+    """Read any mark like an apostrophe inside a word as one, and ligatures and wide letters as plain letters."""
+    if "`" in text or not text.isascii():
+        yield from (Edit(*found.span(), "'") for found in _ODD_APOSTROPHE.finditer(text))
+        yield from (Edit(*f.span(), unicodedata.normalize("NFKC", f[0])) for f in _COMPATIBLE.finditer(text))
+
+
 _STEPS: tuple[tuple[str | None, Callable[[str], Iterable[Edit]]], ...] = (
     ("entities", markup.entities),
     (None, _unseen),
     (None, _composed),
     ("markdown", markup.markdown),
     ("brackets", markup.brackets),
-    ("english", english.characters),
+    ("characters", _characters),
     ("penn", penn.symbols),
     ("penn", penn.spaces),
-    ("english", english.apostrophes),
-    ("english", english.shorthand),
 )
 """In order, each with the name that turns it on. Those without one are for every grammar."""
 

@@ -7,19 +7,16 @@ from hrg.text.rewriting import JOINT, Edit
 
 _BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
 _SYMBOL = re.compile(r"-([lr][rsc]b)-|\\([/*])", re.IGNORECASE)
-_SIGN = re.compile(
-    r""" (?:[,;:.?!%)\]}”’'"] |[,;:.?!%)\]}”’'"]$|[?!]|['’]\w{1,2}\b|''|[nN]['’]|[nt]a\b|[(\[{“‘`$£€¥]`? )"""
-)
+_SIGN = re.compile(r""" (?:[,;:.?!%)\]}”’'"](?: |$)|[?!]|''|[(\[{“‘`$£€¥]`? )""")
 """A line without this has no space to take out."""
 _SPACE = re.compile(
     r"""
-      (?P<inside> (?<=[a-z]) [ ] (?=n['’]t\b) | (?<=\bgon|\bwan) [ ] (?=na\b) | (?<=\bgot) [ ] (?=ta\b) )
-    | (?<=\S) [ ] (?= ['’](?:s|d|m|re|ve|ll)(?![\w'’]) | (?:[,;:%)\]}”’]|[?!]+|''?)(?!\S) )
+      (?<=\S) [ ] (?= (?:[,;:%)\]}”’]|[?!]+|''?)(?!\S) )
     | (?<=[^\s.]) [ ] (?= \.(?!\S|[ ]\.) )
     | (?: (?<=(?<!\S)[(\[{“‘`]) | (?<=(?<!\S)``) ) [ ] (?=\S)
     | (?<=[$£€¥]) (?<!\d.) [ ] (?=\.?\d)
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _LONE_QUOTE = re.compile(r'(?<!\S)"(?!\S)')
 
@@ -32,11 +29,10 @@ def symbols(text: str) -> Iterator[Edit]:
 
 
 def spaces(text: str) -> Iterator[Edit]:
-    """Make one word of `do n't`, and attach clitics and punctuation to their neighbours."""
+    """Attach punctuation to its neighbours."""
     if not _SIGN.search(" " + text):
         return
-    for found in _SPACE.finditer(text):
-        yield Edit(*found.span(), "" if found["inside"] else JOINT)
+    yield from (Edit(*found.span(), JOINT) for found in _SPACE.finditer(text))
     quotes = [found.start() for found in _LONE_QUOTE.finditer(text)]
     if len(quotes) % 2 == 0:
         for opening, closing in zip(quotes[::2], quotes[1::2], strict=True):

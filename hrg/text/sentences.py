@@ -4,27 +4,29 @@ nupunkt decides most stops. We add what it lacks: footnote marks, numbered lists
 spaces, and the grammar's knowledge of which words are no abbreviations.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from hrg.text import words
-from hrg.text.tokens import Token
+from hrg.text.tokens import Token, matches
 
 _STOPS = frozenset([".", "!", "?", "...", ". . ."])
 _UNSPACED_STOPS = frozenset("。！？")
 _CLOSING = frozenset("\"')]}»」』")
 _ORDINARY = 3
 """A word that the grammar has seen this often, and never with a stop of its own, is no abbreviation."""
-_REFERENCE = re.compile(r"(?i)(?:app|art|ch|chap|col|def|eq|eqn|ex|fig|fn|no|p|para|ref|sec|sect|tab|thm|vol)s?")
-"""Abbreviations that stand before a number."""
 _LONGEST_NOTE = 12
 """Tokens, in a mark like `[4, 7]` or `[citation needed]`."""
 
 
-def split_sentences(tokens: Sequence[Token], weight: Callable[[str], float]) -> list[tuple[Token, ...]]:
-    """Return the tokens of each sentence. `weight` tells how often the grammar has seen a word."""
-    paragraph = _Paragraph(tokens, weight)
+def split_sentences(
+    tokens: Sequence[Token], weight: Callable[[str], float], nonbreaking: Sequence[str] = ()
+) -> list[tuple[Token, ...]]:
+    """Return the tokens of each sentence.
+
+    `weight` tells how often the grammar has seen a word. No sentence ends inside a match of a `nonbreaking` pattern.
+    """
+    paragraph = _Paragraph(tokens, weight, nonbreaking)
     sentences = []
     start = stop = 0
     while stop < len(tokens):
@@ -39,17 +41,24 @@ def split_sentences(tokens: Sequence[Token], weight: Callable[[str], float]) -> 
 
 
 class _Paragraph:
-    def __init__(self, tokens: Sequence[Token], weight: Callable[[str], float]) -> None:
+    def __init__(self, tokens: Sequence[Token], weight: Callable[[str], float], nonbreaking: Sequence[str]) -> None:
         from nupunkt import sent_spans
 
         self._tokens, self._weight = tokens, weight
         self._next_item = ""
         self._texts = [words.plain(token.text) or token.text for token in tokens]
         self._glued = [token.glued and not self._lacks_space(at) for at, token in enumerate(tokens)]
-        pieces = [text if glued else f" {text}" for text, glued in zip(self._texts, self._glued, strict=True)]
-        line = "".join(pieces)
-        ends = {len(line[start:end].rstrip()) + start for start, end in sent_spans(line)}
-        self._proposed = {at for at, end in enumerate(accumulate(map(len, pieces)), 1) if end in ends}
+        line, ends = self._line(self._glued)
+        proposed = {len(line[start:end].rstrip()) + start for start, end in sent_spans(line)}
+        self._proposed = {at for at, end in enumerate(ends, 1) if end in proposed}
+        line, ends = self._line([token.glued for token in tokens])
+        inside = {at for start, end in matches(nonbreaking, line) for at in range(start, end)}
+        self._nonbreaking = {at for at, end in enumerate(ends) if end - 1 in inside}
+
+    def _line(self, glued: Sequence[bool]) -> tuple[str, list[int]]:
+        """Return the tokens as one line, and where each ends in it."""
+        pieces = [text if is_glued else f" {text}" for text, is_glued in zip(self._texts, glued, strict=True)]
+        return "".join(pieces), list(accumulate(map(len, pieces)))
 
     def _text(self, at: int) -> str:
         return self._texts[at] if 0 <= at < len(self._texts) else ""
@@ -64,7 +73,7 @@ class _Paragraph:
             self._text(at - 1) in _STOPS
             and (len(self._text(at - 2)) > 1 or self._text(at - 2) in _CLOSING or self._text(at - 2).isdigit())
             and word[:1].isupper()
-            and (word[1:].islower() or word in ("A", "I"))
+            and (word[1:].islower() or len(word) == 1)
             and not (self._is_glued(at + 1) and self._text(at + 1) in ".(/")
             and self._weight(word) > 0
         )
@@ -91,7 +100,7 @@ class _Paragraph:
         if self._tokens[stop].text in _UNSPACED_STOPS:
             return True
         before, mark, after = self._texts[stop - 1], self._texts[stop], self._texts[end]
-        if self._glued[end] or after in (",", ")", "]", "."):
+        if self._glued[end] or stop in self._nonbreaking or after in (",", ")", "]", "."):
             return False
         if self._is_list_number(stop - 1) and (stop - 1 == start or self._text(stop - 2) in (":", ";")):
             self._next_item = str(int(before) + 1)
@@ -101,10 +110,6 @@ class _Paragraph:
         if mark != ".":
             is_name = mark == "!" and before.istitle() and after.islower()
             return (end in self._proposed and not is_name) or (end > stop + 1 and after[0].isupper())
-        if after[0].isdigit() and _REFERENCE.fullmatch(before):
-            return False
-        if (self._text(stop - 2), before) == ("et", "al") and not after.istitle():
-            return False
         if end > stop + 1 and (after[0].isupper() or self._is_list_number(end)):
             return True
         is_ordinary = len(before) > 1 and self._weight(before) >= _ORDINARY and not self._weight(f"{before}.")

@@ -1,10 +1,9 @@
 """Tokens with exact character offsets. The tokenizer splits finely; the parser joins tokens into leaves."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count, pairwise, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import regex
@@ -28,31 +27,27 @@ UNSPACED = "".join(rf"\p{{{name}}}" for name in UNSPACED_SCRIPTS) + "ー"
 LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--[{UNSPACED}]]"
 
 
-def _token_pattern(letter: str, word: str, alphabetic: str, other: str) -> str:
-    """Return the pattern of a token, given those of a word's character, its first, a letter, and any other token."""
-    clitic = rf"(?i:s|d|m|re|ve|ll)(?!{letter})"
-    return rf"""
-      [A-Za-z]++ (?=[ ,])  # The usual case, which the last but two would find as well.
+@lru_cache(maxsize=16)
+def _token_pattern(own: tuple[str, ...]) -> str:
+    """Return the pattern of a token. A grammar's `own` patterns are tried first, and at each apostrophe in a word."""
+    first = "|".join(f"(?-x:{pattern})" for pattern in own) or "(?!)"
+    return rf"""(?V1x) (?![\s\p{{Cc}}\p{{Cf}}]) (?:
+      {first}
+    | [A-Za-z]++ (?=[ ,])  # The usual case, which the last but two would find as well.
     | (?:(?:https?|ftp)://|www\.) [^\s<>"”\0]* [\w/]
-    | {letter}[\w.+-]{{0,63}} @ [\w-]+ (?:\.[\w-]+)+
+    | {LETTER}[\w.+-]{{0,63}} @ [\w-]+ (?:\.[\w-]+)+
     | \d{{1,3}} [ ] \d{{1,2}}/\d{{1,2}} (?![\w/])
-    | \d+ (?:[.,:/]\d+)+ {letter}*
+    | \d+ (?:[.,:/]\d+)+ {LETTER}*
     | (?<![\w.]) \.\d+
-    | [A-Za-z] (?:\.[A-Za-z])+ (?!{letter})
-    | (?<=\S) ['’] {clitic}
-    | {word} {letter}+ (?: ['’] (?!{clitic}) {alphabetic}{letter}* )*
-    | -{{2,}} | \.(?:[ ]?\.){{2}} | `` | ''
-    | {other}
-    """
+    | [A-Za-z] (?:\.[A-Za-z])+ (?!{LETTER})
+    | (?=\P{{M}}) {LETTER}+ (?: (?=['’]) (?!{first}) . \p{{L}}{LETTER}* )*
+    | -{{2,}} | \.(?:[ ]?\.){{2}} | `` | '{{2}}
+    | \X
+    )"""
 
 
-_TOKEN = regex.compile(
-    _token_pattern(LETTER, r"(?=\P{M})", r"\p{L}", r"(?![\s\p{Cc}\p{Cf}]) \X"), regex.VERBOSE | regex.V1
-)
-_ASCII_TOKEN = re.compile("(?=[!-~])(?:" + _token_pattern(r"\w", "", "[A-Za-z]", ".") + ")", re.VERBOSE | re.ASCII)
-"""The same tokens in ASCII text, several times as fast."""
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
-_SPACED = regex.compile(r"[^\s\0]+")
+_SPACED = r"[^\s\0]+"
 _COLOUR_CODE = r"\x1b\[[\d;]*[mK]"
 """What `grep --color` leaves in a line."""
 _PATTERN_SECONDS = 2.0
@@ -84,10 +79,10 @@ def run_together(tokens: Sequence[Token]) -> tuple[Token, ...]:
     return (*tokens[:1], *later)
 
 
-def _check_patterns(_tokenizer: object, _field: object, patterns: tuple[str, ...]) -> None:
+def _check_patterns(_tokenizer: object, _field: object, patterns: Iterable[str]) -> None:
     for pattern in patterns:
         try:
-            regex.compile(pattern)
+            _compiled(pattern)
         except (regex.error, RecursionError, OverflowError, ValueError) as error:
             raise GrammarError(f"the tokenizer's pattern {pattern!r} is not a regular expression: {error}") from error
 
@@ -100,16 +95,18 @@ def _check_cleaners(_tokenizer: object, _field: object, names: tuple[str, ...]) 
 _compiled = lru_cache(maxsize=256)(regex.compile)
 
 
-def _matches(patterns: tuple[str, ...], text: str) -> list[tuple[int, int]]:
-    spans = []
-    for pattern in patterns:
-        if len(pattern) == 1 and not pattern.isascii() and pattern not in text:
-            continue
-        try:
-            spans += [match.span() for match in _compiled(pattern).finditer(text, timeout=_PATTERN_SECONDS)]
-        except TimeoutError as error:
-            raise LimitError(f"the tokenizer's pattern {pattern!r} took over {_PATTERN_SECONDS:g} s") from error
-    return spans
+def _found(pattern: str, text: str) -> list[regex.Match[str]]:
+    if len(pattern) == 1 and not pattern.isascii() and pattern not in text:
+        return []
+    try:
+        return list(_compiled(pattern).finditer(text, timeout=_PATTERN_SECONDS))
+    except TimeoutError as error:
+        raise LimitError(f"the tokenizer's pattern {pattern!r} took over {_PATTERN_SECONDS:g} s") from error
+
+
+def matches(patterns: Iterable[str], text: str) -> list[tuple[int, int]]:
+    """Return the spans where a grammar's patterns match. Raises `LimitError` if one takes too long."""
+    return [match.span() for pattern in patterns for match in _found(pattern, text)]
 
 
 def _widened(tokens: list[Token], clinging: set[int], hidden: set[int]) -> list[Token]:
@@ -123,34 +120,66 @@ def _widened(tokens: list[Token], clinging: set[int], hidden: set[int]) -> list[
     return widened
 
 
+def _patterns() -> Any:
+    return attrs.field(default=(), converter=tuple, validator=_check_patterns)
+
+
+def _pairs(pairs: Iterable[Sequence[str]]) -> tuple[tuple[str, str], ...]:
+    return tuple((pattern, replacement) for pattern, replacement in pairs)
+
+
 @attrs.frozen
 class Tokenizer:
-    """Splits text. `skip`, `cling` and `clip` are regular expressions."""
+    """Splits text. All but `clean` are regular expressions."""
 
-    skip: tuple[str, ...] = attrs.field(default=(), validator=_check_patterns)
+    skip: tuple[str, ...] = _patterns()
     """Markup: no part of any token's text, even inside a word."""
-    cling: tuple[str, ...] = attrs.field(default=(), validator=_check_patterns)
+    cling: tuple[str, ...] = _patterns()
     """Markup that is skipped too, but counts towards the span of the token that it, or markup beside it, touches."""
-    clip: tuple[str, ...] = attrs.field(default=(), validator=_check_patterns)
+    clip: tuple[str, ...] = _patterns()
     """Tokens whose span is their first character only."""
-    clean: tuple[str, ...] = attrs.field(default=(), validator=_check_cleaners)
+    clean: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...], validator=_check_cleaners)
     """The kinds of odd text to read as the plain sentence, of `cleaning.CLEANERS`."""
+    rewrite: tuple[tuple[str, str], ...] = attrs.field(default=(), converter=_pairs)
+    """Patterns with their replacements, which are applied in order to the cleaned text."""
+    token: tuple[str, ...] = _patterns()
+    """Tokens of the language, such as its clitics. One may begin where any token does, or at an apostrophe."""
+    nonbreaking: tuple[str, ...] = _patterns()
+    """Text in which a stop ends no sentence."""
+
+    def __attrs_post_init__(self) -> None:
+        _check_patterns(self, None, dict(self.rewrite))
+        for pattern, replacement in self.rewrite:
+            try:
+                _compiled(f"|(?:{pattern})").sub(replacement, "")
+            except (regex.error, IndexError) as error:
+                raise GrammarError(f"{replacement!r} cannot replace the pattern {pattern!r}: {error}") from error
+
+    def joined(self, other: "Tokenizer") -> "Tokenizer":
+        """Return the tokenizer that has these patterns, and then those that only the `other` has."""
+        pairs = zip(attrs.astuple(self, recurse=False), attrs.astuple(other, recurse=False), strict=True)
+        return Tokenizer(*(tuple(dict.fromkeys([*first, *second])) for first, second in pairs))
 
     def __call__(self, text: str, *, tokenized: bool = False) -> tuple[Token, ...]:
         """Return the tokens of `text`; if it is already `tokenized`, the stretches between its spaces.
 
         Raises `LimitError` if one of the grammar's patterns takes too long.
         """
-        clinging = _matches(self.cling, text)
-        hidden = clinging + _matches((*self.skip, _COLOUR_CODE) if "\x1b" in text else self.skip, text)
-        plain, starts, ends = cleaned(text, self.clean, [Edit(start, end) for start, end in hidden if start < end])
-        pattern = _SPACED if tokenized else _ASCII_TOKEN if plain.isascii() else _TOKEN
-        clipped = set(_matches(self.clip, plain))
-        clipped_as_given = clipped if plain is text else set(_matches(self.clip, text))
+        clinging = matches(self.cling, text)
+        hidden = clinging + matches((*self.skip, _COLOUR_CODE) if "\x1b" in text else self.skip, text)
+        result = cleaned(text, self.clean, [Edit(start, end) for start, end in hidden if start < end])
+        for pattern, replacement in self.rewrite:
+            if edits := [Edit(*f.span(), f.expand(replacement)) for f in _found(pattern, result.text) if f[0]]:
+                result = result.edited(edits)
+        plain, starts, ends = result
+        clipped = set(matches(self.clip, plain))
+        clipped_as_given = clipped if plain is text else set(matches(self.clip, text))
         tokens = []
         reached = -2
-        for match in pattern.finditer(plain):
+        for match in _found(_SPACED if tokenized else _token_pattern(self.token), plain):
             first, last = span = match.span()
+            if first == last:
+                continue
             start, end = starts[first], ends[last - 1]
             if clipped_as_given or clipped:
                 end = start + 1 if span in clipped or (start, end) in clipped_as_given else end

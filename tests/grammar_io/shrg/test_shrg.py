@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hrgkit
+from grammar_io.languages import upgraded_tokenizer
 from grammar_io.shrg import cache, reader, writer
 from hrg.errors import FormatError, HrgError
 from hrg.grammar import Grammar, Recipe, Settings
@@ -31,9 +32,8 @@ def test_only_the_newest_format_is_written():
 
 def test_version_1_opens_whole():
     grammar = reader.load(FIXTURE)
-    assert grammar.settings == Settings(
-        "S", 1, "eds", True, Recipe("fine", seed=7), Tokenizer(("</?b>",), ("_",), ("--",))
-    )
+    tokenizer = Tokenizer(("</?b>",), ("_",), ("--",)).joined(upgraded_tokenizer({}))
+    assert grammar.settings == Settings("S", 1, "eds", True, Recipe("fine", seed=7), tokenizer)
     assert [rule.weight for rule in grammar.rules] == [1, 2.5, 3, 1, 1]
     assert hrgkit.Parser.load(FIXTURE).parse("<b>Tobo</b> hurried!").format("plain") == (
         '(a) { ARG1(a, b) named<3:7>(b, "Tobo")[NUM=sg] ~proper_q(c) BV(c, b) _hurry_v_1<12:19>(a)[TENSE=past] }'

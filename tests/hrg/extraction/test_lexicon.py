@@ -233,7 +233,7 @@ def test_role_sets_are_the_largest_that_are_allowed():
 
 def test_a_semi_is_stored_with_its_grammar(with_semi, tmp_path):
     text = writer.dumps(with_semi)
-    assert text.startswith("%format 2")
+    assert text.startswith("%format 3")
     assert reader.loads(text) == with_semi
     compiled.save_tables(tmp_path / "t.npz", compile_grammar(with_semi), "source")
     assert compiled.load_tables(tmp_path / "t.npz", "source").grammar.settings == with_semi.settings

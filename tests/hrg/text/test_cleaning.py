@@ -7,15 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grammar_io.languages import upgraded_tokenizer
 from grammar_io.shrg import reader, writer
 from hrg.errors import GrammarError
 from hrg.text import words
-from hrg.text.cleaning import CLEANERS
 from hrg.text.tokens import Tokenizer
 from hrgkit import Parser, extract
 from tests import toy
 
-CLEANING = Tokenizer(clean=CLEANERS)
+CLEANING = upgraded_tokenizer({"clean": ["tags", "entities", "markdown", "brackets", "english", "penn"]})
+PLAIN = upgraded_tokenizer({})
 EVERY_GRAMMAR = [
     ("The otter didn´t swim.", "The otter didn't swim."),
     ("Itʼs Tobo‘s.", "It's Tobo's."),
@@ -52,13 +53,13 @@ def seen(tokens):
 
 @pytest.mark.parametrize(("odd", "plain"), [*EVERY_GRAMMAR, *PENN, *ASKED_FOR])
 def test_odd_text_gives_the_tokens_of_the_plain_sentence(odd, plain):
-    assert seen(CLEANING(odd)) == seen(Tokenizer()(plain))
-    assert (seen(Tokenizer()(odd)) == seen(Tokenizer()(plain))) == ((odd, plain) in EVERY_GRAMMAR)
+    assert seen(CLEANING(odd)) == seen(PLAIN(plain))
+    assert (seen(PLAIN(odd)) == seen(PLAIN(plain))) == ((odd, plain) in EVERY_GRAMMAR)
 
 
 @pytest.mark.parametrize(("odd", "plain"), PENN)
 def test_penn_tokens_are_read_in_tokenized_text_too(odd, plain):
-    assert seen(CLEANING(odd, tokenized=True)) == seen(Tokenizer()(plain))
+    assert seen(CLEANING(odd, tokenized=True)) == seen(PLAIN(plain))
 
 
 @pytest.mark.parametrize(
@@ -67,12 +68,13 @@ def test_penn_tokens_are_read_in_tokenized_text_too(odd, plain):
         "If x <y and z> 3, or a <b and c> 2, use List<String> at <tobo@example.org>.",
         "AT&T; sells a[i] for 2 * 3 * 4 to snake_case_name [sic] [4] in ~/bin.",
         "We saw \"Otter 2\" and the '90s, as is our wont, at 5 o'clock . . . in its den.",
+        "The firm got its just reward, in its not too distant past. A session id like this one is wont to lapse.",
         "The cant of the Ex-Im Bank's IM lets ill otters go :)",
         "👩\u200d🔬 می\u200cرود",
     ],
 )
 def test_plain_text_is_left_alone(text):
-    assert CLEANING(text) == Tokenizer()(text)
+    assert CLEANING(text) == PLAIN(text)
     assert all(text[token.start : token.end] == token.text for token in CLEANING(text))
 
 
@@ -90,11 +92,6 @@ def test_tokens_lie_in_order_inside_the_line(text, tokenized):
     tokens = CLEANING(text, tokenized=tokenized)
     assert all(token.text and 0 <= token.start < token.end <= len(text) for token in tokens)
     assert all(one.start <= other.start and one.end <= other.end for one, other in pairwise(tokens))
-
-
-@given(st.text(st.sampled_from("as dA1.,/'-@:_`w\t\x1c") | st.characters(max_codepoint=127), max_size=30))
-def test_the_quick_way_for_ascii_finds_the_same_tokens(text):
-    assert Tokenizer()(f"{text}\né")[:-1] == Tokenizer()(text)
 
 
 def test_a_word_may_have_signs_that_do_not_compose():
@@ -117,10 +114,23 @@ def test_a_template_matches_a_word_with_combining_marks(word):
     assert f"_{word}_u" in {edge.label for edge, _ in parse.graph.predicates()}
 
 
-def test_cleaning_is_a_directive_of_format_2():
-    grammar = reader.loads(f"%clean tags penn\n{GRAMMAR}")
-    assert writer.dumps(grammar).startswith("%format 2\n")
-    assert reader.loads(writer.dumps(grammar)).settings.tokenizer == Tokenizer(clean=("tags", "penn"))
+def test_a_grammar_carries_its_own_tokens_and_rewrites():
+    directives = '%format 3\n%token "[ld]\'"\n%rewrite "\\b(d)u\\b" "\\1e le"\n%nonbreaking "M\\."\n'
+    grammar = reader.loads(directives + GRAMMAR)
+    tokens = grammar.settings.tokenizer("l'eau du Tobo's")
+    assert [token.text for token in tokens] == ["l'", "eau", "de", "le", "Tobo's"]
+    assert reader.loads(writer.dumps(grammar)) == grammar
+
+
+def test_a_replacement_that_names_no_group_is_refused():
+    with pytest.raises(GrammarError, match="cannot replace"):
+        Tokenizer(rewrite=[("a", r"\2")])
+
+
+def test_an_older_grammar_keeps_the_tokens_that_its_format_implied():
+    grammar = reader.loads(f"%format 2\n%clean tags english\n{GRAMMAR}")
+    assert [token.text for token in grammar.settings.tokenizer("Tobo's didnt")] == ["Tobo", "'s", "didn't"]
+    assert reader.loads(writer.dumps(grammar)) == grammar
 
 
 def test_an_extracted_grammar_cleans_its_text(tmp_path):
