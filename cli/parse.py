@@ -116,7 +116,7 @@ def _report(batches: "Iterable[list[Answer]]", *, bars: bool) -> int:
         progress.stage("Parsing")
         for answers in batches:
             for answer in answers:
-                print(answer.text)
+                print("" if counts else answer.header, answer.text, sep="")
                 for message in filter(None, (answer.note, answer.problem)):
                     sys.stdout.flush()
                     progress.note(message)

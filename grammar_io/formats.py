@@ -16,7 +16,7 @@ class Syntax:
     """Enough of a notation to tell where one graph ends. All but `brackets` are regular expressions."""
 
     brackets: str
-    """The pair around a graph."""
+    """The pair around a graph, if there is one."""
     opaque: str
     """Strings and comments, in which brackets do not count."""
     boundary: str
@@ -34,6 +34,7 @@ _NATIVE_EDS = Syntax("{}", rf"\({_STRING}", r"\n(?=[{#])", filler=r"#[^\s{]++")
 _SIMPLE_DMRS = Syntax("{}", _STRING, r"\n(?=dmrs\b)")
 _SIMPLE_MRS = Syntax("[]", _STRING, r"\n(?=\[\s*(?:[\]<\"]|(?:L?TOP|INDEX|RELS):))")
 _PLAIN = Syntax("{}", rf"{_STRING}|`(?:[^`\\\n]|\\.)*+`?|#.*+", r"\n(?=\(|\{[\s}])", filler="#.*+")
+_TABLE = Syntax("", "(?!)", r"\n(?=[ \t]*\n)", filler="#SDP.*+")
 
 
 @attrs.frozen
@@ -53,6 +54,8 @@ class FormatSpec:
     """Whether a line that begins with `#` may stand before a record."""
     pair: str = "{graph}"
     """How a graph is written with its sentence. By default, the codec writes the sentence if it can."""
+    header: str = ""
+    """What a file begins with, before its first record."""
     holds_mrs: bool = False
     """Whether it is read as any kind of graph that is asked for."""
     shows_derivation: bool = False
@@ -82,6 +85,10 @@ FORMATS = {
         FormatSpec("dmrs-penman", "delphin_penman:DMRS", "dmrs", _DMRS_PENMAN, PENMAN, comments=True, pair=_SNT),
         FormatSpec("penman", "penman", "amr", _AMR, PENMAN, comments=True),
         FormatSpec("eds-penman", "delphin_penman:EDS", "eds", _PENMAN, PENMAN, comments=True, pair=_SNT),
+        FormatSpec(
+            "sdp", "sdp", None, rf"#SDP\b|{_COMMENTS}1(?:\t.*?){{3}}\t[-+]\t[-+]\t", _TABLE, header="#SDP 2015\n"
+        ),
+        FormatSpec("conllu", "conllu", None, rf"{_COMMENTS}[01][-.\d]*\t", _TABLE, comments=True),
         FormatSpec("eds", "eds", "eds", _EDS, _NATIVE_EDS, pair=_LINE_BEFORE),
         FormatSpec("plain", "plain", None, rf"{_COMMENTS}(?:[({{]|\Z)", _PLAIN, comments=True, pair=_TAB_BEFORE),
         FormatSpec("bolinas", "bolinas_graph", comments=True),
@@ -95,7 +102,15 @@ FORMATS = {
 }
 """A file is taken to be in the first format whose sign it has."""
 
-DEFAULT_FORMATS: dict[str | None, str] = {"eds": "eds", "dmrs": "simpledmrs", "amr": "penman", None: "plain"}
+DEFAULT_FORMATS: dict[str | None, str] = {
+    "eds": "eds",
+    "dmrs": "simpledmrs",
+    "amr": "penman",
+    "sdp": "sdp",
+    "ud": "conllu",
+    "mrp": "mrp",
+    None: "plain",
+}
 """By the grammar's `%graph`."""
 
 READABLE = tuple(sorted(name for name, spec in FORMATS.items() if spec.sign))

@@ -91,7 +91,7 @@ class Parse:
     def format(self, name: Format | None = None) -> str:
         """Return the text that `hrg parse --format NAME` gives."""
         name = name or DEFAULT_FORMATS[self.kind]
-        return graphs.dumps(as_record(self, name), name)
+        return format_spec(name).header + graphs.dumps(as_record(self, name), name)
 
     def _repr_svg_(self) -> str | None:
         """Jupyter shows the arcs over the sentence, or a graph that has no such picture, or else the plain `repr`."""

@@ -9,21 +9,13 @@ import attrs
 from grammar_io.delphin.dependencies import Dependencies, NamedLink, NamedNode, writable_nodes
 from grammar_io.graphs import mrp_amr
 from grammar_io.graphs.json_lines import dump_value, json_line, json_record, json_values, required
-from grammar_io.graphs.records import GraphRecord, Verbatim
+from grammar_io.graphs.records import GraphRecord, Verbatim, identifier
 from hrg.errors import FormatError
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph, Hypergraph, Properties
 
 _NO_ANCHOR = {"anchors": [{"from": 0, "to": 0}], "aligned": False}
 """`mtool` wants an anchor on every node of an EDS."""
-
-
-def _identifier(record: GraphRecord) -> str:
-    """Each sentence of a line, and each of its analyses, needs an id of its own."""
-    name = record.id or str(record.line or record.number or 1)
-    if part := record.part or record.notes.get("span"):
-        name += f"@{part[0]}"
-    return name if record.rank == 1 else f"{name}#{record.rank}"
 
 
 def encode(record: GraphRecord) -> str:
@@ -39,7 +31,7 @@ def encode(record: GraphRecord) -> str:
         return dump_value({**record.verbatim.value, "time": record.verbatim.value.get("time", today)})
     start, end = record.part or (0, None)
     fields = {
-        "id": _identifier(record),
+        "id": identifier(record),
         "flavor": 1,
         "framework": "dmrs" if record.is_dmrs else "eds",
         "version": 1.0,

@@ -78,3 +78,11 @@ def header_fields(record: GraphRecord) -> dict[str, str]:
     """Return the `# ::key value` fields to write above a graph."""
     sentence = record.text and record.text[slice(*record.part or (None,))]
     return {key: value for key, value in (("id", record.id), ("snt", sentence)) if value} | dict(record.metadata)
+
+
+def identifier(record: GraphRecord) -> str:
+    """Return an id that differs for each sentence of a line, and for each of its analyses."""
+    name = record.id or str(record.line or record.number or 1)
+    if part := record.part or record.notes.get("span"):
+        name += f"@{part[0]}"
+    return name if record.rank == 1 else f"{name}#{record.rank}"

@@ -23,8 +23,8 @@ class Piece(NamedTuple):
 
 def split(chunks: Iterable[str], syntax: Syntax, source: str) -> Iterator[Piece]:
     """Yield a piece where the outermost bracket closes. One that never closes ends where the next graph begins."""
-    opening, closing = syntax.brackets[0], syntax.brackets[1]
-    tokens = re.compile(f"{syntax.opaque}|[{re.escape(syntax.brackets)}]|{syntax.boundary}|{syntax.empty}")
+    opening, closing = syntax.brackets[:1], syntax.brackets[1:]
+    tokens = re.compile("|".join([syntax.opaque, *map(re.escape, syntax.brackets), syntax.boundary, syntax.empty]))
     filler, empty = re.compile(rf"(?:[\s\ufeff]++|{syntax.filler})*+"), re.compile(syntax.empty)
     held, line, scanned, depth = "", 1, 0, 0
     for chunk in chain(chunks, [None]):

@@ -3,16 +3,25 @@
 from typing import Final, Literal
 
 from hrg.frameworks.amr import AMR
+from hrg.frameworks.banks import ANCHORED, SDP, UD
 from hrg.frameworks.base import Framework, GraphView
 from hrg.frameworks.delphin import DMRS, EDS, EDS_VIEW, PLAIN
 
 __all__ = ["DEFAULT_KIND", "DMRS", "EDS", "FRAMEWORKS", "PLAIN", "VIEWS", "Framework", "GraphKind", "gives"]
 
-GraphKind = Literal["eds", "dmrs", "amr"]
+GraphKind = Literal["eds", "dmrs", "amr", "sdp", "ud", "mrp"]
 DEFAULT_KIND: Final = "eds"
 """What is made or read where nothing names a kind."""
 
-FRAMEWORKS: dict[GraphKind | None, Framework] = {"eds": EDS, "dmrs": DMRS, "amr": AMR, None: PLAIN}
+FRAMEWORKS: dict[GraphKind | None, Framework] = {
+    "eds": EDS,
+    "dmrs": DMRS,
+    "amr": AMR,
+    "sdp": SDP,
+    "ud": UD,
+    "mrp": ANCHORED,
+    None: PLAIN,
+}
 """By a grammar's `%graph`."""
 VIEWS: dict[tuple[GraphKind | None, GraphKind | None], GraphView] = {("dmrs", "eds"): EDS_VIEW}
 """By the kind that a grammar builds, and the kind that it is read as."""

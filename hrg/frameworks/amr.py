@@ -3,8 +3,10 @@
 import re
 from typing import NamedTuple
 
+import attrs
+
 from hrg.errors import FormatError
-from hrg.frameworks.base import Framework
+from hrg.frameworks.banks import ANCHORED
 from hrg.hypergraph import Edge, Hypergraph
 
 _NOT_INVERSE = frozenset({"consist-of", "prep-on-behalf-of", "prep-out-of"})
@@ -50,4 +52,4 @@ def nodes(graph: Hypergraph) -> dict[int, Node]:
     return found
 
 
-AMR = Framework(unknown_word=Edge("{lower}", (0,)), is_dependency=False, normal_edge=normal_edge)
+AMR = attrs.evolve(ANCHORED, is_dependency=False, has_attributes=True, normal_edge=normal_edge)

@@ -30,6 +30,12 @@ class Framework:
     """Whether each node has one predicate, and each other edge is a role between two nodes."""
     has_roles: bool = True
     """Whether an edge of rank 2 is a role, which needs a predicate at both ends."""
+    has_attributes: bool = False
+    """Whether an edge of rank 1 that has a constant is an attribute of its node, and not its predicate."""
+    is_bilexical: bool = False
+    """Whether its nodes are the words of a sentence that is already split into words."""
+    is_learned: bool = False
+    """Whether extraction must learn how predicates are spelled and which roles repeat, as no grammar lays that down."""
     normal_edge: Callable[[Edge], Edge] | None = None
     """Gives an edge that may be written in several ways its one form."""
     repeatable: frozenset[str] = frozenset()
@@ -47,6 +53,10 @@ class Framework:
     is_quantifier: Callable[[str], bool] = _never
     is_conjunction: Callable[[str], bool] = _never
     """Whether a predicate takes its sort from its arguments, so that its rules cannot tell whether it is bound."""
+
+    def is_predicate(self, edge: Edge) -> bool:
+        """Whether an edge names its node."""
+        return len(edge.nodes) == 1 and not (self.has_attributes and edge.constant is not None)
 
     def role_name(self, label: str) -> str | None:
         """Return what a node may have only one edge of: the role without its scope label. `None` if it may repeat."""

@@ -63,7 +63,8 @@ class ParseWorker:
                 answers += map(self._listed, batch, self._parser.batches.nbest(sentences, n, self._budget))
             else:
                 answers += map(self._answer, batch, self._parser.batches.parse(sentences))
-        return answers
+        header = format_spec(self._format).header
+        return [answer._replace(header=header) for answer in answers] if header else answers
 
     def _inputs(self, line: Line) -> Iterator[_Input]:
         where, text = f"{line.source}:{line.number}", line.text

@@ -41,3 +41,5 @@ class Answer(NamedTuple):
     fallback: bool = False
     provider: str | None = None
     sections: "Sequence[Section]" = ()
+    header: str = ""
+    """What its format puts before the first record of a file."""

@@ -41,6 +41,7 @@ def converted(path: Path, source: InputFormat, target: Format | None, encoding: 
     results = pairs.unless_all_bad(_written(records, name, source, target))
     if (first := next(results, None)) is None:
         raise FormatError(f"{name} has no rules or graphs")
+    yield format_spec(target).header if target else ""
     yield first
     yield from results
 

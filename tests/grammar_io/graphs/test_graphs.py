@@ -21,7 +21,7 @@ from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from tests import toy
 from tests.strategies import hypergraphs
 
-FORMATS = [name for name in get_args(GraphFormat) if kind_for(name) != "amr"]
+FORMATS = [name for name in get_args(GraphFormat) if name not in ("penman", "sdp", "conllu")]
 TEXT = 'He said "a\\b@c" <2> \u2028 🦦'
 
 

@@ -20,6 +20,7 @@ from hrg.errors import FormatError
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from tests import toy
 
+BRACKETED = [name for name in READABLE if name not in ("sdp", "conllu")]
 DELPHIN = ["eds", "eds-json", "eds-penman", "simpledmrs", "dmrs-json", "dmrs-penman"]
 ODD = ["agent", "made of", "a b,}", "a_rel", "part-of", "x1", "e1", "%20", "a%", "--", "#a", "|", "lnk", "instance"]
 ODD += ["cvarsort", "polarity", "Café", '"', "\\", "a~1", "(a)", "{a}", "24/7", "a\tb", "a\nb", "\u2028", "_", "null"]
@@ -105,7 +106,7 @@ def sample_text(name):
     return graphs.dumps(GraphRecord(toy_graphs(kind_for(name) or "eds", 1)[0], "Some words."), name)
 
 
-@pytest.mark.parametrize("name", READABLE)
+@pytest.mark.parametrize("name", BRACKETED)
 def test_a_bad_graph_spoils_no_other_and_has_its_line(name):
     good = sample_text(name)
     for bad in (good[: len(good) * 3 // 5].rstrip(" ,[\n"), "some words"):
@@ -115,7 +116,7 @@ def test_a_bad_graph_spoils_no_other_and_has_its_line(name):
         assert 0 <= found[1].line - good.count("\n") - 2 <= bad.count("\n") + 1
 
 
-@pytest.mark.parametrize("name", READABLE)
+@pytest.mark.parametrize("name", BRACKETED)
 def test_graphs_come_before_their_file_ends(name):
     endless = repeat(sample_text(name) + "\n")
     assert all(record.graph for record in islice(graphs.stream(endless), 3))
