@@ -88,6 +88,15 @@ class Hypergraph:
         return Hypergraph(self.size + len(internal), edges, self.external)
 
 
+class IndividualConstraint(NamedTuple):
+    """An element of an MRS's ICONS, such as the *topic* that a passive gives its subject."""
+
+    left: int
+    relation: str
+    right: int
+    """Like `left`, a node; -1 for a variable that no predicate introduces."""
+
+
 @attrs.frozen
 class AlignedGraph:
     """A hypergraph whose edges point into a text. Its first external node is the top."""
@@ -97,6 +106,8 @@ class AlignedGraph:
     """Character offsets for each edge; `None` for roles and unaligned predicates."""
     index: int | None = None
     """The main event or instance, in frameworks that point to one besides the top."""
+    icons: tuple[IndividualConstraint, ...] | None = attrs.field(default=None, eq=False, repr=False)
+    """The ICONS of the MRS that the graph was made from, or `None` if it came from no MRS."""
 
     @property
     def top(self) -> int | None:

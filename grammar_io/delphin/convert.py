@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import attrs
 from delphin import dmrs, eds
 from delphin.lnk import Lnk
 
@@ -18,14 +19,17 @@ from grammar_io.delphin.dependencies import (
 )
 from hrg.errors import UsageError
 from hrg.frameworks import GraphKind
-from hrg.hypergraph import AlignedGraph, Span
+from hrg.hypergraph import AlignedGraph, IndividualConstraint, Span
 
 
 def from_mrs(source: Any, kind: GraphKind) -> AlignedGraph:
     """Convert a PyDelphin MRS."""
     if kind == "amr":
         raise UsageError("an MRS gives EDS and DMRS, but no AMR")
-    return from_eds(eds.from_mrs(source)) if kind == "eds" else from_dmrs(dmrs.from_mrs(source))
+    graph = from_eds(eds.from_mrs(source)) if kind == "eds" else from_dmrs(dmrs.from_mrs(source))
+    nodes = {each.iv: node for node, each in enumerate(source.rels) if not each.is_quantifier()}
+    icons = (IndividualConstraint(nodes[a], name, nodes.get(b, -1)) for a, name, b in source.icons if a in nodes)
+    return attrs.evolve(graph, icons=tuple(icons))
 
 
 def from_eds(source: Any) -> AlignedGraph:
