@@ -33,7 +33,7 @@ class Synopsis(NamedTuple):
         return frozenset(argument.role for argument in self.arguments)
 
 
-@attrs.frozen(slots=False, repr=False)
+@attrs.frozen(slots=False, repr=False, cache_hash=True)
 class SemI:
     """Predicates with their synopses. Make one with `SemI.of`.
 

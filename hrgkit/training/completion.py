@@ -15,7 +15,7 @@ from hrgkit.progress import Progress
 from hrgkit.runtime.batching import batched
 from hrgkit.runtime.parallel import Workers, ordered_map
 from scorers.completion.context import phrases
-from scorers.completion.learning import Example, learn
+from scorers.completion.learning import GoldMrs, learn
 from scorers.completion.table import KIND, Completion
 
 _CHUNK = 400
@@ -23,7 +23,7 @@ _CHUNK = 400
 
 def learn_completion(treebanks: Treebanks, recipe: Recipe, workers: Workers, progress: Progress) -> Completion | None:
     """Return the table for a DMRS grammar that was extracted by `recipe`, or `None` if the treebanks hold no MRS."""
-    examples: list[Example] = []
+    examples: list[GoldMrs] = []
     progress.stage("Reading whole MRSs")
     for part in ordered_map(partial(_worker, recipe), batched(read_treebanks(treebanks, KIND), _CHUNK), workers):
         examples += part
@@ -34,11 +34,11 @@ def learn_completion(treebanks: Treebanks, recipe: Recipe, workers: Workers, pro
     return learn(examples, partial(progress.advance, 1))
 
 
-def _worker(recipe: Recipe) -> Callable[[Sequence[Record]], list[Example]]:
+def _worker(recipe: Recipe) -> Callable[[Sequence[Record]], list[GoldMrs]]:
     return partial(gold_examples, recipe)
 
 
-def gold_examples(recipe: Recipe, records: Sequence[Record]) -> list[Example]:
+def gold_examples(recipe: Recipe, records: Sequence[Record]) -> list[GoldMrs]:
     """Describe the records that have an MRS. Extraction has already named those that cannot be used."""
     examples = []
     for record in records:
@@ -47,5 +47,5 @@ def gold_examples(recipe: Recipe, records: Sequence[Record]) -> list[Example]:
             if (structure := gold_mrs(record)) is not None:
                 tokens, derivation = derive.extract(item, recipe, CONVENTIONS)
                 tree, additions = phrases(derivation, tokens), additions_of(structure, item.graph)
-                examples.append(Example(item.text, item.graph, tree, additions))
+                examples.append(GoldMrs(item.text, item.graph, tree, additions))
     return examples

@@ -1,5 +1,5 @@
-"""What a DMRS leaves out of its MRS, as a table that is learned from a treebank.
+"""Predicting what an MRS has beyond its DMRS: unexpressed arguments, shared variables and ICONS.
 
-`context` describes a parse by names, `frames` gives predicates their unexpressed arguments, `relations` finds
-individual constraints and shared variables, `table` holds both and their file, and `learning` fills them.
+`context` gives the features of a parse, `frames` predicts unexpressed arguments, and `relations` individual constraints
+and shared variables. `table` holds both models and their file, and `learning` trains them on a treebank.
 """

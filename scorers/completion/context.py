@@ -1,13 +1,14 @@
-"""One analysis, described by names that outlive a grammar: predicates, roles, labels and words."""
+"""The features of one analysis. They are strings, so a table still fits when its grammar is extracted again."""
 
+import operator
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from hrg.derivation import Derivation
 from hrg.extraction.trees import Tree
 from hrg.frameworks.naming import UNDERSCORED
-from hrg.frameworks.scopes import MODIFIER, Scopes
+from hrg.frameworks.scopes import LABEL_ARGUMENT, MODIFIER, QEQ, Scopes
 from hrg.hypergraph import AlignedGraph, Span
 from hrg.text.tokens import Token
 from hrg.traversal import pop_last, postorder
@@ -15,17 +16,12 @@ from hrg.traversal import pop_last, postorder
 _OUT, _IN = ">", "<"
 
 
-class Step(NamedTuple):
-    """A link, followed from either end."""
-
-    name: str
-    """`>ARG1` to the argument, or `<ARG1` back from it."""
-    post: str
-    node: int
+LinkStep = tuple[str, str, int]
+"""A link from either end: `>ARG1` to the argument or `<ARG1` back from it, its scope label, and the node reached."""
 
 
 def phrases(derivation: Derivation, tokens: Sequence[Token]) -> Tree:
-    """Return a derivation's labels over characters."""
+    """Return a derivation as a tree of phrases, each with its label and character offsets."""
     stack: list[Tree] = []
     for step in postorder(derivation):
         children = pop_last(stack, len(step.children))
@@ -33,11 +29,25 @@ def phrases(derivation: Derivation, tokens: Sequence[Token]) -> Tree:
     return stack[0]
 
 
-@cache
-def word_class(predicate_class: str) -> str:
-    """Return `_v` for `_*_v_1`. An abstract predicate and the tag of an unknown word stand for themselves."""
-    parts = UNDERSCORED.split(predicate_class)
-    return predicate_class if parts is None or parts.is_unknown else f"_{parts.part_of_speech}"
+@lru_cache(maxsize=1 << 14)
+def word_class(predicate: str) -> str:
+    """Return `_v` for `_walk_v_1`. An abstract predicate and the tag of an unknown word stand for themselves."""
+    parts = UNDERSCORED.split(narrow := UNDERSCORED.word_class(predicate))
+    return narrow if parts is None or parts.is_unknown else f"_{parts.part_of_speech}"
+
+
+class Meeting(NamedTuple):
+    """Where the phrases around two predicates come together."""
+
+    side: str
+    """Where the second predicate stands, as seen from the first: `left`, `right` or `over`."""
+    depth: int
+    """How far below the root the lowest phrase around both is."""
+    label: str
+    """That phrase's label."""
+    near: Tree
+    far: Tree
+    """Its daughters that hold the first and the second predicate, if any do."""
 
 
 class Context:
@@ -47,35 +57,38 @@ class Context:
         self.graph, self.text, self._tree, self.scopes = graph, text, tree, Scopes(graph)
         self.spans: dict[int, Span] = {edge.nodes[0]: span or (0, 0) for edge, span in graph.predicates()}
         self.names = {node: edge.label for node, edge in self.scopes.predicates.items()}
-        self.classes = {node: word_class(UNDERSCORED.word_class(name)) for node, name in self.names.items()}
-        self.steps: dict[int, list[Step]] = {node: [] for node in self.names}
-        for source, target, link in self.scopes.links:
-            self.steps[source].append(Step(_OUT + link.role, link.post, target))
-            self.steps[target].append(Step(_IN + link.role, link.post, source))
+        self.classes = {node: word_class(name) for node, name in self.names.items()}
+        self.steps: dict[int, list[LinkStep]] = {node: [] for node in self.names}
+        for source, target, (role, post, _) in self.scopes.links:
+            self.steps[source].append((_OUT + role, post, target))
+            self.steps[target].append((_IN + role, post, source))
+        self._filled = set(self.spans.values())
         self._chains: dict[int, list[Tree]] = {}
-        self._descriptions: dict[int, list[str]] = {}
+        self._meetings: dict[tuple[int, int], Meeting] = {}
 
-    def chain(self, node: int) -> list[Tree]:
+    def _chain(self, node: int) -> list[Tree]:
         """Return the phrases around a predicate, from the whole sentence down."""
-        if node not in self._chains:
-            start, end = self.spans[node]
-            chain = self._chains[node] = [self._tree]
-            while inner := [child for child in chain[-1].children if child.start <= start and end <= child.end]:
-                chain.append(inner[0])
-        return self._chains[node]
+        if node in self._chains:
+            return self._chains[node]
+        start, end = self.spans[node]
+        chain = self._chains[node] = [self._tree]
+        for phrase in chain:
+            for child in phrase.children:
+                if child.start <= start and end <= child.end:
+                    chain.append(child)
+                    break
+        return chain
+
+    def roles(self, node: int) -> str:
+        """Return the roles that a predicate expresses, as one string."""
+        return " ".join(sorted([name for name, _, _ in self.steps[node] if name[0] == _OUT]))
 
     def describe(self, node: int) -> list[str]:
         """Return the features of one predicate: what it is, its phrases and words, and where its arguments stand."""
-        if node not in self._descriptions:
-            self._descriptions[node] = self._describe(node)
-        return self._descriptions[node]
-
-    def _describe(self, node: int) -> list[str]:
-        kind, chain, (start, end) = self.classes[node], self.chain(node), self.spans[node]
+        kind, chain, (start, end), roles = self.classes[node], self._chain(node), self.spans[node], self.roles(node)
         labels = [phrase.label for phrase in chain[:-4:-1]]
         word, before = self.text[start:end].lower(), self.text[max(0, start - 40) : start].lower().split()
-        roles = " ".join(sorted(step.name for step in self.steps[node] if step.name.startswith(_OUT)))
-        values = " ".join(value for _, value in self.scopes.predicates[node].properties)
+        values = " ".join([value for _, value in self.scopes.predicates[node].properties])
         ending = word[-2:] if not chain[-1].children else ""
         features = [
             f"name {self.names[node]}",
@@ -94,44 +107,45 @@ class Context:
         ]
         for name, post, other in self.steps[node]:
             features.append(f"link {name}/{post} {self.classes[other]}")
-            if name.startswith(_OUT) and name != _OUT + MODIFIER:
-                side, meeting, _, far = self._meeting(node, other)
-                features.append(f"argument {name} {side} {meeting.label}")
+            if name[0] == _OUT and name != _OUT + MODIFIER:
+                side, _, label, _, far = self.meeting(node, other)
+                features.append(f"argument {name} {side} {label}")
                 features.append(f"argument {name} {side} {ending} {self._first_word(far)}")
         return features
 
     def relate(self, node: int, other: int) -> list[str]:
         """Return the features of where two predicates stand in the tree."""
-        side, meeting, near, far = self._meeting(node, other)
-        own, others = self.chain(node), self.chain(other)
-        depth = next(place for place, phrase in enumerate(own) if phrase is meeting)
+        side, depth, label, near, far = self.meeting(node, other)
+        own, others = self._chain(node), self._chain(other)
         features = [
-            f"meeting {side} {meeting.label}",
-            f"meeting near {side} {meeting.label} {near.label}",
-            f"meeting far {side} {meeting.label} {far.label}",
-            f"meeting classes {side} {meeting.label} {self.classes[node]} {self.classes[other]}",
-            f"meeting above {meeting.label} {own[depth - 1].label if depth else ''}",
-            f"meeting word {side} {meeting.label} {self._first_word(far)}",
-            f"depths {meeting.label} {min(len(own) - depth, 6)} {min(len(others) - depth, 6)}",
-            *{f"near {meeting.label} {phrase.label}" for phrase in own[depth + 1 :]},
-            *{f"far {meeting.label} {phrase.label}" for phrase in others[depth + 1 :]},
+            f"meeting {side} {label}",
+            f"meeting near {side} {label} {near.label}",
+            f"meeting far {side} {label} {far.label}",
+            f"meeting classes {side} {label} {self.classes[node]} {self.classes[other]}",
+            f"meeting above {label} {own[depth - 1].label if depth else ''}",
+            f"meeting word {side} {label} {self._first_word(far)}",
+            f"depths {label} {min(len(own) - depth, 6)} {min(len(others) - depth, 6)}",
+            *[f"near {label} {phrase.label}" for phrase in own[depth + 1 :]],
+            *[f"far {label} {phrase.label}" for phrase in others[depth + 1 :]],
         ]
         for name, post, neighbour in self.steps[node]:
-            if name.startswith(_IN) and near.start <= self.spans[neighbour][0] < near.end and post in ("H", "HEQ"):
-                features.append(f"outscoped {meeting.label} {self.classes[neighbour]}")
+            if post in (QEQ, LABEL_ARGUMENT) and name[0] == _IN and near.start <= self.spans[neighbour][0] < near.end:
+                features.append(f"outscoped {label} {self.classes[neighbour]}")
         return features
 
-    def _meeting(self, node: int, other: int) -> tuple[str, Tree, Tree, Tree]:
-        """Return the other's side, the lowest phrase around both, and its daughters that hold each, if any do."""
-        own, others = self.chain(node), self.chain(other)
-        shared = sum(one is two for one, two in zip(own, others, strict=False))
+    def meeting(self, node: int, other: int) -> Meeting:
+        """Return the lowest phrase around two predicates."""
+        if (node, other) in self._meetings:
+            return self._meetings[node, other]
+        own, others = self._chain(node), self._chain(other)
+        shared = sum(map(operator.is_, own, others))
         near, far = own[min(shared, len(own) - 1)], others[min(shared, len(others) - 1)]
         side = "left" if far.end <= near.start else "right" if near.end <= far.start else "over"
-        return side, own[shared - 1], near, far
+        found = self._meetings[node, other] = Meeting(side, shared - 1, own[shared - 1].label, near, far)
+        return found
 
     def _first_word(self, phrase: Tree) -> str:
         """Return the word that opens the phrase, if it has no predicate, as *by* in a passive."""
         while phrase.children:
             phrase = phrase.children[0]
-        is_empty = not any(span == phrase.span for span in self.spans.values())
-        return self.text[phrase.start : phrase.end].lower() if is_empty else ""
+        return "" if (phrase.start, phrase.end) in self._filled else self.text[phrase.start : phrase.end].lower()

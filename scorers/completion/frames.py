@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import attrs
@@ -9,67 +10,69 @@ import attrs
 from grammar_io.delphin.additions import ANY_SORT, CONSTANT, Variable
 from hrg.frameworks.delphin import MODIFIED
 from hrg.frameworks.naming import UNDERSCORED
-from hrg.frameworks.scopes import BODY, MODIFIER, SAME_LABEL, Scopes
+from hrg.frameworks.scopes import BODY, MODIFIER, SAME_LABEL, Link, Scopes
 from hrg.frameworks.semi import INTRINSIC, SemI
-from hrg.hypergraph import VARIABLE_TYPE
+from hrg.hypergraph import VARIABLE_TYPE, Properties
 from scorers.completion.context import word_class
 
 Frame = tuple[tuple[str, Variable], ...]
 """Unexpressed arguments, each after its role."""
 
 _NO_ARGUMENTS = frozenset({INTRINSIC, CONSTANT, BODY, MODIFIER})
+_CACHED = 1 << 14
 _LEAD = 2
-"""In a narrow setting, a frame must have so many more uses than the predicate's usual one, to replace it."""
+"""How many more uses a frame needs under a specific key than the predicate's usual frame has, to replace it."""
 
 
-class Use(NamedTuple):
-    """A predicate in a graph."""
+class PredicateUse(NamedTuple):
+    """One occurrence of a predicate, described by what decides its unexpressed arguments."""
 
     predicate: str
     roles: tuple[str, ...]
     """Those that the graph expresses, sorted."""
     details: str
     """Its sort, its links' scope labels, and whether it modifies a scope."""
+    properties: str = ""
     neighbours: str = ""
     """The abstract predicates that modify it, as in *better*, and what it modifies, if it is abstract itself."""
-    properties: str = ""
 
 
-def uses(scopes: Scopes) -> dict[int, Use]:
+def uses(scopes: Scopes) -> dict[int, PredicateUse]:
     """Describe each of a graph's predicates."""
-    links: dict[int, list[tuple[str, str]]] = {node: [] for node in scopes.predicates}
+    links: dict[int, list[Link]] = {node: [] for node in scopes.predicates}
     neighbours: dict[int, set[str]] = defaultdict(set)
     for source, target, link in scopes.links:
         if source in links:
-            links[source].append((link.role, "H" if link.is_scopal else ""))
+            links[source].append(link)
             label = scopes.predicates[source].label
             if link.role == MODIFIED and target in links and not UNDERSCORED.is_surface(label):
                 neighbours[source].add(">" + scopes.predicates[target].label)
                 if link.post == SAME_LABEL:
                     neighbours[target].add("<" + label)
-    found = {}
-    for node, own in links.items():
-        edge = scopes.predicates[node]
-        details = [dict(edge.properties).get(VARIABLE_TYPE, "-"), *sorted({role + mark for role, mark in own})]
-        found[node] = Use(
-            edge.label,
-            tuple(sorted({role for role, _ in own} - _NO_ARGUMENTS)),
-            " ".join(details),
-            " ".join(sorted(neighbours[node])),
-            " ".join(sorted(map("=".join, edge.properties))),
-        )
-    return found
+    return {
+        node: PredicateUse(edge.label, *_signature(edge.properties, *links[node]), " ".join(sorted(neighbours[node])))
+        for node, edge in scopes.predicates.items()
+    }
+
+
+@lru_cache(maxsize=_CACHED)
+def _signature(properties: Properties, *links: Link) -> tuple[tuple[str, ...], str, str]:
+    """Return the `roles`, `details` and `properties` of a `PredicateUse`."""
+    roles = tuple(sorted({link.role for link in links} - _NO_ARGUMENTS))
+    marked = sorted({link.role + "H" * link.is_scopal for link in links})
+    details = " ".join([dict(properties).get(VARIABLE_TYPE, "-"), *marked])
+    return roles, details, " ".join(sorted(map("=".join, properties)))
 
 
 @attrs.frozen
-class Frames:
+class ArgumentFrames:
     """The commonest frame under each key. A key is left out where backing off gives the same frame."""
 
     by_key: Mapping[str, Frame]
     role_sets: Mapping[str, tuple[tuple[str, ...], ...]]
     """For each predicate of the treebank, the sets of roles that it had, commonest first."""
 
-    def frame(self, use: Use, semi: SemI | None = None) -> Frame:
+    def frame(self, use: PredicateUse, semi: SemI | None = None) -> Frame:
         """Return the unexpressed arguments of a use, which never break the SEM-I.
 
         A predicate that the treebank lacks has those of the SEM-I.
@@ -78,13 +81,13 @@ class Frames:
         is_allowed = not (frame and semi) or semi.allows(use.predicate, {*use.roles, *dict(frame)}, declared=True)
         return frame if is_allowed else ()
 
-    def extended(self, other: "Frames") -> "Frames":
+    def extended(self, other: "ArgumentFrames") -> "ArgumentFrames":
         """Return these frames, with the other's for the predicates that these lack."""
         new = {name: sets for name, sets in other.role_sets.items() if name not in self.role_sets}
         own = {key: frame for key, frame in other.by_key.items() if key.partition(" ")[0] in new}
-        return Frames({**own, **self.by_key}, {**new, **self.role_sets})
+        return ArgumentFrames({**own, **self.by_key}, {**new, **self.role_sets})
 
-    def _likeliest(self, use: Use, semi: SemI | None) -> Frame:
+    def _likeliest(self, use: PredicateUse, semi: SemI | None) -> Frame:
         for key in (*_narrow_keys(use), *_own_keys(use)):
             if key in self.by_key:
                 return self.by_key[key]
@@ -101,24 +104,24 @@ class Frames:
         missing = sorted(set(fitting[0]) - set(use.roles))
         return tuple((role, dict(usual).get(role) or self._variable(use, role)) for role in missing)
 
-    def _variable(self, use: Use, role: str) -> Variable:
-        kind = word_class(UNDERSCORED.word_class(use.predicate))
+    def _variable(self, use: PredicateUse, role: str) -> Variable:
+        kind = word_class(use.predicate)
         keys = (_role_key(kind, role), _role_key("", role))
         return next((self.by_key[key][0][1] for key in keys if key in self.by_key), Variable(ANY_SORT))
 
 
-def _narrow_keys(use: Use) -> tuple[str, str]:
+def _narrow_keys(use: PredicateUse) -> tuple[str, str]:
     setting = f"{use.predicate} : {use.details} : {use.neighbours}"
     return f"{setting} : {use.properties}", setting
 
 
-def _own_keys(use: Use) -> tuple[str, str]:
+def _own_keys(use: PredicateUse) -> tuple[str, str]:
     return f"{use.predicate} : {use.details}", f"{use.predicate} {' '.join(use.roles)}"
 
 
-def _class_keys(use: Use) -> tuple[str, ...]:
+def _class_keys(use: PredicateUse) -> tuple[str, ...]:
     narrow = UNDERSCORED.word_class(use.predicate)
-    roles, wide = " ".join(use.roles), word_class(narrow)
+    roles, wide = " ".join(use.roles), word_class(use.predicate)
     return f"* {narrow} : {use.details}", f"* {narrow} {roles}", f"* {wide} : {use.details}", f"* {wide} {roles}"
 
 
@@ -126,9 +129,9 @@ def _role_key(kind: str, role: str) -> str:
     return f"? {kind} {role}"
 
 
-def learn_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
+def learn_frames(seen: Mapping[tuple[PredicateUse, Frame], int]) -> ArgumentFrames:
     """Build the table from how often each use had each frame."""
-    broad: Counter[tuple[Use, Frame]] = Counter()
+    broad: Counter[tuple[PredicateUse, Frame]] = Counter()
     for (use, frame), times in seen.items():
         broad[use._replace(neighbours="", properties=""), frame] += times
     frames = _usual_frames(broad)
@@ -144,8 +147,8 @@ def learn_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
     return frames
 
 
-def _usual_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
-    """A class stands in for rare predicates, so in its counts each predicate has one vote."""
+def _usual_frames(seen: Mapping[tuple[PredicateUse, Frame], int]) -> ArgumentFrames:
+    """Count frames by predicate and by word class. Classes serve rare predicates, so they count types, not tokens."""
     own: list[dict[str, Counter[Frame]]] = [defaultdict(Counter), defaultdict(Counter)]
     by_class: dict[str, Counter[Frame]] = defaultdict(Counter)
     role_sets: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -155,11 +158,13 @@ def _usual_frames(seen: Mapping[tuple[Use, Frame], int]) -> Frames:
         for key in _class_keys(use):
             by_class[key][frame] += 1
         for role, variable in frame:
-            for kind in (word_class(UNDERSCORED.word_class(use.predicate)), ""):
+            for kind in (word_class(use.predicate), ""):
                 by_class[_role_key(kind, role)][((role, variable),)] += 1
         role_sets[use.predicate][tuple(sorted({*use.roles, *dict(frame)}))] += times
     by_key = {key: counts.most_common(1)[0][0] for key, counts in by_class.items()}
-    frames = Frames(by_key, {name: tuple(roles for roles, _ in each.most_common()) for name, each in role_sets.items()})
+    frames = ArgumentFrames(
+        by_key, {name: tuple(roles for roles, _ in each.most_common()) for name, each in role_sets.items()}
+    )
     for level in (1, 0):
         for use, _ in sorted(seen):
             key = _own_keys(use)[level]

@@ -11,8 +11,8 @@ from grammar_io.delphin.additions import LABEL, SAME, Additions, Place
 from hrg.extraction.trees import Tree
 from hrg.hypergraph import AlignedGraph
 from scorers.completion.context import Context
-from scorers.completion.frames import Frame, Use, learn_frames, uses
-from scorers.completion.relations import Pattern, Relations, features, shortest_path
+from scorers.completion.frames import Frame, PredicateUse, learn_frames, uses
+from scorers.completion.relations import FactPattern, Relations, features, shortest_path
 from scorers.completion.table import Completion
 
 _LEAST_USES = 3
@@ -21,7 +21,7 @@ _FIT = 1.0
 """The inverse of the L1 penalty, chosen on development data."""
 
 
-class Example(NamedTuple):
+class GoldMrs(NamedTuple):
     """A gold analysis."""
 
     text: str
@@ -30,10 +30,10 @@ class Example(NamedTuple):
     additions: Additions
 
 
-def learn(examples: Sequence[Example], advance: Callable[[], None] = lambda: None) -> Completion:
+def learn(examples: Sequence[GoldMrs], advance: Callable[[], None] = lambda: None) -> Completion:
     """Return the table that best predicts the examples' additions. `advance` is called twice for each example."""
-    frames: Counter[tuple[Use, Frame]] = Counter()
-    patterns: Counter[Pattern] = Counter()
+    frames: Counter[tuple[PredicateUse, Frame]] = Counter()
+    patterns: Counter[FactPattern] = Counter()
     for example in examples:
         context = Context(example.graph, example.text, example.tree)
         own: dict[int, Frame] = defaultdict(tuple)
@@ -47,19 +47,20 @@ def learn(examples: Sequence[Example], advance: Callable[[], None] = lambda: Non
     for example in examples:
         context, true = Context(example.graph, example.text, example.tree), set(example.additions.facts)
         for candidate in relations.candidates(context, example.additions.unexpressed):
-            families[candidate.pattern.family].add(features(context, candidate), candidate.fact in true)
+            fact, pattern, _ = candidate
+            families[pattern.family].add(features(context, candidate), fact in true)
         advance()
     weights = {family: rows.fit() for family, rows in sorted(families.items())}
     return Completion(learn_frames(frames), Relations(relations.patterns, weights), len(examples))
 
 
-def _patterns(context: Context, additions: Additions) -> Iterator[Pattern]:
+def _patterns(context: Context, additions: Additions) -> Iterator[FactPattern]:
     """Yield a pattern for each constraint. A place that shares a variable needs only its nearest earlier partner."""
-    partners: dict[Place, list[Pattern]] = defaultdict(list)
+    partners: dict[Place, list[FactPattern]] = defaultdict(list)
     for relation, left, right in additions.facts:
         if (path := shortest_path(context, left.node, right.node)) is None:
             continue
-        pattern = Pattern(context.classes[left.node], path, relation, left.role, right.role)
+        pattern = FactPattern(context.classes[left.node], path, relation, left.role, right.role)
         if relation != SAME:
             yield pattern
         elif context.scopes.may_join(left.node, right.node) if left.role == LABEL else right < left:

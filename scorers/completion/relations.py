@@ -4,22 +4,23 @@ A *pattern* is a kind of fact with a path of roles that the treebank showed it o
 model over named features says whether its fact holds.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+import math
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import attrs
 
 from grammar_io.delphin.additions import FREE, LABEL, SAME, Fact, Place
 from hrg.frameworks.semi import INTRINSIC
-from scorers.completion.context import Context, Step
+from scorers.completion.context import Context, LinkStep
 
 LONGEST_PATH = 4
+_RIGHT = "right "
 
 
-class Pattern(NamedTuple):
-    """A way from a predicate of one class to another, and a fact that may hold between their variables."""
+class FactPattern(NamedTuple):
+    """A path of roles from a predicate of one word class, and a fact that may hold between its two ends."""
 
     word_class: str
     path: tuple[str, ...]
@@ -32,13 +33,16 @@ class Pattern(NamedTuple):
         """The facts that share one set of weights."""
         return f"{self.relation} {LABEL}" if self.left_role == LABEL else self.relation
 
+    @property
+    def way(self) -> str:
+        """The path with the roles at its ends, as every feature of the path names it."""
+        return f"{self.left_role} {' '.join(self.path)} {self.right_role}"
 
-class Candidate(NamedTuple):
-    """A pattern where it fits."""
 
-    fact: Fact
-    pattern: Pattern
-    steps: tuple[Step, ...]
+PlainFact = tuple[str, tuple[int, str], tuple[int, str]]
+"""Equal to a `Fact`, and much faster to make."""
+CandidateFact = tuple[PlainFact, FactPattern, tuple[LinkStep, ...]]
+"""A fact that a pattern proposes, with the links along which the pattern matched."""
 
 
 def shortest_path(context: Context, start: int, end: int) -> tuple[str, ...] | None:
@@ -48,83 +52,133 @@ def shortest_path(context: Context, start: int, end: int) -> tuple[str, ...] | N
     for _ in range(LONGEST_PATH):
         if end in paths:
             break
-        reached = sorted(((*paths[node], step.name), step.node) for node in frontier for step in context.steps[node])
+        reached = sorted(((*paths[node], name), other) for node in frontier for name, _, other in context.steps[node])
         frontier = [node for path, node in reached if paths.setdefault(node, path) is path]
     return paths.get(end)
 
 
-def features(context: Context, candidate: Candidate) -> list[str]:
-    """Return the names that describe a candidate."""
-    (_, left, right), pattern, steps = candidate
-    way = f"{left.role} {' '.join(pattern.path)} {right.role}"
-    classes = " ".join(context.classes[step.node] for step in steps)
-    relation = context.relate(left.node, right.node)
-    own = context.describe(left.node)
+def features(context: Context, candidate: CandidateFact) -> list[str]:
+    """Return a candidate's features: those of its path, of where its two ends meet, and of each end."""
+    _, (left, _), (right, _) = candidate[0]
+    return [
+        *_path_features(context, candidate),
+        *context.relate(left, right),
+        *context.describe(left),
+        *[_RIGHT + name for name in context.describe(right)],
+    ]
+
+
+def _path_features(context: Context, candidate: CandidateFact) -> list[str]:
+    (_, (left, _), (right, _)), pattern, steps = candidate
+    way, meeting = pattern.way, context.meeting(left, right)
     return [
         f"path {way}",
-        f"posts {way} {' '.join(step.post for step in steps)}",
-        f"classes {way} {pattern.word_class} {classes}",
-        f"left name {way} {context.names[left.node]}",
-        *(f"step {way} {place} {context.names[step.node]}" for place, step in enumerate(steps)),
-        *(f"path {way} {feature}" for feature in relation[:1] + own[3:4]),
-        *relation,
-        *own,
-        *(f"right {feature}" for feature in context.describe(right.node)),
+        f"posts {way} {' '.join([post for _, post, _ in steps])}",
+        f"classes {way} {pattern.word_class} {' '.join([context.classes[node] for _, _, node in steps])}",
+        f"left name {way} {context.names[left]}",
+        *[f"step {way} {place} {context.names[node]}" for place, (_, _, node) in enumerate(steps)],
+        f"path {way} meeting {meeting.side} {meeting.label}",
+        f"path {way} roles {pattern.word_class} {context.roles(left)}",
     ]
+
+
+class _PatternTrie(NamedTuple):
+    """The patterns whose path ends here, and by the next step those whose path goes on."""
+
+    patterns: list[FactPattern]
+    longer: "dict[str, _PatternTrie]"
 
 
 @attrs.frozen(slots=False)
 class Relations:
     """The patterns, and for each family of facts the weights of its features."""
 
-    patterns: tuple[Pattern, ...]
+    patterns: tuple[FactPattern, ...]
     weights: Mapping[str, Mapping[str, float]]
 
     @cached_property
-    def _by_path(self) -> dict[tuple[str, ...], list[Pattern]]:
-        """By class and path. Every beginning of a path is a key."""
-        index: dict[tuple[str, ...], list[Pattern]] = defaultdict(list)
+    def _tries(self) -> dict[str, _PatternTrie]:
+        """By word class."""
+        root = _PatternTrie([], {})
         for pattern in self.patterns:
-            for length in range(len(pattern.path)):
-                index.setdefault((pattern.word_class, *pattern.path[:length]), [])
-            index[pattern.word_class, *pattern.path].append(pattern)
-        return dict(index)
+            trie = root
+            for name in (pattern.word_class, *pattern.path):
+                trie = trie.longer.setdefault(name, _PatternTrie([], {}))
+            trie.patterns.append(pattern)
+        return root.longer
 
-    def candidates(self, context: Context, unexpressed: Collection[Place]) -> Iterator[Candidate]:
+    @cached_property
+    def _weights(self) -> "dict[str, _Weights]":
+        return {family: _Weights(own) for family, own in self.weights.items()}
+
+    def candidates(self, context: Context, unexpressed: Collection[Place]) -> Iterator[CandidateFact]:
         """Yield each fact that a pattern proposes, once, with its shortest path."""
         for node, kind in context.classes.items():
-            seen: set[Fact] = set()
-            ways: list[tuple[tuple[str, ...], tuple[Step, ...]]] = [((kind,), ())] if (kind,) in self._by_path else []
-            for key, steps in ways:
-                end = steps[-1].node if steps else node
-                for pattern in self._by_path[key]:
-                    fact = Fact(pattern.relation, Place(node, pattern.left_role), Place(end, pattern.right_role))
+            if kind not in self._tries:
+                continue
+            seen: set[PlainFact] = set()
+            ways: list[tuple[_PatternTrie, tuple[int, ...], tuple[LinkStep, ...]]] = [(self._tries[kind], (node,), ())]
+            for (patterns, longer), visited, steps in ways:
+                for pattern in patterns:
+                    fact = pattern.relation, (node, pattern.left_role), (visited[-1], pattern.right_role)
                     if fact not in seen and _is_possible(context, unexpressed, fact):
                         seen.add(fact)
-                        yield Candidate(fact, pattern, steps)
-                for step in sorted(context.steps[end]):
-                    longer = (*key, step.name)
-                    if longer in self._by_path and step.node != node and all(step.node != s.node for s in steps):
-                        ways.append((longer, (*steps, step)))
+                        yield fact, pattern, steps
+                for step in sorted(context.steps[visited[-1]]) if longer else ():
+                    if step[0] in longer and step[2] not in visited:
+                        ways.append((longer[step[0]], (*visited, step[2]), (*steps, step)))
 
     def facts(self, context: Context, unexpressed: Collection[Place]) -> list[Fact]:
-        """Return the candidates that are more likely true than false."""
-        return [
-            candidate.fact
-            for candidate in self.candidates(context, unexpressed)
-            if _score(self.weights.get(candidate.pattern.family, {}), features(context, candidate)) > 0
-        ]
+        """Return the candidates whose `features` weigh more than 0.
+
+        Few do. So the features of its ends, which many candidates share, are weighed first, and the others only while
+        an upper bound on them could still raise the total above 0.
+        """
+        describe = cache(context.describe)
+        as_left = cache(lambda family, node: self._weights[family].total(["", *describe(node)]))
+        as_right = cache(lambda family, node: self._weights[family].right.total(describe(node)))
+        found = []
+        for candidate in self.candidates(context, unexpressed):
+            (relation, (left, left_role), (right, right_role)), pattern, _ = candidate
+            if (weights := self._weights.get(family := pattern.family)) is None:
+                continue
+            score, path_bound = as_left(family, left) + as_right(family, right), weights.bound(pattern)
+            if score + path_bound + weights.bound(context.meeting(left, right).label) > 0:
+                score += weights.total(context.relate(left, right))
+                if score + path_bound > 0 and score + weights.total(_path_features(context, candidate)) > 0:
+                    found.append(Fact(relation, Place(left, left_role), Place(right, right_role)))
+        return found
 
 
-def _score(weights: Mapping[str, float], names: Iterable[str]) -> float:
-    return weights.get("", 0.0) + sum([weights.get(name, 0.0) for name in dict.fromkeys(names)])
+class _Weights:
+    """The weights of one family's features. The empty name has the intercept."""
+
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self._weights = weights
+        self._bounds: dict[FactPattern | str, float] = {}
+
+    @cached_property
+    def right(self) -> "_Weights":
+        """The weights of the right end's features, by the names that `Context.describe` gives them."""
+        return _Weights({name.removeprefix(_RIGHT): w for name, w in self._weights.items() if name.startswith(_RIGHT)})
+
+    def total(self, names: list[str]) -> float:
+        """Count a feature once, however often it is named. `fsum` gives the same total in any order."""
+        return math.fsum(map(self._weights.__getitem__, self._weights.keys() & names))
+
+    def bound(self, key: FactPattern | str) -> float:
+        """Return the most that the features of a pattern's path can add, or those of a meeting at a phrase label."""
+        if key not in self._bounds:
+            part = f" {key if isinstance(key, str) else key.way} "
+            self._bounds[key] = sum([w for name, w in self._weights.items() if w > 0 and part in f"{name} "])
+        return self._bounds[key]
 
 
-def _is_possible(context: Context, unexpressed: Collection[Place], fact: Fact) -> bool:
+def _is_possible(context: Context, unexpressed: Collection[Place], fact: PlainFact) -> bool:
     relation, left, right = fact
-    if left.role == LABEL:
-        return context.scopes.may_join(left.node, right.node)
+    if left[1] == LABEL:
+        return context.scopes.may_join(left[0], right[0])
     if relation == SAME:
         return left != right and left in unexpressed and right in unexpressed
-    is_variable = right.role == INTRINSIC or right.role.startswith(FREE) or right in unexpressed
-    return is_variable and left.node not in context.scopes.binds and right.node not in context.scopes.binds
+    is_variable = right[1] == INTRINSIC or right[1].startswith(FREE) or right in unexpressed
+    return is_variable and left[0] not in context.scopes.binds and right[0] not in context.scopes.binds

@@ -2,6 +2,8 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Final
 
@@ -13,8 +15,8 @@ from hrg.errors import ModelError
 from hrg.frameworks.scopes import Scopes
 from hrg.frameworks.semi import SemI
 from scorers.completion.context import Context
-from scorers.completion.frames import Frames, uses
-from scorers.completion.relations import Pattern, Relations
+from scorers.completion.frames import ArgumentFrames, Frame, PredicateUse, uses
+from scorers.completion.relations import FactPattern, Relations
 
 KIND: Final = "dmrs"
 """The kind of graph that a table completes."""
@@ -24,7 +26,7 @@ KIND: Final = "dmrs"
 class Completion:
     """What a treebank's MRSs say that their DMRSs do not."""
 
-    frames: Frames
+    frames: ArgumentFrames
     relations: Relations
     sentences: int
     """How many it was learned from."""
@@ -36,11 +38,12 @@ class Completion:
 
     def unexpressed(self, scopes: Scopes, semi: SemI | None = None) -> dict[Place, Variable]:
         """Return the arguments that no predicate of a graph stands for."""
-        return {
-            Place(node, role): variable
-            for node, use in uses(scopes).items()
-            for role, variable in self.frames.frame(use, semi)
-        }
+        frame = self._frame
+        return {Place(node, role): each for node, use in uses(scopes).items() for role, each in frame(use, semi)}
+
+    @cached_property
+    def _frame(self) -> Callable[[PredicateUse, SemI | None], Frame]:
+        return lru_cache(maxsize=1 << 14)(self.frames.frame)
 
     def merged(self, other: "Completion") -> "Completion":
         """Return the table that more sentences taught, with the other's frames for the predicates that it lacks."""
@@ -78,6 +81,6 @@ class Completion:
         role_sets: dict[str, tuple[tuple[str, ...], ...]] = {}
         for sets, predicates in fields["role_sets"]:
             role_sets |= dict.fromkeys(predicates, tuple(map(tuple, sets)))
-        patterns = tuple([Pattern(kind, tuple(path), *rest) for kind, path, *rest in fields["patterns"]])
+        patterns = tuple([FactPattern(kind, tuple(path), *rest) for kind, path, *rest in fields["patterns"]])
         weights = {family: {k: float(v) for k, v in own.items()} for family, own in fields["weights"].items()}
-        return cls(Frames(by_key, role_sets), Relations(patterns, weights), int(fields["sentences"]))
+        return cls(ArgumentFrames(by_key, role_sets), Relations(patterns, weights), int(fields["sentences"]))
