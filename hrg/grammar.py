@@ -14,6 +14,7 @@ from hrg.errors import GrammarError, check_choice
 from hrg.frameworks import FRAMEWORKS, Framework, GraphKind
 from hrg.frameworks.semi import SemI
 from hrg.hypergraph import VARIABLE_TYPE, Edge, Hypergraph, Properties
+from hrg.morphology import Morphology
 from hrg.policy import EXTRACTED, HAND_WRITTEN, Policy
 from hrg.spelling import Template as Template
 from hrg.spelling import shared
@@ -233,6 +234,7 @@ class Settings:
     tokenizer: Tokenizer = attrs.field(factory=Tokenizer)
     semi: SemI | None = None
     """The predicates that exist. A template gives no other, but for those of unknown words."""
+    morphology: Morphology = attrs.field(factory=Morphology, repr=False)
 
     @property
     def framework(self) -> Framework:

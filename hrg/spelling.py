@@ -61,7 +61,17 @@ class Template(NamedTuple):
         return form if lemma.endswith(self.replacement) and (self.shape != words.WORD or words.is_word(form)) else None
 
 
-class Inflection(NamedTuple):
+class ListedWord(NamedTuple):
+    """A row of a word list."""
+
+    form: str
+    meaning: str
+    """A stem, or a whole predicate."""
+    inflection: str = ""
+    """Any name. Forms that share it stand in the same frames."""
+
+
+class Marker(NamedTuple):
     """What the spellings of one inflection have in common: `ed`, `d`, `ied` and `ped` all end in `d`."""
 
     prefix: str = ""
@@ -69,12 +79,12 @@ class Inflection(NamedTuple):
     last_letter: str = ""
 
 
-def inflection(change: Template) -> Inflection:
-    """Return the inflection that a change of spelling is taken to mark."""
+def marker(change: Template) -> Marker:
+    """Return the part of a change of spelling that is taken to mark its inflection."""
     if change.shape != forms.FORM:
-        return Inflection(last_letter=change.ending[-1:])
+        return Marker(last_letter=change.ending[-1:])
     prefix, suffix = forms.affixes(change.ending)
-    return Inflection("".join(_RUN.findall(prefix)), change.ending.count("{1}") > 1, suffix[-1:])
+    return Marker("".join(_RUN.findall(prefix)), change.ending.count("{1}") > 1, suffix[-1:])
 
 
 def spelled(lemma: str) -> str:

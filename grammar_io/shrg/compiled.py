@@ -21,6 +21,7 @@ from hrg.frameworks.semi import Argument, SemI, Synopsis
 from hrg.grammar import Grammar, Label, Origin, Recipe, Rule, Settings, Symbol
 from hrg.hypergraph import Edge
 from hrg.memo import memoized
+from hrg.morphology import Inflection, Morphology
 from hrg.text.tokens import Tokenizer
 
 _BLOCK = 16
@@ -159,6 +160,8 @@ def load_tables(path: Path, source: str) -> Tables | None:
         tokenizer = settings["tokenizer"]
         settings["tokenizer"] = Tokenizer(**tokenizer) if "token" in tokenizer else upgraded_tokenizer(tokenizer)
         settings["semi"] = settings["semi"] and _semi(**settings["semi"])
+        inflections = settings.get("morphology", {}).get("inflections", ())
+        settings["morphology"] = Morphology(tuple(Inflection(**each) for each in inflections))
         grammar = _unpacked(arrays, Settings(**settings))
         fields: dict[str, Any] = {name: tuple(header[name]) for name in _STRINGS}
         for name, values in arrays.items():

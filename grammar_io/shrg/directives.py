@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 import attrs
 
-from grammar_io.shrg import predicates
+from grammar_io.shrg import inflections, predicates
 from grammar_io.shrg.quoting import name_text, quote, read_name
 from hrg.frameworks import GraphKind
 from hrg.grammar import Labels, Recipe, Settings, Style, Trees
@@ -111,6 +111,7 @@ DIRECTIVES = {
     "%rewrite": Directive('"PATTERN" "REPLACEMENT"', _read_rewrite, _write_rewrites, repeats=True),
     "%token": _patterns("token"),
     "%nonbreaking": _patterns("nonbreaking"),
+    "%inflection": Directive(inflections.USAGE, inflections.read, inflections.write, repeats=True),
     "%predicates": Directive(predicates.USAGE, predicates.read, predicates.write, repeats=True),
 }
 """In the order of writing."""

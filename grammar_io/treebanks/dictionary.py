@@ -15,6 +15,12 @@ from hrg.frameworks.naming import UNDERSCORED
 
 IRREGULAR_FORMS = "irregs.tab"
 """Where DELPH-IN grammars list them: beside the SEM-I, or one folder up."""
+_INFLECTIONS = {
+    "N_PL": "plural", "V_3S-FIN": "present", "V_PST": "past", "V_PSP": "participle", "V_PAS": "participle",
+    "V_PRP": "gerund",
+}  # fmt: skip
+"""The inflections that the ERG's lexical rules stand for, by the rules' names less `_RULE_VARIANT`."""
+_RULE_VARIANT = re.compile(r"(?:(?<=N_PL|_PAS)-.*)?_OD?LR$")
 _MOST_STEMS = 50
 """A form of more stems is a dummy, which a grammar lists to block their regular forms."""
 _COLUMNS = {
@@ -31,16 +37,22 @@ def read_dictionary(semi: str | PathLike[str] | None, words: str | PathLike[str]
     Raises:
         FormatError: A file is not what it should be.
     """
-    lists = []
+    listed = []
     if semi:
         beside = (folder / IRREGULAR_FORMS for folder in Path(semi).resolve().parents[:2])
-        lists += [path for path in beside if path.is_file()][:1]
+        listed += [
+            _renamed(row) for path in [each for each in beside if each.is_file()][:1] for row in read_words(path)
+        ]
     if words:
-        lists.append(Path(words))
-    rows = dict.fromkeys(row for path in lists for row in read_words(path))
+        listed += read_words(Path(words))
+    rows = dict.fromkeys(listed)
     stems = Counter(form for form, _ in {(row.form, row.meaning) for row in rows if not UNDERSCORED.split(row.meaning)})
     rows = {row: None for row in rows if stems[row.form] <= _MOST_STEMS}
     return Dictionary(semi_files.load(Path(semi)) if semi else None, tuple(rows))
+
+
+def _renamed(row: ListedWord) -> ListedWord:
+    return row._replace(inflection=_INFLECTIONS.get(_RULE_VARIANT.sub("", row.inflection), row.inflection))
 
 
 def read_words(path: Path) -> list[ListedWord]:

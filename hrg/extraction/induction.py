@@ -9,6 +9,7 @@ import regex
 from hrg.derivation import Derivation
 from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import START
+from hrg.extraction.inflections import learn_morphology
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
 from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, script_shares, shape_shares
 from hrg.extraction.unknown_words import fitted_to_tags
@@ -82,9 +83,19 @@ class Tally:
         written = {word.text for rule, _ in lexical for word in rule.symbols if isinstance(word, Word)}
         language = conventions.language(written.__contains__)
         dictionary = attrs.evolve(dictionary, spellings=language.spellings)
+        counts = ((rule, count) for (rule, shape), count in self.uses.items() if shape)
+        morphology = learn_morphology(counts, dictionary.words, FRAMEWORKS[kind])
         templates = _templates(Vocabulary(lexical, variants, FRAMEWORKS[kind]), dictionary)
         tokenizer = self._tokenizer(language.tokenizer(conventions.tokenizer), written)
-        settings = Settings(START, graph=kind, fallback=True, recipe=recipe, tokenizer=tokenizer, semi=dictionary.semi)
+        settings = Settings(
+            START,
+            graph=kind,
+            fallback=True,
+            recipe=recipe,
+            tokenizer=tokenizer,
+            semi=dictionary.semi,
+            morphology=morphology,
+        )
         return Grammar((*counted, *templates), settings)
 
     def _tokenizer(self, full: Tokenizer, written: set[str]) -> Tokenizer:
@@ -128,7 +139,10 @@ def merged(earlier: Grammar, later: Grammar) -> Grammar:
         rules[key] = max(rules.get(key, rule), rule, key=lambda each: each.weight)
     tokenizer = earlier.settings.tokenizer.joined(later.settings.tokenizer)
     semi = _joined(earlier.settings.semi, later.settings.semi)
-    return Grammar(tuple(rules.values()), attrs.evolve(earlier.settings, tokenizer=tokenizer, semi=semi))
+    morphology = later.settings.morphology.with_inflections(earlier.settings.morphology.inflections)
+    return Grammar(
+        tuple(rules.values()), attrs.evolve(earlier.settings, tokenizer=tokenizer, semi=semi, morphology=morphology)
+    )
 
 
 def _joined(earlier: SemI | None, later: SemI | None) -> SemI | None:

@@ -18,7 +18,8 @@ from hrg.extraction.templates import Vocabulary, weighted
 from hrg.frameworks.naming import Naming, SurfacePredicate
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Rule, Template, as_stem, without_properties
-from hrg.spelling import Inflection, change, inflection, spelled
+from hrg.spelling import ListedWord as ListedWord
+from hrg.spelling import Marker, change, marker, spelled
 from hrg.text import forms, words
 
 _LEAST_NEED = 0.01
@@ -37,16 +38,6 @@ _RESPELLED = 0.2
 """The share of a lemma's uses that are taken to have its other spelling."""
 _SHORTEST_BEGINNING = 2
 """The fewest letters before a respelled ending, so that *for* and *nor* ask for no templates."""
-
-
-class ListedWord(NamedTuple):
-    """A row of a word list."""
-
-    form: str
-    meaning: str
-    """A stem, or a whole predicate."""
-    inflection: str = ""
-    """Any name. Forms that share it stand in the same frames."""
 
 
 @attrs.frozen
@@ -92,7 +83,7 @@ class LexiconBuilder:
         for predicate in dict.fromkeys([*self._counts, *listed]):
             self._senses[predicate.lemma].append(predicate)
         self._regular = [entry for entry in frames.entries if self._is_regular(entry.change, entry.category)]
-        marked = [(inflection(entry.change), entry) for entry in self._regular if entry.change]
+        marked = [(marker(entry.change), entry) for entry in self._regular if entry.change]
         self._by_inflection = frames.tally(((entry.category, mark), entry) for mark, entry in marked)
         self._by_sense = frames.tally(((e.predicate.rest, mark), e) for mark, e in marked if e.predicate)
 
@@ -107,7 +98,7 @@ class LexiconBuilder:
         """How much likelier than an unseen predicate this one is to turn up in a new frame."""
         return sqrt(1 + self._counts[predicate])
 
-    def _shares(self, predicate: SurfacePredicate, mark: Inflection) -> Shares:
+    def _shares(self, predicate: SurfacePredicate, mark: Marker) -> Shares:
         of_sense = self._by_sense.get((predicate.rest, mark), {})
         of_category = self._by_inflection.get((predicate.part_of_speech, mark))
         return mixed([(sum(of_sense.values()), of_sense), (_SENSE_DOUBT, of_category)])
@@ -125,7 +116,7 @@ class LexiconBuilder:
                 for found, rate in (*spellings.items(), *self._respelled(predicate, rates)):
                     needs[found, predicate._replace(lemma="{lemma}")] += rate * self._frequency(predicate)
                 if change(spelled(lemma), lemma) not in fitting:
-                    yield from self._one_word(spelled(lemma), predicate, self._shares(predicate, Inflection()))
+                    yield from self._one_word(spelled(lemma), predicate, self._shares(predicate, Marker()))
         for row in self._words:
             listed = change(row.form, as_stem(row.meaning))
             for predicate in self._meanings(row):
@@ -133,7 +124,7 @@ class LexiconBuilder:
                     need = self._frequency(predicate) / len(self._inflections[row.form, predicate.lemma])
                     needs[_Spelling(listed, listed), predicate._replace(lemma="{lemma}")] += need
         for ((symbol, like), sense), need in needs.items():
-            for number, share in likely(self._shares(sense, inflection(like)), _LEAST_NEED / need):
+            for number, share in likely(self._shares(sense, marker(like)), _LEAST_NEED / need):
                 rule = self._frames.rule(number, symbol, sense.label, like)
                 yield weighted(rule, _WEIGHT * share)
         for rule, share in self._prefixed(needs):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hrg.extraction.frames import Entry, Frames, likely, mixed
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.grammar import Rule, Template, without_properties
-from hrg.spelling import inflection
+from hrg.spelling import marker
 from hrg.text import forms
 
 _LEAST_LEMMAS = 2
@@ -32,7 +32,7 @@ class Prefixes:
                 lemmas[entry.category].add(entry.predicate.lemma)
                 if entry.change and (prefix := self._prefix(entry)):
                     taking[entry.category, prefix].add(entry.predicate.lemma)
-                    marked.append(((entry.category, inflection(entry.change).last_letter), entry))
+                    marked.append(((entry.category, marker(entry.change).last_letter), entry))
         self._shares = {key: mixed([(1, tally)]) for key, tally in frames.tally(marked).items()}
         self._rates: dict[str, dict[_Prefix, float]] = defaultdict(dict)
         """By part of speech, the share of its lemmas that were seen with each prefix."""
@@ -42,7 +42,7 @@ class Prefixes:
 
     def _prefix(self, entry: Entry) -> _Prefix | None:
         assert entry.change
-        if not (letters := inflection(entry.change).prefix):
+        if not (letters := marker(entry.change).prefix):
             return None
         [(number, _)] = self._frames.entries[entry].most_common(1)
         labels = [edge.label for edge in self._frames.rule(number, entry.change, entry.meaning).edges]
@@ -55,7 +55,7 @@ class Prefixes:
         Each is expected to have the `least` share of all uses of the sense with that ending.
         """
         pattern = Template(forms.FORM, "{1}" + change.ending, "{1}" + change.replacement)
-        return self._after_prefixes(pattern, inflection(change).last_letter, sense, least)
+        return self._after_prefixes(pattern, marker(change).last_letter, sense, least)
 
     def words(self, form: str, like: str, predicate: SurfacePredicate, least: float) -> Iterator[tuple[Rule, float]]:
         """Do the same for an irregular form, whose regular fellows end in the letter `like`."""
