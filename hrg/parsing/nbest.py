@@ -17,12 +17,12 @@ from hrg.frameworks import Framework
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.cky_forest import string_forest
-from hrg.parsing.joint.decoded import Decoded
-from hrg.parsing.joint.readings import Readings
-from hrg.parsing.joint.trees import TOLERANCE
+from hrg.parsing.decoded import Decoded
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
+from hrg.parsing.readings import Readings
 from hrg.parsing.rivals import LOOKAHEAD, Reading, likeliest_first
 from hrg.parsing.tree import Encoding
+from hrg.parsing.trees import TOLERANCE
 from hrg.text.tokens import Token
 from hrg.traversal import postorder
 

@@ -15,11 +15,11 @@ from hrg.hypergraph import AlignedGraph, Hypergraph
 from hrg.parsing.beam import Beam
 from hrg.parsing.candidates import Candidates
 from hrg.parsing.cky import Cky
+from hrg.parsing.confidence import Calibration
+from hrg.parsing.decoded import Decoded
+from hrg.parsing.decoder import Joint
 from hrg.parsing.decoders import DEFAULT_BEAM, Decoder, Greedy
 from hrg.parsing.fallback import repaired
-from hrg.parsing.joint.confidence import Calibration
-from hrg.parsing.joint.decoded import Decoded
-from hrg.parsing.joint.decoder import Joint
 from hrg.parsing.tree import Encoding, Tree
 from hrg.policy import DecoderName
 from hrg.scoring import (

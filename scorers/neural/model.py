@@ -15,7 +15,7 @@ from hrg.arrays import Ragged
 from hrg.compiled.tables import Tables
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import GraphKind, gives
-from hrg.parsing.joint.confidence import Calibration
+from hrg.parsing.confidence import Calibration
 from scorers.completion.table import Completion
 from scorers.devices import Device, Host
 from scorers.neural.manifest import BAGS, COMPLETION, GRAMMAR, PIECES, TABLES, VOCABULARY, Manifest, member

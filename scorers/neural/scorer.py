@@ -11,7 +11,7 @@ from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import Tables, numbered
 from hrg.hypergraph import VARIABLE_TYPE
 from hrg.memo import memoized
-from hrg.parsing.joint.confidence import Calibration
+from hrg.parsing.confidence import Calibration
 from hrg.scoring import Sentence
 from scorers.lexical_counts import Counts, is_known
 from scorers.neural.absorbed import absorbed

@@ -19,14 +19,14 @@ from hrg.extraction.derive import Item
 from hrg.frameworks import Framework
 from hrg.hypergraph import AlignedGraph
 from hrg.metrics.edm import core_triples, has_spans
-from hrg.parsing.joint import confidence
-from hrg.parsing.joint.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
-from hrg.parsing.joint.decoded import Decoded
-from hrg.parsing.joint.readings import Readings
-from hrg.parsing.joint.search import ARC, ROLES
-from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, PRODUCTION, Trees
+from hrg.parsing import confidence
+from hrg.parsing.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
+from hrg.parsing.decoded import Decoded
 from hrg.parsing.pipeline import Pipeline, refusal
+from hrg.parsing.readings import Readings
+from hrg.parsing.search import ARC, ROLES
 from hrg.parsing.tree import ChartScores, Encoding, chart_scores
+from hrg.parsing.trees import HEAD, LEFT, NOTHING, PRODUCTION, Trees
 from scorers.neural.manifest import JOINT_TUNING, Tuning
 from scorers.neural.model import Model
 from scorers.neural.scorer import Bundle, NeuralScorer

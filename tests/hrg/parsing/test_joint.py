@@ -19,12 +19,12 @@ from hrg.errors import ModelError, NoParseError
 from hrg.forest.packed import Budget
 from hrg.frameworks.semi import Argument, SemI, Synopsis
 from hrg.hypergraph import Edge
-from hrg.parsing.joint import decoder
-from hrg.parsing.joint.decoded import SHARPNESS
-from hrg.parsing.joint.readings import Readings
-from hrg.parsing.joint.subgraphs import state_hash
+from hrg.parsing import decoder
+from hrg.parsing.decoded import SHARPNESS
 from hrg.parsing.nbest import best_analyses, distinct_analyses
 from hrg.parsing.pipeline import Pipeline
+from hrg.parsing.readings import Readings
+from hrg.parsing.subgraphs import state_hash
 from hrg.scoring import FactorScores, PartScores, SyntaxScores
 from hrg.text.tokens import Tokenizer
 from hrg.traversal import postorder

@@ -8,7 +8,7 @@ import pytest
 import hrgkit
 from grammar_io.treebanks import gold_items, read_treebanks
 from hrg.arrays import ints
-from hrg.parsing.joint.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Features
+from hrg.parsing.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Features
 from scorers.neural import kernels, states
 from scorers.neural.features import distances
 from scorers.neural.manifest import Manifest

@@ -11,15 +11,15 @@ from hrg.compiled.tables import FALLBACK
 from hrg.errors import HrgError, ModelError, NoParseError
 from hrg.grammar import fill
 from hrg.memo import memoized
+from hrg.parsing import arcs
 from hrg.parsing.candidates import Candidates
 from hrg.parsing.cky import Cky
-from hrg.parsing.joint import arcs
-from hrg.parsing.joint.constraints import ROLE_SETS, Constraints
-from hrg.parsing.joint.decoded import Decoded, Instance, Shortlist
-from hrg.parsing.joint.search import Problem, search
-from hrg.parsing.joint.subgraphs import OF_CHILDREN, Graphs, Parts
-from hrg.parsing.joint.trees import HEAD, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest, Trees
+from hrg.parsing.decoded import Decoded, Instance, Shortlist
+from hrg.parsing.search import Problem, search
+from hrg.parsing.subgraphs import OF_CHILDREN, Graphs, Parts
 from hrg.parsing.tree import Encoding, checked
+from hrg.parsing.trees import HEAD, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest, Trees
+from hrg.parsing.validity import ROLE_SETS, Constraints
 from hrg.scoring import FactorScores, FactorState, PartQuery, PartScores, PartState, RuleQuery
 from hrg.text.tokens import Token, join
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from hrg.arrays import Doubles, Ints, Longs, Ragged
 from hrg.jit import as_long, inner_kernel, kernel
-from hrg.parsing.joint.subgraphs import COLUMNS, RANK, WAITING, Graphs, Parts, apply, mixed, state_hash
-from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, RIGHT
+from hrg.parsing.subgraphs import COLUMNS, RANK, WAITING, Graphs, Parts, apply, mixed, state_hash
+from hrg.parsing.trees import HEAD, LEFT, NOTHING, RIGHT
 
 ARC, KEY, CLASHES, INVALID = range(3, 7)
 """The columns of a link after `HEAD`, `LEFT` and `RIGHT`, which are hypotheses.

@@ -12,7 +12,7 @@ import numpy as np
 from hrg.arrays import Floats, Ints, Longs, Ragged
 from hrg.compiled.rule_graphs import NO_TARGET
 from hrg.jit import dot_kernel, inner_kernel
-from hrg.parsing.joint.constraints import EXISTS, ROLE_SETS
+from hrg.parsing.validity import EXISTS, ROLE_SETS
 
 RANK, WAITING = 0, 1
 """The columns of a header."""

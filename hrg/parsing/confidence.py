@@ -11,8 +11,8 @@ import numpy as np
 from hrg.arrays import Doubles, Longs
 from hrg.hypergraph import AlignedGraph, Span
 from hrg.jit import inlined, kernel
-from hrg.parsing.joint.decoded import Decoded
-from hrg.parsing.joint.search import ARC, CLASHES, INVALID, ROLES
+from hrg.parsing.decoded import Decoded
+from hrg.parsing.search import ARC, CLASHES, INVALID, ROLES
 from hrg.text.tokens import join
 
 PREDICATE_FEATURES = (

@@ -9,8 +9,8 @@ import numpy as np
 
 from hrg.arrays import Doubles, Longs
 from hrg.jit import kernel
-from hrg.parsing.joint.search import ARC, KEY, SCORE, Search
-from hrg.parsing.joint.trees import HEAD, LEFT, NOTHING, RIGHT
+from hrg.parsing.search import ARC, KEY, SCORE, Search
+from hrg.parsing.trees import HEAD, LEFT, NOTHING, RIGHT
 
 
 class Best(NamedTuple):

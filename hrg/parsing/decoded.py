@@ -11,12 +11,12 @@ from hrg.arrays import Doubles, Ints, Longs, Ragged
 from hrg.derivation import Derivation
 from hrg.forest.packed import Budget, Forest, Use, pack
 from hrg.grammar import Label, Rule
+from hrg.parsing.arcs import Arcs, Question
 from hrg.parsing.candidates import Candidates
-from hrg.parsing.joint.arcs import Arcs, Question
-from hrg.parsing.joint.readings import Best, best_reading
-from hrg.parsing.joint.search import ARC, CLASHES, INVALID, SCORE, Search
-from hrg.parsing.joint.subgraphs import Parts
-from hrg.parsing.joint.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, TreeForest
+from hrg.parsing.readings import Best, best_reading
+from hrg.parsing.search import ARC, CLASHES, INVALID, SCORE, Search
+from hrg.parsing.subgraphs import Parts
+from hrg.parsing.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, TreeForest
 from hrg.text.tokens import Token, join
 
 SHARPNESS = 0.5

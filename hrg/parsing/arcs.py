@@ -10,7 +10,7 @@ from hrg.compiled.lexicon import Leaves
 from hrg.compiled.tables import FALLBACK, INNER
 from hrg.jit import kernel
 from hrg.parsing.candidates import Candidates
-from hrg.parsing.joint.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, SYMBOL, TOLERANCE, TreeForest
+from hrg.parsing.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, SYMBOL, TOLERANCE, TreeForest
 from hrg.scoring import RuleQuery
 
 MADE_UP = -1
