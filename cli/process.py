@@ -14,19 +14,21 @@ from hrgkit.options import MOST_READINGS, ParserOptions
 def process(
     profile: Annotated[Path, typer.Argument(metavar="PROFILE", help="The profile to fill.")],
     source: Annotated[
-        Path | None, typer.Option(metavar="PROFILE", help="Take the inputs from this one; PROFILE may then be new.")
+        Path | None,
+        typer.Option(metavar="PATH", help="Take the inputs from this profile or text file; PROFILE may then be new."),
     ] = None,
     generate: Annotated[bool, typer.Option("--generate", help="Generate from the MRSs of --source.")] = False,
     nbest: Annotated[
         int, typer.Option(metavar="N", min=1, max=MOST_READINGS, help="The most readings or sentences of an item.")
     ] = 1,
-    force: Annotated[bool, typer.Option("--force", help="Erase the treebank decisions in PROFILE.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Erase decisions, or results of the other task.")] = False,
     grammar: Annotated[Path | None, typer.Option(metavar="G.shrg", help="Use this grammar.")] = None,
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="Use this model.")] = None,
     scorer: Annotated[str | None, typer.Option(metavar="NAME", help=shared.SCORER_HELP)] = None,
     add_scorer: shared.AddScorer = None,
     scorer_option: shared.ScorerOption = None,
     device: shared.Device = "auto",
+    encoding: shared.Encoding = DEFAULT_ENCODING,
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
     jobs: shared.Jobs = 1,
     scheduler: shared.Scheduler = None,
@@ -51,6 +53,7 @@ def process(
             generate=generate,
             nbest=nbest,
             force=force,
+            encoding=encoding,
             workers=workers,
             progress=progress,
         )

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hrgkit.evaluation.scorer_contract import check_scorer as check_scorer
     from hrgkit.generator import Generator as Generator
     from hrgkit.integrations.profiles import process as process
+    from hrgkit.integrations.profiles import save_treebank as save_treebank
     from hrgkit.options import ParserOptions as ParserOptions
     from hrgkit.parser import Parser as Parser
     from hrgkit.progress import Progress as Progress
@@ -70,6 +71,7 @@ _HOMES = {
     "process": "hrgkit.integrations.profiles",
     "run_suite": "hrgkit.workbench.suites",
     "save_grammar": "hrgkit.runtime.loading",
+    "save_treebank": "hrgkit.integrations.profiles",
     "score": "hrgkit.evaluation.accuracy",
     "search": "hrgkit.workbench.searching",
     "train": "hrgkit.training.models",

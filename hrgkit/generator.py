@@ -8,7 +8,7 @@ from typing import Any
 
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.derivation import Derivation, interpret
-from hrg.errors import ModelError, NoParseError
+from hrg.errors import FormatError, ModelError, NoParseError
 from hrg.features import as_written
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Budget
@@ -23,18 +23,17 @@ from hrg.hypergraph import AlignedGraph
 from hrg.scoring import GraphScorer, UseState, WordState
 from hrg.traversal import postorder
 from hrgkit.diagnosis import explain_graph
-from hrgkit.options import GeneratorOptions
-from hrgkit.responses import generation_response
+from hrgkit.options import GeneratorOptions, find_source
+from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking, as_graph, check_k
 from hrgkit.runtime.loading import load_generation
 from scorers.choices import GraphScorerChoice
 
 
-class Generator:
+class Generator(Processor):
     """Runs a grammar from the graph side. Make one with `Generator.load`."""
 
     task = "generate"
-    """What it does as a PyDelphin processor."""
 
     def __init__(
         self,
@@ -67,7 +66,9 @@ class Generator:
             ModelError: The model or the scorer cannot be used.
         """
         path, grammar = (None, source) if isinstance(source, Grammar) else (source, None)
-        return cls(*load_generation(GeneratorOptions(path, encoding, scorer, scorer_options), grammar))
+        generator = cls(*load_generation(GeneratorOptions(path, encoding, scorer, scorer_options), grammar))
+        generator.name = "" if grammar else find_source(path).name
+        return generator
 
     def generate(self, graph: object, k: int = 1, *, budget: int = BUDGET) -> Ranking:
         """Return the `k` best different sentences for a graph, each with its best derivation.
@@ -90,9 +91,10 @@ class Generator:
             derivation = sampler.draw(random, Budget(budget))
             yield self._parse(derivation, sum([step.score for step in postorder(derivation)]))
 
-    def process_item(self, datum: str, keys: Mapping[str, Any] | None = None) -> Any:
-        """Return PyDelphin's `Response` to the text of an MRS, for `TestSuite.process`. A failure is its `error`."""
-        return generation_response(lambda: self.generate(datum), datum, keys)
+    def _results(self, datum: str, n: int) -> Ranking:
+        if not datum.strip():
+            raise FormatError("it has no MRS")
+        return self.generate(datum, n)
 
     @property
     def wanted_kind(self) -> GraphKind | None:

@@ -1,11 +1,10 @@
 """From a sentence to its graph. What only some calls need is imported by them, so that a plain parse starts sooner."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
@@ -20,6 +19,7 @@ from hrg.policy import DecoderName
 from hrg.views import view_grammar
 from hrgkit.batches import BatchParser
 from hrgkit.options import ParserOptions, find_source
+from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.loading import load_pipeline
@@ -37,11 +37,10 @@ class _Origin(NamedTuple):
     grammar: Grammar | None
 
 
-class Parser:
+class Parser(Processor):
     """A grammar with its scorers and decoder. Make one with `Parser.load`."""
 
     task = "parse"
-    """What it does as a PyDelphin processor."""
 
     def __init__(
         self,
@@ -107,6 +106,7 @@ class Parser:
         parser = cls(*load_pipeline(options, None if grammar is None else compile_grammar(grammar), say))
         options = attrs.evolve(options, source=options.source and options.source.absolute())
         parser._origin = _Origin(os.urandom(16), options, grammar)
+        parser.name = "" if grammar else options.name
         return parser
 
     def __reduce__(self) -> tuple[Callable[..., "Parser"], tuple[object, ...]]:
@@ -158,13 +158,8 @@ class Parser:
             raise found
         return found
 
-    def process_item(self, datum: str, keys: Mapping[str, Any] | None = None) -> Any:
-        """Return PyDelphin's `Response` to a sentence, for `TestSuite.process`. A failure is its `error`."""
-        from hrgkit.responses import parse_response
-
-        began = time.monotonic()
-        [found] = self.batches.nbest([self.batches.tokenize(datum or "")], 1)
-        return parse_response(found, datum, keys, time.monotonic() - began)
+    def _results(self, datum: str, n: int) -> list[Parse]:
+        return self.nbest(datum, n)
 
 
 _in_worker: "dict[bytes, Parser]" = {}

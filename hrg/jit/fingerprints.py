@@ -11,7 +11,7 @@ from inspect import unwrap
 from types import CodeType, FunctionType, ModuleType
 
 import numpy as np
-from numba.core import types
+from numba.core.types.containers import BaseTuple
 
 _LIBRARIES = ("llvmlite", "numba", "numpy")
 """Known by their versions, so their code is not looked into."""
@@ -36,7 +36,7 @@ def _describe(value: object, seen: set[object]) -> Iterator[str]:
         yield f"{value.dtype} {value.shape} {value.flags.fnc} {hashlib.sha256(value.tobytes()).hexdigest()}"
     elif isinstance(value, CodeType):
         yield from _describe((value.co_code, value.co_names, value.co_varnames, value.co_consts), seen)
-    elif isinstance(value, types.BaseTuple):
+    elif isinstance(value, BaseTuple):
         yield from _describe((getattr(value, "instance_class", tuple), list(value)), seen)
     elif isinstance(value, ModuleType):
         yield value.__name__

@@ -1,22 +1,28 @@
-"""Filling a profile with parses or generated sentences, as `delphin process` does with ACE."""
+"""Making [incr tsdb()] profiles: filled as `delphin process` fills them with ACE, or as a treebank of chosen parses."""
 
 import time
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from grammar_io.delphin import profiles
+from grammar_io.delphin import filling, profiles, responses
 from grammar_io.delphin.profiles import Input
-from hrg.errors import UsageError
+from grammar_io.files import DEFAULT_ENCODING, STANDARD_INPUT
+from grammar_io.lines import LONGEST_LINE, read_lines
+from hrg.errors import HrgError, LimitError, UsageError
 from hrgkit.options import MOST_READINGS, GeneratorOptions, ParserOptions
 from hrgkit.progress import SILENT, Progress
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers, ordered_map
 from hrgkit.runtime.shared_gpu import shared_gpu
+
+if TYPE_CHECKING:
+    from hrgkit.results import Parse
 
 _GRAPHS = 8
 """In one task of generation."""
@@ -38,6 +44,7 @@ def process(
     generate: bool = False,
     nbest: int = 1,
     force: bool = False,
+    encoding: str = DEFAULT_ENCODING,
     workers: Workers | None = None,
     progress: Progress = SILENT,
 ) -> Processed:
@@ -46,44 +53,92 @@ def process(
     Args:
         profile: The profile to fill. With a `source`, it may be a new folder.
         options: The parser. Generation takes only its grammar or model, and its scorer.
-        source: The profile whose sentences are parsed, or whose MRSs are generated from.
+        source: The profile whose sentences are parsed, or whose MRSs are generated from; or a file with a sentence on
+            each line, whose numbers become the items' ids.
         generate: Whether to generate.
         nbest: The most readings, or sentences, for an input.
-        force: Whether treebank decisions in `profile` may be erased.
+        force: Whether `profile` may lose treebank decisions, or parses to generated sentences and the reverse.
+        encoding: That of a file of sentences.
         workers: Where the work is done.
         progress: Told of each item, and of each failure.
 
     Raises:
-        UsageError: The folders are no profiles or do not fit together, or decisions would be lost.
+        UsageError: The folders are no profiles or do not fit together, or work would be lost.
         FormatError: A profile is damaged.
     """
     target, options, workers = Path(profile), options or ParserOptions(), workers or Workers()
     origin = target if source is None else Path(source)
-    if generate and origin.resolve() == target.resolve():
+    is_text = source is not None and (origin == STANDARD_INPUT or (origin.exists() and not origin.is_dir()))
+    if generate and (is_text or origin.resolve() == target.resolve()):
         raise UsageError("--generate needs a --source, another profile that holds the MRSs")
+    if generate and options.device == "cuda":
+        raise UsageError("cannot use --device cuda with --generate: generation runs on the CPU")
     if not 1 <= nbest <= MOST_READINGS:
         raise UsageError(f"--nbest must be from 1 to {MOST_READINGS:,}, not {nbest}")
-    profiles.check_target(target, origin, force=force)
-    inputs: Iterable[Input] = profiles.semantics(origin) if generate else profiles.sentences(origin)
-    if not (total := sum(1 for _ in inputs)):
-        raise UsageError(f"{origin} has no {'results to generate from' if generate else 'items to parse'}")
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
+        items = stack.enter_context(filling.skeleton(_lines(origin, encoding))) if is_text else origin
+        filling.check_target(target, items, generate=generate, force=force)
+        inputs = partial(profiles.semantics if generate else profiles.sentences, items)
+        if not (total := sum(1 for _ in inputs())):
+            raise UsageError(f"{origin} has no {'results to generate from' if generate else 'items to parse'}")
+        run = responses.run(options.name) | {"items": total}
         if generate:
             own = GeneratorOptions(options.source, options.encoding, cast(Any, options.scorer), options.scorer_options)
-            setup, batches = partial(_generating, own, nbest), batched(profiles.semantics(origin), _GRAPHS)
+            setup, size = partial(_generating, own, nbest), _GRAPHS
         else:
             options = stack.enter_context(shared_gpu(options, workers, progress.note))
-            setup, batches = partial(_parsing, options, nbest), batched(inputs, batch_size())
+            setup, size = partial(_parsing, options, nbest), batch_size()
         progress.stage("Generating" if generate else "Parsing", total)
-        answers = stack.enter_context(closing(ordered_map(setup, batches, workers)))
-        profiles.fill(target, origin, _reported(answers, counts, progress))
+        answers = stack.enter_context(closing(ordered_map(setup, batched(inputs(), size), workers)))
+        filling.fill(target, items, _reported(answers, run, counts, progress))
     return Processed(total, counts["failed"])
 
 
-def _reported(batches: Iterable[list[Any]], counts: Counter[str], progress: Progress) -> Iterator[Any]:
+def save_treebank(parses: "Iterable[Parse | HrgError]", folder: str | PathLike[str], *, force: bool = False) -> None:
+    """Write parses as a profile, each as the accepted analysis of its sentence. `train` and PyDelphin read it.
+
+    Args:
+        parses: Those of a model or a DMRS grammar. An error from `Parser.parse_all` is left out, with a warning.
+        folder: A new folder, or one that this function wrote.
+        force: Whether any other profile there may be replaced.
+
+    Raises:
+        UsageError: There are no parses, they have no MRS, or the folder holds other work.
+    """
+    from hrgkit.responses import to_response
+    from hrgkit.results import check_format
+
+    run, kept = responses.run(""), []
+    for number, parse in enumerate(parses, 1):
+        if not isinstance(parse, HrgError):
+            check_format((parse.source or parse).kind, "simplemrs")
+        text = "" if isinstance(parse, HrgError) else parse.text
+        response = to_response("parse", parse if isinstance(parse, HrgError) else [parse], text, {"i-id": number}, 0)
+        if "error" in response:
+            warnings.warn(f"sentence {number} is left out of {folder}: {response['error']}", stacklevel=2)
+        else:
+            response["run"] = run
+            kept.append(response)
+    if not kept:
+        raise UsageError(f"there are no parses to save in {folder}")
+    filling.write_treebank(Path(folder), kept, force=force)
+
+
+def _lines(path: Path, encoding: str) -> Iterator[Input]:
+    for lines in read_lines(path, encoding):
+        for source, number, text in lines:
+            if len(text) > LONGEST_LINE:
+                raise LimitError.at(f"the line is past the limit of {LONGEST_LINE:,} characters", source, number)
+            yield Input(number, text)
+
+
+def _reported(
+    batches: Iterable[list[Any]], run: dict[str, Any], counts: Counter[str], progress: Progress
+) -> Iterator[Any]:
     for batch in batches:
         for response in batch:
+            response["run"] = run
             if "error" in response:
                 counts["failed"] += 1
                 progress.note(f"item {response['keys']['i-id']}: {response['error']}")
@@ -93,7 +148,7 @@ def _reported(batches: Iterable[list[Any]], counts: Counter[str], progress: Prog
 
 def _parsing(options: ParserOptions, nbest: int) -> _Work:
     from hrgkit.parser import Parser
-    from hrgkit.responses import parse_response
+    from hrgkit.responses import to_response
 
     parser = Parser.from_options(options)
 
@@ -103,15 +158,20 @@ def _parsing(options: ParserOptions, nbest: int) -> _Work:
         found = parser.batches.nbest([parser.batches.tokenize(each.datum) for each in inputs], nbest)
         seconds = (time.monotonic() - began) / len(inputs)
         pairs = zip(found, inputs, strict=True)
-        return [parse_response(parses, text, {"i-id": item}, seconds) for parses, (item, text) in pairs]
+        return [to_response("parse", parses, text, {"i-id": item}, seconds) for parses, (item, text) in pairs]
 
     return work
 
 
 def _generating(options: GeneratorOptions, nbest: int) -> _Work:
     from hrgkit.generator import Generator
-    from hrgkit.responses import generation_response
     from hrgkit.runtime.loading import load_generation
 
-    generate = partial(Generator(*load_generation(options)).generate, k=nbest)
-    return lambda inputs: [generation_response(partial(generate, mrs), mrs, {"i-id": item}) for item, mrs in inputs]
+    generator = Generator(*load_generation(options))
+
+    def answer(each: Input) -> Any:
+        response = generator.interact(each.datum, nbest)
+        response["keys"] = {"i-id": each.item}
+        return response
+
+    return lambda inputs: list(map(answer, inputs))

@@ -3,10 +3,12 @@
 import shutil
 
 import pytest
-from delphin import commands, derivation, itsdb, tsql
+from delphin import commands, derivation, itsdb, tsdb, tsql
 from delphin.codecs import simplemrs
 
 import hrgkit
+from grammar_io.delphin.schema import STANDARD
+from grammar_io.treebanks.tsdb import read_profile
 from hrg.errors import UsageError
 from tests import toy
 
@@ -69,3 +71,66 @@ def test_an_interrupted_run_leaves_the_profile_as_it_was(source):
 def test_generation_needs_a_source(source):
     with pytest.raises(UsageError, match="source"):
         hrgkit.process(source, generate=True)
+
+
+ODD = ['He said "a\\b@c".', "Otters (two) doze; “cafés” [don't].", "The cat slept."]
+
+
+@pytest.fixture
+def parsed(tmp_path):
+    (tmp_path / "in.txt").write_bytes(("\ufeff" + "\r\n\r\n".join(ODD)).encode())
+    assert hrgkit.process(tmp_path / "parsed", source=tmp_path / "in.txt") == (3, 0)
+    return tmp_path / "parsed"
+
+
+def test_a_text_file_becomes_a_profile_that_says_how_it_was_made(parsed):
+    suite = itsdb.TestSuite(parsed)
+    assert [(row["i-id"], row["i-input"]) for row in suite["item"]] == list(zip([1, 3, 5], ODD, strict=True))
+    [run] = suite["run"]
+    assert (run["grammar"], run["items"], run["application"][:3]) == ("english", 3, "hrg")
+    assert run["start"] <= run["end"]
+    for response in suite.processed_items():
+        assert response.result(0).mrs().rels
+        assert response.result(0).derivation().terminals()
+        assert len(response.result(0).tree()) > 1
+
+
+def test_rows_that_no_run_makes_are_kept_and_copied(parsed, tmp_path):
+    suite = itsdb.TestSuite(parsed)
+    for relation in ("output", "update", "fold", "score"):
+        suite[relation].append([1] + [None] * (len(suite.schema[relation]) - 1))
+    suite.commit()
+    hrgkit.process(parsed)
+    hrgkit.process(tmp_path / "copy", source=parsed)
+    for path in (parsed, tmp_path / "copy"):
+        assert [len(itsdb.TestSuite(path)[each]) for each in ("output", "update", "fold", "score")] == [1] * 4
+
+
+def test_parses_and_sentences_replace_each_other_only_by_force(parsed, tmp_path):
+    other = shutil.copytree(parsed, tmp_path / "other")
+    with pytest.raises(UsageError, match=r"holds parses.*--force"):
+        hrgkit.process(parsed, source=other, generate=True)
+    assert column(parsed, "mrs") == column(other, "mrs")
+    hrgkit.process(parsed, source=other, generate=True, force=True)
+    with pytest.raises(UsageError, match="holds generated sentences"):
+        hrgkit.process(parsed)
+    assert column(parsed, "surface")[-1] == ODD[-1]
+
+
+def test_a_saved_treebank_is_read_back_and_guarded(tmp_path, parsed):
+    parser, folder = hrgkit.Parser.load(), tmp_path / "bank"
+    parses = [parser.nbest(text, 2)[-1] for text in ODD]
+    hrgkit.save_treebank(parses[:1], folder)
+    with pytest.warns(UserWarning, match="sentence 4 is left out"):
+        hrgkit.save_treebank([*parses, *parser.parse_all(["word " * 300])], folder)
+    assert [each.text for each in read_profile(folder)] == ODD
+    assert [simplemrs.decode(text) for text in column(folder, "mrs")] == [parse.mrs() for parse in parses]
+    with pytest.raises(UsageError, match="decisions"):
+        hrgkit.process(folder)
+    for taken in (parsed, tmp_path):
+        with pytest.raises(UsageError, match="other work"):
+            hrgkit.save_treebank(parses, taken)
+
+
+def test_the_standard_relations_are_those_of_a_real_profile(data):
+    assert tsdb.read_schema(data / "redwoods/suites/mrs") == STANDARD
