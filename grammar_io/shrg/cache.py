@@ -30,8 +30,12 @@ def fingerprint(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
         return f"{_LAYOUT}-{hashlib.file_digest(stream, lambda: hashlib.sha256(encoding.encode())).hexdigest()[:40]}"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("HRG_CACHE") or platformdirs.user_cache_dir("hrgkit"))
+
+
 def _place(source: str) -> Path:
-    return Path(os.environ.get("HRG_CACHE") or platformdirs.user_cache_dir("hrgkit")) / "tables" / f"{source}.npz"
+    return cache_folder() / "tables" / f"{source}.npz"
 
 
 def _remember(source: str, tables: Tables) -> None:

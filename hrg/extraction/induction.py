@@ -64,8 +64,13 @@ class Tally:
         self.dropped.update(other.dropped)
         self.arguments |= other.arguments
 
-    def grammar(self, kind: GraphKind, recipe: Recipe, conventions: Conventions, dictionary: Dictionary) -> Grammar:
-        """Return the phrasal rules, the lexical rules and the templates. Each has its most frequent properties."""
+    def grammar(
+        self, kind: GraphKind, recipe: Recipe, conventions: Conventions, dictionary: Dictionary, *, guesses: bool = True
+    ) -> Grammar:
+        """Return the phrasal rules, the lexical rules and the templates. Each has its most frequent properties.
+
+        Without `guesses`, templates are only for the words that the dictionary lists.
+        """
         weights: Counter[Rule] = Counter()
         lexical: Counter[tuple[Rule, str]] = Counter()
         variants: dict[Rule, Rule] = {}
@@ -85,7 +90,10 @@ class Tally:
         dictionary = attrs.evolve(dictionary, spellings=language.spellings)
         counts = ((rule, count) for (rule, shape), count in self.uses.items() if shape)
         morphology = learn_morphology(counts, dictionary.words, FRAMEWORKS[kind])
-        templates = _templates(Vocabulary(lexical, variants, FRAMEWORKS[kind]), dictionary)
+        vocabulary = Vocabulary(lexical, variants, FRAMEWORKS[kind])
+        templates = _guesses(vocabulary, dictionary) if guesses else []
+        templates += LexiconBuilder(vocabulary, dictionary).templates()
+        templates.sort(key=lambda rule: (rule.label, -rule.weight))
         tokenizer = self._tokenizer(language.tokenizer(conventions.tokenizer), written)
         settings = Settings(
             START,
@@ -120,15 +128,11 @@ def _dropped(text: str, tokens: Sequence[Token], tokenizer: Tokenizer) -> list[s
     return [text[at] for at in outside]
 
 
-def _templates(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
-    """A SEM-I says which lemmas exist. Without one, templates guess them."""
-    guesses = () if dictionary.semi else lemma_shares(vocabulary)
-    shares = [*guesses, *shape_shares(vocabulary), *script_shares(vocabulary)]
-    templates = [
-        *fitted_to_tags(generalise(shares, vocabulary), vocabulary),
-        *LexiconBuilder(vocabulary, dictionary).templates(),
-    ]
-    return sorted(templates, key=lambda rule: (rule.label, -rule.weight))
+def _guesses(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
+    """Return the templates for unlisted words. A SEM-I says which lemmas exist; without one, they guess those too."""
+    lemmas = () if dictionary.semi else lemma_shares(vocabulary)
+    shares = [*lemmas, *shape_shares(vocabulary), *script_shares(vocabulary)]
+    return list(fitted_to_tags(generalise(shares, vocabulary), vocabulary))
 
 
 def merged(earlier: Grammar, later: Grammar) -> Grammar:

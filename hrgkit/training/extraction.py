@@ -52,8 +52,8 @@ class Counts:
         numbers = [self.number(rule) for rule in other.rules]
         self.examples += [example.renumbered(numbers) for example in other.examples]
 
-    def grammar(self, kind: GraphKind, dictionary: Dictionary) -> Grammar:
-        return self.tally.grammar(kind, self.recipe, CONVENTIONS, dictionary)
+    def grammar(self, kind: GraphKind, dictionary: Dictionary, *, guesses: bool = True) -> Grammar:
+        return self.tally.grammar(kind, self.recipe, CONVENTIONS, dictionary, guesses=guesses)
 
     def examples_for(self, grammar: Grammar) -> list[Example]:
         """Return the examples with each rule numbered by its place in the grammar."""

@@ -34,8 +34,9 @@ from scorers.neural.model import Model
 from scorers.neural.scorer import NeuralScorer
 from scorers.realizer.files import FILES as REALIZER_FILES
 from scorers.realizer.files import FOLDER as REALIZER
-from scorers.training.dataset import Dataset
+from scorers.training.dataset import Dataset, treebank_size
 from scorers.training.options import TrainingOptions
+from scorers.training.resuming import resumed_options, save_options
 
 if TYPE_CHECKING:
     from scorers.training.run import TrainingRun
@@ -96,7 +97,7 @@ def train(
         progress.note(f"{folder} is already finished")
         return dict(Manifest.load(folder).training.get("dev", {}))
     _check_unused(folder, started=started, resume=resume)
-    options = options.resumed(checkpoint / _OPTIONS, sources) if started else _completed(options)
+    options = resumed_options(checkpoint / _OPTIONS, options, sources) if started else _completed(options)
     held_out = list(read_treebanks(dev, options.graphs[-1]))
     if not held_out:
         raise FormatError("the --dev treebank has no analyses")
@@ -109,7 +110,7 @@ def train(
         dataset = _dataset(sources, kind, options, earlier, workers, progress)
         checkpoint.mkdir(parents=True, exist_ok=True)
         dataset.save(checkpoint)
-    options.save(checkpoint / _OPTIONS, sources)
+    save_options(checkpoint / _OPTIONS, options, sources)
     progress.stage("Preparing the networks")
     run = TrainingRun(dataset, options, earlier, device, workers.jobs, checkpoint / _STATE)
     _train(run, gold_items(held_out[:: max(1, len(held_out) // _SAMPLE)][:_SAMPLE], kind, lambda _: None), progress)
@@ -173,9 +174,12 @@ def _dataset(
     dictionary = read_dictionary(options.semi, options.words)
     found = count_rules(sources, kind, options.recipe, workers, progress, keep_examples=True)
     progress.stage("Building the grammar")
-    grammar = found.grammar(kind, dictionary)
-    if earlier and gives(earlier.kind, kind):
-        grammar = merged(view_grammar(earlier.tables.grammar, kind), grammar)
+    if earlier and gives(earlier.kind, kind) and not options.new_grammar:
+        old = view_grammar(earlier.tables.grammar, kind)
+        is_larger = found.used > treebank_size(earlier.tables)
+        grammar = merged(old, found.grammar(kind, dictionary, guesses=is_larger))
+    else:
+        grammar = found.grammar(kind, dictionary)
     return Dataset(compile_grammar(grammar), found.examples_for(grammar))
 
 

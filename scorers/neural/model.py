@@ -9,7 +9,7 @@ from pathlib import Path
 import tokenizers
 
 from grammar_io.files import read_text
-from grammar_io.npz import fits, load_arrays, within
+from grammar_io.npz import Arrays, fits, load_arrays, within
 from grammar_io.shrg import cache
 from hrg.arrays import Ragged
 from hrg.compiled.tables import Tables
@@ -18,7 +18,7 @@ from hrg.frameworks import GraphKind, gives
 from hrg.parsing.confidence import Calibration
 from scorers.completion.table import Completion
 from scorers.devices import Device, Host
-from scorers.neural.manifest import BAGS, COMPLETION, GRAMMAR, PIECES, TABLES, VOCABULARY, Manifest, member
+from scorers.neural.manifest import BAGS, COMPLETION, GRAMMAR, PIECES, TABLES, VOCABULARY, WEIGHTS, Manifest, member
 from scorers.neural.networks import Networks
 from scorers.neural.scorer import Bundle
 from scorers.neural.vocabulary import Vocabulary
@@ -83,6 +83,23 @@ class Model:
         except Exception as error:  # The library raises the bare class.
             raise ModelError(f"{path} is damaged: {error}") from error
 
+    def shipped_weights(self) -> Arrays:
+        """Read the weights that the folder holds, which may be adapters."""
+        return load_arrays(member(self.folder, WEIGHTS))
+
+    def weights(self) -> Arrays:
+        """Read the weights that the networks run on. Adapters are merged with their pretrained encoder."""
+        if "adapters" not in self.manifest.encoder:
+            return self.shipped_weights()
+        from scorers.neural.pretrained import Pretrained, load_merged
+
+        try:
+            return load_merged(
+                member(self.folder, WEIGHTS), Pretrained(**self.manifest.encoder["pretrained"]), self._say
+            )
+        except (LookupError, ValueError, TypeError) as error:
+            raise ModelError(f"the files of the model {self.folder} do not belong together: {error}") from error
+
     @cached_property
     def networks(self) -> Networks:
         if self._host:
@@ -91,7 +108,7 @@ class Model:
             return SharedNetworks(self._host)
         from scorers.neural.runtime import OnnxNetworks
 
-        return OnnxNetworks(self.folder, self.manifest, self.kind, self._device, self._say)
+        return OnnxNetworks(self.folder, self.manifest, self.kind, self.weights, self._device, self._say)
 
     @cached_property
     def bundle(self) -> Bundle:

@@ -25,7 +25,7 @@ Product = Callable[[NDArray[np.uint8]], Ints]
 _FAMILY = ("bert", "roberta", "xlm-roberta")
 _ROOM = 256
 """Word pieces in one product. More would no longer fit the processor's caches."""
-_BODY = "spans.encoder.body"
+BODY = "spans.encoder.body"
 _SPAN_MATRICES = ("spans.opening", "spans.closing", "spans.splitting")
 
 
@@ -41,7 +41,7 @@ def can_pack(config: Mapping[str, Any]) -> bool:
 
 def is_multiplied(name: str) -> bool:
     """Whether a parameter is the matrix of one of the integer products."""
-    return name.startswith((f"{_BODY}.encoder.", *_SPAN_MATRICES)) and name.endswith(".weight") and "Norm" not in name
+    return name.startswith((f"{BODY}.encoder.", *_SPAN_MATRICES)) and name.endswith(".weight") and "Norm" not in name
 
 
 class _Linear(NamedTuple):
@@ -91,7 +91,7 @@ class PackedEncoder:
         whole, sharpness = slice(None), (config["hidden_size"] // self._heads) ** -0.5
         self._layers = []
         for number in range(config["num_hidden_layers"]):
-            layer = f"{_BODY}.encoder.layer.{number}"
+            layer = f"{BODY}.encoder.layer.{number}"
             own = zip(("query", "key", "value"), (sharpness, 1, 1), strict=True)
             self._layers.append(
                 _Layer(
@@ -110,10 +110,10 @@ class PackedEncoder:
         order = [(opening, body), (closing, body), (splitting, whole), (opening, ends), (closing, ends)]
         self._spans = linear(*((name, rows, 1) for name, rows in order))
         self._words, self._word_scales = (stored[f"spans.encoder.words.weight{form}"] for form in ("", ":scale"))
-        positions = wide(f"{_BODY}.embeddings.position_embeddings.weight")
-        positions += wide(f"{_BODY}.embeddings.token_type_embeddings.weight")[0]
+        positions = wide(f"{BODY}.embeddings.position_embeddings.weight")
+        positions += wide(f"{BODY}.embeddings.token_type_embeddings.weight")[0]
         tables = [wide("spans.encoder.shapes.weight"), wide("spans.encoder.suffixes.weight"), positions]
-        self._extras, self._first_norm = np.concatenate(tables), norm(f"{_BODY}.embeddings")
+        self._extras, self._first_norm = np.concatenate(tables), norm(f"{BODY}.embeddings")
         self._offsets = ints([0, 0, len(tables[0]), len(tables[0]) + len(tables[1]) + self._first_position])
         _check_shapes(stored, config, self._widths.shape[1])
         self._last_rows = ints([len(self._words), *np.cumsum([len(table) for table in tables])]) - 1
@@ -181,6 +181,6 @@ def _packed(sentences: Sequence[Split]) -> Iterator[Sequence[Split]]:
 
 def product_shapes(stored: Arrays) -> set[tuple[int, int]]:
     """Return the inputs and outputs of each of the encoder's products."""
-    inner, width = stored[f"{_BODY}.encoder.layer.0.intermediate.dense.weight"].shape
+    inner, width = stored[f"{BODY}.encoder.layer.0.intermediate.dense.weight"].shape
     spans = sum(len(stored[f"{name}.weight"]) for name in _SPAN_MATRICES)
     return {(width, 3 * width), (width, width), (width, inner), (inner, width), (2 * width, spans)}

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from grammar_io.npz import Arrays, load_arrays
+from grammar_io.npz import Arrays
 from hrg.arrays import Floats
 from hrg.errors import ModelError
 from hrg.text.tokens import Token
 from scorers.devices import CPU, CUDA, Device, wants_gpu
 from scorers.neural import sessions, weights
 from scorers.neural.features import RULE_COUNT_FEATURES, WORD_COUNT_FEATURES
-from scorers.neural.manifest import ENCODER, HEADS, QUANTISED_ENCODER, WEIGHTS, Manifest, member
+from scorers.neural.manifest import ENCODER, HEADS, QUANTISED_ENCODER, Manifest, member
 from scorers.neural.networks import ARRAYS, Encoding, encode_padded
 from scorers.neural.packed_encoder import PackedEncoder, Product
 from scorers.neural.sessions import Session
@@ -53,6 +53,7 @@ class OnnxNetworks:
         folder: Path,
         manifest: Manifest,
         kind: str,
+        read_weights: Callable[[], Arrays],
         device: Device,
         say: Callable[[str], None] | None = None,
         *,
@@ -62,7 +63,8 @@ class OnnxNetworks:
         self._device, self._say, self._quantised = device, say, quantised
         self.provider = CUDA if wants_gpu(device) else CPU
         self._moving = threading.Lock()
-        stored = load_arrays(member(folder, WEIGHTS))
+        self._read_weights = read_weights
+        stored = read_weights()
         self._attempt(lambda: self._load(stored), reload=False)
 
     def _attempt(self, work: Callable[[], _Result], *, reload: bool = True) -> _Result:
@@ -82,7 +84,7 @@ class OnnxNetworks:
                     self._say(f"running on the CPU, since the GPU cannot be used: {cause}")
                 self.provider = CPU
                 if reload:
-                    self._load(load_arrays(member(self._folder, WEIGHTS)))
+                    self._load(self._read_weights())
         return work()
 
     def _load(self, stored: Arrays) -> None:

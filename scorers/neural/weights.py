@@ -6,7 +6,7 @@ and `NAME:zero`. The matrices that the packed encoder and the generator's steps 
 processor's sums overflow.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,12 +25,15 @@ def is_large(values: Floats) -> bool:
     return values.ndim == 2 and values.size >= _LARGE
 
 
-def shrink(parameters: Mapping[str, Floats], multiplied: Collection[str] = ()) -> Arrays:
-    """Return the parameters as they are stored. Those that are `multiplied` lie in memory as their products want."""
+def shrink(parameters: Mapping[str, Floats], multiplied: Collection[str] = (), fine: Iterable[str] = ()) -> Arrays:
+    """Return the parameters as they are stored.
+
+    Those that are `multiplied` lie in memory as their products want, and `fine` ones are float16 whatever their size.
+    """
     stored: Arrays = {}
+    fine = {*fine, *(name for name in parameters if name.endswith("_scores"))}  # Those end in a column of biases.
     for name, values in parameters.items():
-        ends_in_bias = name.endswith("_scores")
-        if name in multiplied or name == WORDS or (is_large(values) and not ends_in_bias):
+        if name in multiplied or name == WORDS or (is_large(values) and name not in fine):
             scale = np.maximum(np.abs(values).max(axis=1), np.float32(1e-12)) / (63 if name in multiplied else 127)
             small = np.rint(values / scale[:, None]).astype(np.int8, order="F" if name in multiplied else "C")
             stored[name], stored[f"{name}:scale"] = small, scale

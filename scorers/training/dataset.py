@@ -21,6 +21,11 @@ _EXAMPLES, _TABLES = "examples.jsonl.gz", "tables.npz"
 _SOURCE = "checkpoint"
 
 
+def treebank_size(tables: Tables) -> int:
+    """Return how many sentences a grammar was extracted from."""
+    return round(tables.label_weights[tables.start_labels].sum())
+
+
 class Dataset(NamedTuple):
     """A grammar, and the treebank's derivations in its rules."""
 
@@ -47,12 +52,11 @@ class Dataset(NamedTuple):
         return cls(attrs.evolve(tables, grammar=grammar), examples)
 
 
-def _example(tokens: Any, steps: Any, predicates: Any, roles: Any, top: int, event: int) -> Example:
+def _example(tokens: Any, steps: Any, predicates: Any, roles: Any, *rest: Any) -> Example:
     return Example(
         tuple([Token(sys.intern(text), *place) for text, *place in tokens]),
         [GoldStep(rule, start, end, sys.intern(chain)) for rule, start, end, chain in steps],
         [GoldPredicate(sys.intern(label), start, end, sys.intern(own)) for label, start, end, own in predicates],
         [GoldRole(source, sys.intern(label), target) for source, label, target in roles],
-        top,
-        event,
+        *rest,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import attrs
 import tokenizers
 import torch
 from torch import Tensor, nn
@@ -12,10 +13,15 @@ from torch import Tensor, nn
 from grammar_io.corpora.vectors import read_vectors
 from hrg.errors import ModelError, UsageError
 from hrg.text.tokens import Tokenizer
+from scorers.neural import pretrained
+from scorers.neural.packed_encoder import BODY, can_pack
+from scorers.neural.pretrained import Pretrained
+from scorers.neural.weights import WORDS
 from scorers.neural.wordpieces import SHAPES, SUFFIXES, Pieces
+from scorers.training.adapters import AdaptedLinear, add_adapters, has_bfloat16
+from scorers.training.options import BILSTM, DEFAULT_ENCODER, TrainingOptions
 from scorers.training.trimming import trimmed
 
-BILSTM = "bilstm"
 _PRETRAINED_SIZE, _RANDOM_SIZE, _LSTM_SIZE, _LSTM_LAYERS = 100, 150, 250, 2
 """Table 2."""
 _UNKNOWN, _OPENING, _CLOSING = range(3)
@@ -32,13 +38,6 @@ class SharedDropout(nn.Dropout):
         if states.is_cuda:
             return super().forward(states)
         return states * super().forward(torch.ones_like(states[:, :1]))
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the device multiplies in bfloat16 natively, which trains about three times as fast."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Encoder(nn.Module):
@@ -94,6 +93,11 @@ class Transformer(Encoder):
         self.size = body.config.hidden_size
         self._first_position = getattr(body.embeddings, "padding_idx", -1) + 1
 
+    def add_adapters(self) -> None:
+        """Freeze the word pieces and the matrices, and give the matrices adapters of the rank in `spec`."""
+        add_adapters(self.body, self.spec["adapters"])
+        self.words.requires_grad_(False)
+
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
         positions = (torch.ones_like(mask).cumsum(1) - 1 + self._first_position).clamp(
             max=self.body.config.max_position_embeddings - 1
@@ -105,25 +109,36 @@ class Transformer(Encoder):
         return states.float()
 
 
-def new_encoder(
-    name: str, texts: Iterable[str], vectors: Path | None, layers: int | None, trim: bool = False
-) -> tuple[Encoder, Pieces]:
-    """Return `bilstm` over the words of `texts`, or the lowest `layers` of the transformer of that hub id or folder.
-
-    With `trim`, a transformer keeps only the word pieces of the scripts of `texts`.
-    """
+def new_encoder(options: TrainingOptions, texts: Iterable[str]) -> tuple[Encoder, Pieces]:
+    """Return the encoder that the options name, for a treebank whose tokens are `texts`."""
+    name = options.encoder or DEFAULT_ENCODER
     if name == BILSTM:
-        return _new_bilstm(texts, vectors)
+        return _new_bilstm(texts, Path(options.vectors) if options.vectors else None)
+    if options.adapters and Path(name).is_dir():
+        raise UsageError("--adapters needs a hub id, by which other machines can fetch the encoder, and not a folder")
+    encoder, pieces = _new_transformer(name, texts, options.layers, options.trim_pieces)
+    if options.adapters:
+        if not can_pack(encoder.spec["config"]):
+            raise UsageError(f"--adapters is for BERT, RoBERTa and XLM-RoBERTa, and {name} is none of them")
+        encoder.spec |= {"adapters": options.adapters, "pretrained": attrs.asdict(Pretrained.find(name))}
+        encoder.add_adapters()
+    return encoder, pieces
+
+
+def _new_transformer(name: str, texts: Iterable[str], layers: int | None, trim: bool) -> tuple[Transformer, Pieces]:
+    """Return the lowest `layers` of a transformer. With `trim`, it keeps only the pieces of the scripts of `texts`."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
     logging.set_verbosity_error()  # It would list the layers that are left out.
     logging.disable_progress_bar()
     depth: dict[str, Any] = {"num_hidden_layers": layers} if layers else {}
+    provided = pretrained.provided_folder(name)
+    source = provided if (provided / "config.json").is_file() else name
     try:
-        if layers and layers > (most := getattr(AutoConfig.from_pretrained(name), "num_hidden_layers", layers)):
+        if layers and layers > (most := getattr(AutoConfig.from_pretrained(source), "num_hidden_layers", layers)):
             raise UsageError(f"{name} has {most} layers, so --layers cannot be {layers}")
-        tokenizer = AutoTokenizer.from_pretrained(name)
-        body = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation="eager", **depth)
+        tokenizer = AutoTokenizer.from_pretrained(source)
+        body = AutoModel.from_pretrained(source, dtype=torch.float32, attn_implementation="eager", **depth)
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
     if tokenizer.cls_token_id is None or not hasattr(body, "embeddings"):
@@ -171,32 +186,40 @@ def _public(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
-    """Return an untrained encoder of the same shape as the one that gave `spec`."""
+    """Return an encoder like the one that gave `spec`. Only what adapters leave frozen has its weights."""
     if spec["name"] == BILSTM:
         return BiLstm(spec)
     from transformers import AutoConfig, AutoModel
 
     config = AutoConfig.for_model(**_public(spec["config"]))
-    return Transformer(spec, AutoModel.from_config(config, trust_remote_code=False, attn_implementation="eager"))
+    encoder = Transformer(spec, AutoModel.from_config(config, trust_remote_code=False, attn_implementation="eager"))
+    if "adapters" in spec:
+        encoder.add_adapters()
+        read = pretrained.frozen_weights(Pretrained(**spec["pretrained"]).fetch())
+        encoder.words.weight.data = torch.from_numpy(read(WORDS))
+        for name, module in encoder.body.named_modules(prefix=BODY):
+            if isinstance(module, AdaptedLinear):
+                module.weight.data = torch.from_numpy(read(f"{name}.weight"))
+    return encoder
 
 
 def _new_bilstm(texts: Iterable[str], path: Path | None) -> tuple[Encoder, Pieces]:
     counts = Counter(text.lower() for text in texts)
-    pretrained = read_vectors(path, list(counts)) if path and counts else {}
+    vectors = read_vectors(path, list(counts)) if path and counts else {}
     names = [
         "[unknown]",
         "[opening]",
         "[closing]",
-        *(word for word, count in counts.items() if count > 1 or word in pretrained),
+        *(word for word, count in counts.items() if count > 1 or word in vectors),
     ]
     splitter = tokenizers.Tokenizer(
         tokenizers.models.WordLevel({word: row for row, word in enumerate(names)}, names[0])
     )
     splitter.normalizer = tokenizers.normalizers.Lowercase()
     splitter.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-    width = len(next(iter(pretrained.values()))) if pretrained else _PRETRAINED_SIZE
+    width = len(next(iter(vectors.values()))) if vectors else _PRETRAINED_SIZE
     encoder = BiLstm({"name": BILSTM, "vocabulary": len(names), "width": width + _RANDOM_SIZE})
     for row, word in enumerate(names):
-        if word in pretrained:
-            encoder.words.weight.data[row, :width] = torch.from_numpy(pretrained[word])
+        if word in vectors:
+            encoder.words.weight.data[row, :width] = torch.from_numpy(vectors[word])
     return encoder, Pieces(splitter, _OPENING, _CLOSING)

@@ -54,6 +54,10 @@ class Example(NamedTuple):
     top: int
     event: int
     """The index. Like `top`, a place in `predicates`, or -1 if there is none."""
+    weight: float = 1.0
+    """How often it is shown in an epoch, on average."""
+    is_counted: bool = True
+    """Whether the grammar's counts include it, as they do a treebank's sentences and not a teacher's."""
 
     @classmethod
     def of(

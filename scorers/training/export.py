@@ -18,7 +18,7 @@ from hrg.arrays import Floats
 from hrg.errors import ModelError
 from hrg.frameworks import GraphKind
 from hrg.text.tokens import Token, Tokenizer
-from scorers.neural import features, packed_encoder, weights
+from scorers.neural import features, packed_encoder, pretrained, weights
 from scorers.neural import manifest as files
 from scorers.neural.manifest import Manifest, Tuning
 from scorers.neural.networks import Encoding, encode_padded
@@ -26,6 +26,7 @@ from scorers.neural.runtime import OnnxNetworks, product_name
 from scorers.neural.scorer import Bundle
 from scorers.neural.wordpieces import Pieces
 from scorers.training import onnx_graphs
+from scorers.training.adapters import remove_adapters
 from scorers.training.model import TrainableModel
 
 _TRACED = ("A first line to trace the networks with.", "A shorter one.")
@@ -92,13 +93,21 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
     """
     network = model.network.cpu().eval()
     model.tagger.cpu()
+    spec = network.spans.encoder.spec
+    packs = packed_encoder.can_pack(spec.get("config", {}))
     parameters = {name: values.detach().numpy() for name, values in network.named_parameters()}
-    packs = packed_encoder.can_pack(network.spans.encoder.spec.get("config", {}))
-    stored = weights.shrink(parameters, [name for name in parameters if packs and packed_encoder.is_multiplied(name)])
+    if "adapters" in spec:
+        frozen = {weights.WORDS, *(f"{name.removesuffix('.up')}.weight" for name in parameters if name.endswith(".up"))}
+        parameters = {name: values for name, values in parameters.items() if name not in frozen}
+    multiplied = [name for name in parameters if packs and packed_encoder.is_multiplied(name)]
+    stored = shipped = weights.shrink(parameters, multiplied, filter(pretrained.is_adapter, parameters))
+    if "adapters" in spec:
+        stored = pretrained.merged(shipped, pretrained.Pretrained(**spec["pretrained"]).fetch())
+        remove_adapters(network)
     for name, parameter in network.named_parameters():
         parameter.data = torch.from_numpy(weights.fetch(stored, name))
     _save_grammar(model, folder / model.kind)
-    npz.save_arrays(folder / files.WEIGHTS, stored)
+    npz.save_arrays(folder / files.WEIGHTS, shipped)
     write_text(folder / files.PIECES, model.pieces.tokenizer.to_str())
     graphs = _traced(model)
     if packs:
@@ -110,10 +119,8 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
     for name, graph in graphs.items():
         onnx_graphs.save(graph, folder / f"{name}.onnx")
     marks = (model.pieces.opening, model.pieces.closing)
-    manifest = Manifest(
-        [model.kind], network.spans.encoder.spec, *marks, requests, tuning, training=record, default_graph=view
-    )
-    _check(model, OnnxNetworks(folder, manifest, model.kind, "cpu", quantised=False))
+    manifest = Manifest([model.kind], spec, *marks, requests, tuning, training=record, default_graph=view)
+    _check(model, OnnxNetworks(folder, manifest, model.kind, lambda: stored, "cpu", quantised=False))
     manifest.save(folder)
 
 

@@ -1,26 +1,22 @@
 """A network in training, with what it needs to learn from a batch."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import attrs
 import torch
 from torch import Tensor, nn
 
-from grammar_io import npz
-from hrg.compiled.tables import numbered
-from hrg.errors import ModelError
+from hrg.errors import ModelError, UsageError
 from hrg.frameworks import DEFAULT_KIND, GraphKind
 from scorers.devices import Device
-from scorers.neural import weights
-from scorers.neural.manifest import WEIGHTS, member
 from scorers.neural.model import Model
 from scorers.neural.wordpieces import Pieces
 from scorers.training import encoders
 from scorers.training.batches import Batch
 from scorers.training.dataset import Dataset
+from scorers.training.inheritance import inherit
 from scorers.training.network import Heads, Network
-from scorers.training.options import TrainingOptions
+from scorers.training.options import BILSTM, TrainingOptions
 from scorers.training.rule_features import describe
 from scorers.training.targets import TargetBuilder
 
@@ -61,10 +57,11 @@ def build_encoder(
     options: TrainingOptions, earlier: Model | None, words: Sequence[str]
 ) -> tuple[encoders.Encoder, Pieces]:
     """Return the encoder that the options name, for a treebank of these `words`, or one like the `earlier` model's."""
-    if earlier:
+    if earlier and not options.encoder:
         return encoders.rebuild_encoder(earlier.manifest.encoder), earlier.pieces
-    vectors = Path(options.vectors) if options.vectors else None
-    return encoders.new_encoder(options.encoder, words, vectors, options.layers, options.trim_pieces)
+    if earlier and BILSTM in (options.encoder, earlier.manifest.encoder["name"]):
+        raise UsageError("a BiLSTM and a transformer cannot share heads: leave out --init or --encoder")
+    return encoders.new_encoder(options, words)
 
 
 def build_model(dataset: Dataset, options: TrainingOptions, earlier: Model | None, device: str) -> TrainableModel:
@@ -82,25 +79,8 @@ def build_model(dataset: Dataset, options: TrainingOptions, earlier: Model | Non
     if options.objective == "margin":
         model.heads.forget_priors()
     if earlier:
-        _inherit(model, earlier)
+        inherit(network, described.vocabulary, earlier, options, model.builder.naming)
         nn.init.zeros_(tagger.weight)  # Random weights would send noise into the trained encoder.
     network.to(device)
     tagger.to(device)
     return model
-
-
-def _inherit(model: TrainableModel, earlier: Model) -> None:
-    """Copy a finished model's weights. Named rows follow their names; new rows stay as they are."""
-    stored = npz.load_arrays(member(earlier.folder, WEIGHTS))
-    for name, parameter in model.network.named_parameters():
-        if name not in stored:
-            continue
-        values = torch.from_numpy(weights.fetch(stored, name))
-        owner, _, *rest = name.split(".")
-        if owner == "heads" and (field := Heads.ROWS.get(".".join(rest))):
-            old = numbered(getattr(earlier.vocabulary, field))
-            names = getattr(model.builder.described.vocabulary, field)
-            rows = [row for row, each in enumerate(names) if each in old]
-            parameter.data[rows] = values[[old[names[row]] for row in rows]]
-        else:
-            parameter.data[: len(values)] = values  # Format 1 has fewer count features.

@@ -1,21 +1,23 @@
 """The settings of a training run. This module does not import torch."""
 
-import json
 from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import attrs
 
-from grammar_io.files import read_text, write_text
-from hrg.errors import ModelError, UsageError, check_choice
+from hrg.errors import UsageError, check_choice
 from hrg.frameworks import GraphKind
 from hrg.grammar import Recipe
 
 ObjectiveName = Literal["likelihood", "margin"]
+BILSTM = "bilstm"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-_LIMITS = ("epochs", "minutes", "checkpoint_minutes")
+DEFAULT_EPOCHS = 10.0
+PATHS = ("vectors", "init", "semi", "words", "text", "teacher")
+"""The options that name files."""
+_Path = str | PathLike[str]
 
 
 def _positive(_options: object, field: "attrs.Attribute[Any]", value: Any) -> None:
@@ -23,8 +25,17 @@ def _positive(_options: object, field: "attrs.Attribute[Any]", value: Any) -> No
         raise UsageError(f"{field.name} must be more than zero")
 
 
-def _absolute(path: str | PathLike[str] | None) -> str | None:
+def _share(_options: object, field: "attrs.Attribute[Any]", value: Any) -> None:
+    if not 0 <= value < 1:
+        raise UsageError(f"{field.name} must be at least 0, and less than 1")
+
+
+def _absolute(path: _Path | None) -> str | None:
     return None if path is None else fspath(Path(path).resolve())
+
+
+def _all_absolute(paths: _Path | Iterable[_Path]) -> tuple[str, ...]:
+    return tuple(fspath(Path(path).resolve()) for path in ([paths] if isinstance(paths, str | PathLike) else paths))
 
 
 def _kinds(kinds: Iterable[GraphKind]) -> tuple[GraphKind, ...]:
@@ -33,28 +44,40 @@ def _kinds(kinds: Iterable[GraphKind]) -> tuple[GraphKind, ...]:
 
 @attrs.frozen(kw_only=True)
 class TrainingOptions:
-    """A run ends after `epochs` or `minutes`, whichever comes first; its learning rate reaches zero then."""
+    """A run ends after `epochs`, `tokens` or `minutes`, whichever comes first; its learning rate reaches zero then."""
 
     graphs: tuple[GraphKind, ...] = attrs.field(default=(), converter=_kinds)
     """By default those of `init`, or else both. Both are one DMRS grammar, of which EDS is a view."""
     recipe: Recipe = attrs.field(factory=Recipe)
-    encoder: str = DEFAULT_ENCODER
-    """`bilstm`, or a transformer's hub id or folder."""
+    encoder: str | None = None
+    """`bilstm`, or a transformer's hub id or folder. By default that of `init`, or else `DEFAULT_ENCODER`."""
     layers: int | None = attrs.field(default=None, validator=_positive)
     """How many of the transformer's lowest layers to keep."""
+    adapters: int | None = attrs.field(default=None, validator=_positive)
+    """The rank of adapters, which are then trained and stored in place of the transformer's matrices."""
     vectors: str | None = attrs.field(default=None, converter=_absolute)
     """A file of word vectors for the BiLSTM."""
     init: str | None = attrs.field(default=None, converter=_absolute)
-    """A finished model to go on from."""
+    """A finished model to go on from. With an `encoder`, only its grammar and its heads are kept."""
+    new_grammar: bool = False
+    """Whether the treebanks' grammar replaces that of `init`, and is not merged with it."""
+    average: float = attrs.field(default=0.0, validator=_share)
+    """The share of the weights of `init` in the finished ones."""
+    text: tuple[str, ...] = attrs.field(default=(), converter=_all_absolute)
+    """Files of raw text to learn from as well, as `teacher` parses them."""
+    teacher: str | None = attrs.field(default=None, converter=_absolute)
+    """A finished model; by default `init`."""
     objective: ObjectiveName = "likelihood"
-    epochs: float = attrs.field(default=10.0, validator=_positive)
+    epochs: float | None = attrs.field(default=None, validator=_positive)
+    """By default `DEFAULT_EPOCHS`, unless `tokens` is given."""
+    tokens: int | None = attrs.field(default=None, validator=_positive)
     minutes: float | None = attrs.field(default=None, validator=_positive)
     seed: int = 0
     batch_tokens: int = attrs.field(default=800, validator=_positive)
     rate: float = attrs.field(default=1.0, validator=_positive)
     """Multiplies every learning rate."""
     checkpoint_minutes: float = attrs.field(default=5.0, validator=_positive)
-    dropout: float = 0.1
+    dropout: float = attrs.field(default=0.1, validator=_share)
     """The share of a transformer's states that is hidden at each step. Half as many word pieces are."""
     semi: str | None = attrs.field(default=None, converter=_absolute)
     """A SEM-I, to compile into the model's lexicon."""
@@ -65,37 +88,34 @@ class TrainingOptions:
     generator: bool = True
     """Whether the model gets a trained generator too, after the parser. One that `init` has is kept as it is."""
 
+    given: frozenset[str] = attrs.field(init=False, eq=False, repr=False)
+    """The names of the options that the caller gave, be it at their defaults. A resumed run heeds only these."""
+
+    def __new__(cls, **given: object) -> Self:
+        options = object.__new__(cls)
+        object.__setattr__(options, "given", frozenset(given))
+        return options
+
     def __attrs_post_init__(self) -> None:
         check_choice("objective", self.objective, ObjectiveName)
         for kind in self.graphs:
             check_choice("graph", kind, GraphKind)
-        if not 0 <= self.dropout < 1:
-            raise UsageError("dropout must be at least 0, and less than 1")
-        if self.init and (self.encoder, self.layers, self.vectors) != (DEFAULT_ENCODER, None, None):
-            raise UsageError("--init brings its own encoder: leave out --encoder, --layers and --vectors")
-        if self.trim_pieces and (self.init or self.encoder == "bilstm"):
-            raise UsageError("--trim-pieces is for a new transformer, so it goes with neither --init nor bilstm")
-        if self.layers if self.encoder == "bilstm" else self.vectors:
-            raise UsageError("--vectors is for --encoder bilstm, and --layers for a transformer")
+        for_transformer = self.layers or self.adapters or self.trim_pieces
+        if self.init and not self.encoder and (for_transformer or self.vectors):
+            raise UsageError("--layers, --adapters, --trim-pieces and --vectors are for a new --encoder")
+        if for_transformer if self.encoder == BILSTM else self.vectors:
+            raise UsageError(
+                "--vectors is for --encoder bilstm, and --layers, --adapters and --trim-pieces for a transformer"
+            )
+        if self.adapters and self.trim_pieces:
+            raise UsageError("--trim-pieces would change word pieces that --adapters leaves as they are")
+        if not self.init and (self.average or self.new_grammar):
+            raise UsageError("--average and --new-grammar are for a run that goes on from a model: add --init")
+        if self.text and not (self.teacher or self.init):
+            raise UsageError("--text needs a model to parse it: add --teacher")
+        if self.teacher and not self.text:
+            raise UsageError("--teacher needs something to parse: add --text")
 
-    def save(self, path: Path, treebanks: list[str]) -> None:
-        write_text(path, json.dumps({"treebanks": treebanks, **attrs.asdict(self)}, indent=1))
-
-    def resumed(self, path: Path, treebanks: list[str]) -> "TrainingOptions":
-        """Return the options saved at `path`. These may change its limits, and must otherwise agree or be left out."""
-        try:
-            fields = json.loads(read_text(path))
-            trained_on = fields.pop("treebanks")
-            saved = TrainingOptions(**{**fields, "recipe": Recipe(**fields["recipe"])})
-        except (UsageError, ValueError, TypeError, LookupError, AttributeError) as error:
-            raise ModelError(
-                f"the checkpoint in {path.parent} is damaged: delete that folder, and start again"
-            ) from error
-        if trained_on != treebanks:
-            raise UsageError(f"cannot resume: the run began with other treebanks: {' '.join(trained_on)}")
-        defaults = TrainingOptions()
-        given = [name for name in attrs.fields_dict(TrainingOptions) if getattr(self, name) != getattr(defaults, name)]
-        for name in given:
-            if name not in _LIMITS and getattr(self, name) != getattr(saved, name):
-                raise UsageError(f"cannot resume with another {name}: the run began with {getattr(saved, name)}")
-        return attrs.evolve(saved, **{name: getattr(self, name) for name in given})
+    def as_dict(self) -> dict[str, Any]:
+        """Return the options as values that JSON can hold."""
+        return attrs.asdict(self, filter=lambda field, _: field.init)

@@ -1,23 +1,28 @@
 """The parser's networks, batches and loss, as a task for the trainer."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 import torch
 from torch import Tensor
 
+from scorers.neural.weights import WORDS
 from scorers.training.batches import Batch
 from scorers.training.examples import Example
+from scorers.training.inheritance import is_inherited
 from scorers.training.loader import Loader, Plan
 from scorers.training.model import TrainableModel
+from scorers.training.options import TrainingOptions
 
 _HEAD_RATE = 1.5e-3
 _LSTM_RATE = 2e-3
 _TRANSFORMER_RATE = 3e-4
+_ADAPTER_RATE = 6e-4
 _COUNT_RATE = 2e-2
 """The few weights of counts must grow to whole nats. At the heads' rate a run would end before they had."""
-_ADAPTING = 0.4
-"""The share of those rates for a run that goes on from a finished model."""
+_GOING_ON = 0.4
+"""The share of those rates for weights that come from a finished model."""
 
 
 class Objective(Protocol):
@@ -25,25 +30,32 @@ class Objective(Protocol):
         """Return the terms of the loss of a batch of these examples, by name."""
 
 
+def _peak(name: str, model: TrainableModel, options: TrainingOptions) -> float:
+    """Return the highest learning rate of a parameter."""
+    spans = model.network.spans
+    if not name.startswith("network.spans.encoder."):
+        rate = _COUNT_RATE if name.endswith("_counts") else _HEAD_RATE
+    else:
+        rate = _LSTM_RATE if spans.minus else _ADAPTER_RATE if "adapters" in spans.encoder.spec else _TRANSFORMER_RATE
+    return rate * _GOING_ON if options.init and is_inherited(name.removeprefix("network."), options) else rate
+
+
 class ParserTask:
-    def __init__(self, model: TrainableModel, loader: Loader, objective: Objective, *, is_adapting: bool) -> None:
+    def __init__(self, model: TrainableModel, loader: Loader, objective: Objective, options: TrainingOptions) -> None:
         self._model, self._loader, self._objective = model, loader, objective
         self.modules = torch.nn.ModuleDict({"network": model.network, "tagger": model.tagger})
-        spans, share = model.network.spans, _ADAPTING if is_adapting else 1
-        table = spans.encoder.words.weight
-        encoder = [each for each in spans.encoder.parameters() if each.requires_grad and each is not table]
-        others = {name: each for name, each in self.modules.named_parameters() if ".spans.encoder." not in name}
-        counts = [others.pop(name) for name in list(others) if name.endswith("_counts")]
-        encoder_rate = share * (_LSTM_RATE if spans.minus else _TRANSFORMER_RATE)
-        groups = [
-            {"params": encoder, "peak": encoder_rate},
-            {"params": list(others.values()), "peak": share * _HEAD_RATE},
-            {"params": counts, "peak": share * _COUNT_RATE},
-        ]
+        peaks: dict[float, list[Tensor]] = defaultdict(list)
+        table = model.network.spans.encoder.words.weight
+        for name, parameter in self.modules.named_parameters():
+            if parameter.requires_grad and parameter is not table:
+                peaks[_peak(name, model, options)].append(parameter)
+        groups = [{"params": parameters, "peak": peak} for peak, parameters in peaks.items()]
         self.optimizers: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-            torch.optim.SparseAdam([{"params": [table], "peak": 2 * encoder_rate}], betas=(0.9, 0.98)),
+            torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
         ]
+        if table.requires_grad:
+            group = {"params": [table], "peak": 2 * _peak(f"network.{WORDS}", model, options)}
+            self.optimizers.append(torch.optim.SparseAdam([group], betas=(0.9, 0.98)))
 
     def epoch(self, epoch: int) -> list[Plan]:
         return self._loader.epoch(epoch)

@@ -13,6 +13,7 @@ from hrg.frameworks import Framework
 from hrg.grammar import Rule, Template, without_properties
 from scorers.neural.absorbed import learn_absences
 from scorers.neural.vocabulary import Vocabulary, write_properties
+from scorers.training.dataset import treebank_size
 from scorers.training.examples import Example
 
 _FREQUENT_PREDICATE = 40
@@ -103,7 +104,7 @@ def fixed_predicates(tables: Tables, examples: Sequence[Example]) -> tuple[str, 
 
 def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | None) -> Described:
     """Choose what gets a row: whatever is frequent, and whatever had one in an `earlier` model."""
-    scale, framework = min(1.0, len(examples) / _ENOUGH_SENTENCES), tables.grammar.settings.framework
+    scale, framework = min(1.0, treebank_size(tables) / _ENOUGH_SENTENCES), tables.grammar.settings.framework
     predicates = Counter(each.label for example in examples for each in example.predicates)
     frequent = set(_at_least(predicates, max(_FREQUENT_PREDICATE * scale, 3), earlier.predicates if earlier else ()))
     classes: Counter[str] = Counter()
@@ -130,7 +131,7 @@ def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | 
         tables.roles,
         _at_least(properties, _FREQUENT_PROPERTIES * scale, earlier.properties if earlier else [""]),
         (earlier.absences if earlier else {}) | learn_absences(map(_words_and_predicates, examples), framework.naming),
-        fixed_predicates(tables, examples),
+        tuple(sorted({*(earlier.fixed if earlier else ()), *fixed_predicates(tables, examples)})),
     )
     bodies = numbered(bag[0] for bag in bags)
     rule_features = Ragged.of([[features[feature] for feature in bag if feature in features] for bag in bags])

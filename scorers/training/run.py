@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import attrs
-
 from scorers.devices import Device
 from scorers.neural.manifest import Tuning
 from scorers.neural.model import Model
 from scorers.neural.scorer import Bundle
 from scorers.training import export, margin
 from scorers.training.dataset import Dataset
+from scorers.training.inheritance import average
 from scorers.training.likelihood import likelihood_losses
 from scorers.training.loader import Loader
 from scorers.training.model import build_encoder, build_model, choose_device
-from scorers.training.options import TrainingOptions
+from scorers.training.options import PATHS, TrainingOptions
 from scorers.training.parser_task import ParserTask
 from scorers.training.trainer import Trainer
 
@@ -47,11 +46,12 @@ class TrainingRun:
         self.device, self._options, self._state = choose_device(device), options, state
         self._earlier, self._sentences = earlier, len(dataset.examples)
         is_margin = options.objective == "margin"
-        self._tuning = margin.TUNING if is_margin else Tuning()
+        tuning = earlier.manifest.tuning if earlier and earlier.manifest.tuning.normalised else Tuning()
+        self._tuning = margin.TUNING if is_margin else tuning
         self.model = model = build_model(dataset, options, earlier, self.device)
         loader = Loader(model.builder, model.pieces, dataset.examples, options, jobs if self.device == "cuda" else 0)
         objective = margin.margin_losses if is_margin else likelihood_losses
-        self.trainer = Trainer(ParserTask(model, loader, objective, is_adapting=earlier is not None), options)
+        self.trainer = Trainer(ParserTask(model, loader, objective, options), options)
         if state.exists():
             self.trainer.load(state)
 
@@ -63,9 +63,10 @@ class TrainingRun:
 
     def export(self, folder: Path, treebanks: list[str]) -> None:
         """Write the model, with a record of the run that names no path."""
-        paths = ("init", "vectors", "encoder", "semi", "words")
+        if self._earlier and self._options.average:
+            average(self.model.network, self.model.builder.described.vocabulary, self._earlier, self._options)
         record = {
-            **attrs.asdict(self._options, filter=lambda field, _: field.name not in paths),
+            **{name: value for name, value in self._options.as_dict().items() if name not in (*PATHS, "encoder")},
             "treebanks": treebanks,
             "sentences": self._sentences,
             **self.trainer.record(self.device),

@@ -15,7 +15,7 @@ from torch import Tensor
 from grammar_io.files import replacing
 from hrg.errors import ModelError
 from scorers.training.loader import Plan
-from scorers.training.options import TrainingOptions
+from scorers.training.options import DEFAULT_EPOCHS, TrainingOptions
 
 _WARM_UP = 0.02
 _HOLD = 0.3
@@ -78,8 +78,11 @@ class Trainer:
     @property
     def done(self) -> float:
         """The share of the run that is over, by whichever limit is nearer."""
-        epochs = (self.position.epoch + min(self.position.batch / self._epoch_batches, 1)) / self._options.epochs
-        return max(epochs, self.position.seconds / (60 * self._options.minutes) if self._options.minutes else 0)
+        position, options = self.position, self._options
+        epochs = position.epoch + min(position.batch / self._epoch_batches, 1)
+        most_epochs = options.epochs or (None if options.tokens else DEFAULT_EPOCHS)
+        limits = [(epochs, most_epochs), (position.tokens, options.tokens), (position.seconds / 60, options.minutes)]
+        return max(spent / limit for spent, limit in limits if limit)
 
     def steps(self) -> Iterator[dict[str, Tensor]]:
         """Train, yielding each batch's losses a token. Time spent between steps is not charged to the budget."""
@@ -137,9 +140,12 @@ class Trainer:
         self.position.tokens += plan.tokens
         return {name: loss.detach() / plan.tokens for name, loss in losses.items()}
 
+    def _trained(self) -> dict[str, torch.nn.Parameter]:
+        return {name: each for name, each in self._modules.named_parameters() if each.requires_grad}
+
     def save(self, path: Path) -> None:
         state = {
-            "modules": self._modules.state_dict(),
+            "modules": {name: each.data for name, each in self._trained().items()},
             "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
             "position": attrs.asdict(self.position),
         }
@@ -149,7 +155,8 @@ class Trainer:
     def load(self, path: Path) -> None:
         try:
             state = torch.load(path, map_location="cpu", weights_only=True)
-            self._modules.load_state_dict(state["modules"])
+            for name, parameter in self._trained().items():
+                parameter.data.copy_(state["modules"][name].view(parameter.shape))
             for optimizer, saved in zip(self._optimizers, state["optimizers"], strict=True):
                 optimizer.load_state_dict(saved)
             self.position = Position(**state["position"])
