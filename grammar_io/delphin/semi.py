@@ -8,11 +8,17 @@ from delphin.exceptions import PyDelphinException
 
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.errors import FormatError
-from hrg.frameworks.semi import Argument, SemI, Synopsis
+from hrg.frameworks.semi import INTRINSIC, Argument, SemI, Synopsis
+
+
+def _argument(role: semi.SynopsisRole) -> Argument:
+    """Only a predicate's own variable keeps its properties."""
+    properties = role.properties.items() if role.name == INTRINSIC else ()
+    return Argument(role.name, role.value, role.optional, tuple(sorted(properties)))
 
 
 def load(path: Path) -> SemI:
-    """Read a SEM-I and the files that it includes. Variable properties and the hierarchy are left out.
+    """Read a SEM-I and the files that it includes. The hierarchy is left out.
 
     Raises:
         FormatError: The file is no SEM-I, or is not UTF-8.
@@ -30,7 +36,7 @@ def load(path: Path) -> SemI:
         raise FormatError(f"{path} is not a whole SEM-I ({cause}): {hint}") from error
     synopses = {
         name: [
-            Synopsis(tuple(Argument(role.name, role.value, role.optional) for role in each if role.name != "CARG"))
+            Synopsis(tuple(_argument(role) for role in each if role.name != "CARG"))
             for each in interface.predicates[name]
         ]
         for name in interface.predicates

@@ -181,7 +181,12 @@ def _semi(predicates: list[str], signature_numbers: list[int], signatures: list[
     if len(predicates) != len(signature_numbers) or not all(n in numbers for n in set(signature_numbers)):
         raise ValueError("a predicate has no signature")
     synopses = (
-        tuple([Synopsis(tuple(map(Argument._make, arguments)), declared) for arguments, declared in signature])
+        tuple(
+            [
+                Synopsis(tuple(Argument(*_frozen(each)) for each in arguments), declared)
+                for arguments, declared in signature
+            ]
+        )
         for signature in signatures
     )
     return SemI(tuple(predicates), tuple(signature_numbers), tuple(synopses))

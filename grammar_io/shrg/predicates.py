@@ -11,7 +11,7 @@ from hrg.grammar import Settings
 
 USAGE = '"ARG0 e, ARG1 x, [ARG2 x]" ... PREDICATE ...'
 _SEEN = "seen: "
-_ARGUMENT = re.compile(r"\s*(?:(\[)\s*)?([^\s\[\]]+)\s+([^\s\[\]]+)\s*(?(1)\]\s*)")
+_ARGUMENT = re.compile(r"\s*(?:(\[)\s*)?([^\s\[\]]+)\s+([^\s\[\]]+)((?:\s+[^\s\[\]=]+=[^\s\[\]=]+)*)\s*(?(1)\]\s*)")
 
 
 def _read_synopsis(text: str) -> Synopsis:
@@ -19,12 +19,14 @@ def _read_synopsis(text: str) -> Synopsis:
     for written in filter(None, text.removeprefix(_SEEN).split(",")):
         if (found := _ARGUMENT.fullmatch(written)) is None:
             raise ValueError(written)
-        arguments.append(Argument(found[2], found[3], optional=bool(found[1])))
+        properties = tuple(sorted(re.findall(r"(\S+)=(\S+)", found[4])))
+        arguments.append(Argument(found[2], found[3], bool(found[1]), properties))
     return Synopsis(tuple(arguments), declared=not text.startswith(_SEEN))
 
 
 def _synopsis_text(synopsis: Synopsis) -> str:
-    arguments = (f"[{role} {sort}]" if optional else f"{role} {sort}" for role, sort, optional in synopsis.arguments)
+    texts = ((" ".join([each.role, each.sort, *map("=".join, each.properties)]), each) for each in synopsis.arguments)
+    arguments = (f"[{text}]" if each.optional else text for text, each in texts)
     return quote(("" if synopsis.declared else _SEEN) + ", ".join(arguments))
 
 

@@ -92,7 +92,7 @@ class Tally:
         morphology = learn_morphology(counts, dictionary.words, FRAMEWORKS[kind])
         vocabulary = Vocabulary(lexical, variants, FRAMEWORKS[kind])
         templates = _guesses(vocabulary, dictionary) if guesses else []
-        templates += LexiconBuilder(vocabulary, dictionary).templates()
+        templates += LexiconBuilder(vocabulary, dictionary, morphology).templates()
         templates.sort(key=lambda rule: (rule.label, -rule.weight))
         tokenizer = self._tokenizer(language.tokenizer(conventions.tokenizer), written)
         settings = Settings(

@@ -212,9 +212,9 @@ class _Paradigm:
             expected = regular.forms(stem)
             if (forms := self._ranked(name, stem, expected)) != expected:
                 yield stem, "|".join(forms)
-            counts = self._counts[name].get(stem, Counter())
+            counts = Counter({word: self._words[word].total() for word in self._counts[name].get(stem, ())})
             for word, count in reversed(counts.most_common()):  # One sense may differ, as *lied* does from *lay*.
-                if word.form != forms[0] and count > max(counts[word._replace(form=forms[0])], word.form not in forms):
+                if word.form in forms[1:] and count > counts[word._replace(form=forms[0])]:
                     yield word.predicate.label, word.form
 
     def _properties(self, name: str) -> dict[str, float]:

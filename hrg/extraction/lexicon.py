@@ -7,6 +7,8 @@ combination becomes a template only if some predicate is likely enough to need i
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from heapq import nlargest
+from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ from hrg.extraction.templates import Vocabulary, weighted
 from hrg.frameworks.naming import Naming, SurfacePredicate
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Rule, Template, as_stem, without_properties
+from hrg.morphology import Morphology
 from hrg.spelling import ListedWord as ListedWord
 from hrg.spelling import Marker, change, marker, spelled
 from hrg.text import forms, words
@@ -68,11 +71,11 @@ class _Spelling(NamedTuple):
 class LexiconBuilder:
     """Makes templates that lend the treebank's frames to other words and senses."""
 
-    def __init__(self, vocabulary: Vocabulary, dictionary: Dictionary) -> None:
+    def __init__(self, vocabulary: Vocabulary, dictionary: Dictionary, morphology: Morphology) -> None:
         self._frames = frames = Frames(vocabulary)
         self._semi, self._is_regular = dictionary.semi, vocabulary.is_regular
         self._split = vocabulary.framework.naming.split
-        self._spellings = dictionary.spellings
+        self._spellings, self._morphology = dictionary.spellings, morphology
         self._words = [row._replace(form=words.plain(row.form).lower()) for row in dictionary.words]
         self._counts: Counter[SurfacePredicate] = Counter()
         for entry, counts in frames.entries.items():
@@ -113,6 +116,7 @@ class LexiconBuilder:
             for predicate in senses:
                 fitting = rates.of(lemma, predicate.part_of_speech)
                 spellings = {_Spelling(found, found): rate for found, rate in fitting.items()}
+                spellings |= self._rare_spellings(predicate, fitting)
                 for found, rate in (*spellings.items(), *self._respelled(predicate, rates)):
                     needs[found, predicate._replace(lemma="{lemma}")] += rate * self._frequency(predicate)
                 if change(spelled(lemma), lemma) not in fitting:
@@ -129,6 +133,15 @@ class LexiconBuilder:
                 yield weighted(rule, _WEIGHT * share)
         for rule, share in self._prefixed(needs):
             yield weighted(rule, _WEIGHT * share)
+
+    def _rare_spellings(self, predicate: SurfacePredicate, usual: Mapping[Template, float]) -> dict[_Spelling, float]:
+        """Return the changes that only the morphology gives a lemma, as in *fattest*, at the rate of their affix."""
+        lemma, spellings = predicate.lemma, {}
+        for form in chain(*self._morphology.forms(predicate).values()):
+            if form.startswith(lemma) and (found := change(form, lemma)) and found not in usual:
+                alike = [each for each in usual if marker(each) == marker(found)]
+                spellings |= {_Spelling(found, like): usual[like] for like in nlargest(1, alike, usual.__getitem__)}
+        return spellings
 
     def _prefixed(self, needs: Mapping[tuple[_Spelling, SurfacePredicate], float]) -> Iterator[tuple[Rule, float]]:
         """Yield templates, with their shares, for the regular and the listed forms after each prefix."""

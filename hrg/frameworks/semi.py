@@ -8,6 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from hrg.frameworks.naming import UNDERSCORED
+from hrg.hypergraph import Properties
 
 INTRINSIC = "ARG0"
 """The role of a predicate's own variable, which is no edge in a dependency graph."""
@@ -19,6 +20,8 @@ class Argument(NamedTuple):
     role: str
     sort: str = "u"
     optional: bool = False
+    properties: Properties = ()
+    """The values that its variable must have, such as `NUM=pl`."""
 
 
 class Synopsis(NamedTuple):
@@ -79,6 +82,11 @@ class SemI:
             return UNDERSCORED.is_unknown(predicate)
         synopses = self.signatures[number]
         return not synopses or any(each.roles.issuperset(roles) for each in synopses if each.declared or not declared)
+
+    def properties(self, predicate: str) -> list[Properties]:
+        """Return the values that each of a predicate's declared synopses fixes on its own variable."""
+        own = (argument for each in self.synopses(predicate) if each.declared for argument in each.arguments)
+        return sorted({argument.properties for argument in own if argument.role == INTRINSIC})
 
     def declares(self, predicate: str) -> bool:
         """Whether the SEM-I's own files list the predicate."""
