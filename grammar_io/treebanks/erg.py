@@ -12,7 +12,7 @@ from delphin.exceptions import PyDelphinException
 from delphin.lnk import Lnk
 
 from grammar_io.delphin import convert, repair
-from grammar_io.languages import english, english_tokenizer
+from grammar_io.languages import language_with, treebank_tokenizer
 from hrg.errors import ExtractionError
 from hrg.extraction.alignment import Binding, Unaligned
 from hrg.extraction.conventions import Conventions
@@ -35,9 +35,8 @@ TREEBANK_TOKENIZER = Tokenizer(
     skip=(r'⌊[>=#•∗δ⇥"]|(?:¦\d)?[>=#•∗δ⇥"]⌋|(?<=⌊)λ.{0,500}?λ⌋',),
     cling=(r"⌊/|/⌋",),
     clip=(r"-{2,}|\.(?: ?\.){2}|&#?\w+;",),
-    clean=("tags", "entities", "markdown", "brackets", "penn"),
-).joined(english_tokenizer())
-"""The markup of the ERG's Wikipedia text, and how it aligns dashes, ellipses and entities, and the tokens of English.
+).joined(treebank_tokenizer())
+"""The markup of the ERG's Wikipedia text, and how it aligns dashes, ellipses and entities.
 
 A grammar keeps what it needs.
 """
@@ -53,7 +52,7 @@ def is_erg_tree(tree: Tree) -> bool:
     return any(node.label.endswith("_c") for node in postorder(tree) if node.children)
 
 
-CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_label=_coarse_label, languages=(english(),))
+CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_label=_coarse_label, language=language_with)
 """Every treebank is read with these. The ERG's markup does not occur in the text of other grammars."""
 
 

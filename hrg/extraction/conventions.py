@@ -22,12 +22,8 @@ class Conventions:
     """A sentence has markup if it has one of these."""
     coarse_label: Callable[[str], str] = _unchanged
     """Gives the coarse form of a construction's name."""
-    languages: tuple[Language, ...] = ()
-    """Those whose tables we have."""
-
-    def language(self, has_word: Callable[[str], object]) -> Language:
-        """Return the tables for the treebank that has these words; they are empty if we have none."""
-        return next((each for each in self.languages if all(map(has_word, each.common_words))), Language())
+    language: Callable[[Callable[[str], object]], Language] = lambda _: Language()
+    """Gives the tables for a treebank, from a test of whether it has a word."""
 
     def has_markup(self, text: str) -> bool:
         return any(sign in text for sign in self.markup_signs)

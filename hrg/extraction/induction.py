@@ -11,6 +11,7 @@ from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import START
 from hrg.extraction.inflections import learn_morphology
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
+from hrg.extraction.substitutions import substitution_templates
 from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, script_shares, shape_shares
 from hrg.extraction.unknown_words import fitted_to_tags
 from hrg.frameworks import FRAMEWORKS, GraphKind
@@ -93,8 +94,10 @@ class Tally:
         vocabulary = Vocabulary(lexical, variants, FRAMEWORKS[kind])
         templates = _guesses(vocabulary, dictionary) if guesses else []
         templates += LexiconBuilder(vocabulary, dictionary, morphology).templates()
+        templates += substitution_templates(counted, language.substitutions)
+        templates = list({without_properties(rule): rule for rule in templates}.values())
         templates.sort(key=lambda rule: (rule.label, -rule.weight))
-        tokenizer = self._tokenizer(language.tokenizer(conventions.tokenizer), written)
+        tokenizer = self._tokenizer(conventions.tokenizer.joined(language.tokenizer), written)
         settings = Settings(
             START,
             graph=kind,

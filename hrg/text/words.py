@@ -60,11 +60,14 @@ def _character_class(character: str) -> str:
 _ASCII_CLASSES = [_character_class(chr(code)) for code in range(128)]
 
 _SCRIPT_RUNS = regex.compile("|".join(rf"(?P<{name}>\p{{{name}}}[\p{{{name}}}ー]*)" for name in UNSPACED_SCRIPTS))
+_EMOJI = regex.compile(r"(?![©®™])[\p{ExtPict}\p{RI}][\p{ExtPict}\p{EComp} ]*")
 
 
 def scripts(text: str) -> str:
-    """Return a further shape for a word of scripts without spaces, such as `Han+Hiragana`, and nothing for others."""
+    """Return the further shape, if any, of a word in scripts without spaces, such as `Han+Hiragana` or `Emoji`."""
     if text.isascii():
         return ""
+    if _EMOJI.fullmatch(text):
+        return "Emoji"
     runs = list(_SCRIPT_RUNS.finditer(text))
     return "+".join(str(run.lastgroup) for run in runs) if sum(len(run[0]) for run in runs) == len(text) else ""

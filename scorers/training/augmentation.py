@@ -1,135 +1,141 @@
-"""Model-made sentences that tie a predicate's sense to the word that it absorbs.
+"""Changed copies of gold sentences that keep their analysis: what a treebank of edited prose cannot teach.
 
-A treebank has few uses of each particle verb, and none of most. So a gold sentence such as *Ilka took the lid off* is
-copied with another verb and its particle from the lexicon, *Ilka put the lid back*, and keeps its tree and its roles.
-From these the network learns to read the sense off the absorbed word, however far away that is.
+A copy begins in one of four ways: as a short sentence; with a rare construction; with another particle verb; or with a
+substitution from the table of its language, such as `u` for `you`. Any of them may then be written as people type:
+without capitals, commas or a stop.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from random import Random
-from typing import NamedTuple
 
-from scorers import lexical_counts
+import regex
+
+from grammar_io.languages import language_with
+from hrg.extraction.substitutions import replaced_meaning, substituted
+from hrg.text.language import Substitution
+from hrg.text.tokens import join
+from scorers.training.constructions import PhraseSwapper, Site, draw_short, rare_sites
+from scorers.training.copies import CopiedStep, Copy, RuleFinder
 from scorers.training.examples import Example
+from scorers.training.particles import ParticleSwapper
 from scorers.training.targets import TargetBuilder
 
-_PRODUCTIVE = 0.25
-"""A rule of the treebank is taken for an inflection if it has this share of the forms of its chain's widest rule."""
-_APART = 3.0
-"""How much more often a sentence is copied if its two words are not neighbours."""
-
-
-class _Absorption(NamedTuple):
-    """A leaf whose predicate's sense names a later leaf that adds nothing. Each is given by its place in the steps."""
-
-    example: Example
-    head: int
-    absorbed: int
-    part_of_speech: str
-
-
-class _Lexeme(NamedTuple):
-    form: str
-    rule: int
-    predicate: str
+_LONGEST = 30
+"""Tokens, in a sentence that is copied."""
+_SHORT, _RARE, _PARTICLES, _SUBSTITUTED = 0.18, 0.3, 0.14, 0.38
+"""The share of the copies that begin in each way."""
+_TYPED = 0.4
+"""The share of the copies that are written as people type, besides all that begin as short sentences."""
+_NO_STOP, _NO_COMMAS, _NO_CAPITALS, _NO_FIRST_CAPITAL, _RESPELLED = 0.7, 0.3, 0.5, 0.3, 0.1
+"""The chance of each change in such a copy; for the last, of each word."""
 
 
 def made_examples(builder: TargetBuilder, examples: Sequence[Example], number: int, seed: int) -> list[Example]:
-    """Return at most `number` copies of the examples, each with one head and its absorbed word changed."""
-    swapper, random = _Swapper(builder, examples), Random(seed)
-    made = (swapper.swapped(each, random) for each in swapper.draw(number, random))
-    return [each for each in made if each]
+    """Return about `number` changed copies of a treebank's examples, or fewer if it has little to change."""
+    usable = [each for each in examples if len(each.tokens) <= _LONGEST]
+    return list(_Augmenter(builder, usable, Random(seed)).examples(number)) if usable and number else []
 
 
-class _Swapper:
-    def __init__(self, builder: TargetBuilder, examples: Sequence[Example]) -> None:
-        self._builder, self._rules = builder, builder.tables.grammar.rules
-        self._forms: dict[str, set[str]] = defaultdict(set)
-        """By each of the treebank's rules that applies to a word."""
-        self._absorptions = [each for example in examples for each in self._find(example)]
-        self._absorbed: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
-        """By the head's part of speech and the absorbed word's label: the words seen there, with their rules."""
-        self._uses: Counter[int] = Counter()
-        """Of each of those rules."""
-        for each in self._absorptions:
-            step = each.example.steps[each.absorbed]
-            self._absorbed[self._slot(each)][each.example.tokens[step.start].text.lower()] = step.rule
-            self._uses[step.rule] += 1
-        self._lexemes = cache(self._find_lexemes)
+class _Augmenter:
+    def __init__(self, builder: TargetBuilder, examples: Sequence[Example], random: Random) -> None:
+        self._builder, self._examples, self._random = builder, examples, random
+        self._finder = RuleFinder(builder)
+        self._phrases = PhraseSwapper(builder, self._finder, examples)
+        self._language = language_with(builder.lexicon.weight)
+        self._substitutions = cache(self._substitutions_of)
+        self._stops: dict[str, Counter[str]] = defaultdict(Counter)
+        """By the first word of a sentence, its last tokens."""
+        for example in examples:
+            self._stops[example.tokens[0].text.lower()][example.tokens[-1].text] += 1
+        [(self._usual_stop, _)] = Counter(example.tokens[-1].text for example in examples).most_common(1)
 
-    def _slot(self, absorption: _Absorption) -> tuple[str, int]:
-        return absorption.part_of_speech, self._builder.labels[absorption.example.steps[absorption.absorbed].rule]
+    def examples(self, number: int) -> Iterator[Example]:
+        random, whole = self._random, [Site(example, -1) for example in self._examples]
+        for site in draw_short(whole, int(_SHORT * number), random):
+            yield self._typed(self._phrases.swapped(site, random)).example()
+        for copy in self._begun(number):
+            yield (self._typed(copy) if random.random() < _TYPED else copy).example()
 
-    def _find(self, example: Example) -> list[_Absorption]:
-        found = []
-        waiting: dict[str, tuple[int, str]] = {}
-        for place, (number, start, end, chain) in enumerate(example.steps):
-            if end - start == 1 and not self._builder.arities[number]:
-                word, edges = example.tokens[start].text.lower(), self._rules[number].edges
-                if not edges and word in waiting:
-                    head, part_of_speech = waiting.pop(word)
-                    found.append(_Absorption(example, head, place, part_of_speech))
-                elif len(edges) == 1 and (predicate := self._builder.naming.split(edges[0].label)):
-                    waiting[predicate.sense] = (place, predicate.part_of_speech)
-                    for name in chain.split()[1:]:
-                        self._forms[name].add(word)
-        return found
+    def _begun(self, number: int) -> Iterator[Copy]:
+        builder, examples, random = self._builder, self._examples, self._random
+        for site in rare_sites(builder, examples, int(_RARE * number), random):
+            yield self._phrases.swapped(site, random)
+        yield from ParticleSwapper(builder, self._finder, examples).copies(int(_PARTICLES * number), random)
+        sites = self._substitution_sites()
+        scale = _SUBSTITUTED * number / (sum(each.weight for each in self._language.substitutions) or 1)
+        for substitution, own in sites.items():
+            for site in draw_short(own, int(scale * substitution.weight + random.random()), random):
+                copy = self._phrases.swapped(site, random)
+                if self._substitute(copy, copy.steps[site.place], substitution):
+                    yield copy
 
-    def draw(self, number: int, random: Random) -> list[_Absorption]:
-        """Favour short sentences, words that are apart, and the rarer kinds of absorption."""
-        steps = [(each.example.steps[each.head], each.example.steps[each.absorbed]) for each in self._absorptions]
-        kinds = [
-            (*self._slot(each), head.end < absorbed.start)
-            for each, (head, absorbed) in zip(self._absorptions, steps, strict=True)
-        ]
-        sizes = Counter(kinds)
-        weights = [
-            (_APART if kind[-1] else 1) * len(self._absorbed[kind[:2]]) / len(each.example.tokens) / sizes[kind] ** 0.5
-            for each, kind in zip(self._absorptions, kinds, strict=True)
-        ]
-        return random.choices(self._absorptions, weights, k=number) if weights else []
+    def _substitutions_of(self, number: int) -> list[Substitution]:
+        rule, table = self._finder.rules[number], self._language.substitutions
+        return [each for each in table if replaced_meaning(rule, each) is not None] if rule.text else []
 
-    def _find_lexemes(self, label: int, inflections: frozenset[str], part_of_speech: str) -> dict[str, list[_Lexeme]]:
-        """Return, by sense, the known predicates that the lexicon gives the forms with these inflections."""
-        lexicon = self._builder.lexicon
-        found = defaultdict(list)
-        for form in sorted(set.intersection(*(self._forms[name] for name in inflections))):
-            rules = [n for n in lexicon.rules(lexicon.entries(form, True), label) if len(self._rules[n].edges) == 1]
-            places, lexemes, counts = self._builder.counts.evidence(form, rules)
-            known: dict[str, tuple[str, _Lexeme]] = {}
-            for place, lexeme, row in zip(places.tolist(), lexemes, counts, strict=True):
-                predicate = self._builder.naming.split(lexeme)
-                if predicate and predicate.part_of_speech == part_of_speech and lexical_counts.is_known(row):
-                    known.setdefault(lexeme, (predicate.sense, _Lexeme(form, rules[place], lexeme)))
-            for sense, each in known.values():
-                found[sense].append(each)
-        return found
+    def _substitution_sites(self) -> dict[Substitution, list[Site]]:
+        sites = defaultdict(list)
+        for example in self._examples:
+            for place, (rule, start, end, _) in enumerate(example.steps):
+                for each in self._substitutions(rule):
+                    if _fits(each, example, start, end):
+                        sites[each].append(Site(example, place))
+        return sites
 
-    def swapped(self, absorption: _Absorption, random: Random) -> Example | None:
-        example = absorption.example
-        head, absorbed = example.steps[absorption.head], example.steps[absorption.absorbed]
-        names = head.chain.split()[1:]
-        if not names:
-            return None
-        widest = max(len(self._forms[name]) for name in names)
-        inflections = frozenset(name for name in names if len(self._forms[name]) >= _PRODUCTIVE * widest)
-        lexemes = self._lexemes(self._builder.labels[head.rule], inflections, absorption.part_of_speech)
-        words = self._absorbed[self._slot(absorption)]
-        senses = [word for word in words if word in lexemes]
-        if not senses:
-            return None
-        [word] = random.choices(senses, [self._uses[words[each]] ** 0.7 for each in senses])
-        lexeme = random.choice(lexemes[word])
-        tokens, steps = list(example.tokens), list(example.steps)
-        for step, text in ((head, lexeme.form), (absorbed, word)):
-            old = tokens[step.start]
-            tokens[step.start] = old._replace(text=text.capitalize() if old.text.istitle() else text)
-        steps[absorption.head] = head._replace(rule=lexeme.rule, chain="")
-        steps[absorption.absorbed] = absorbed._replace(rule=words[word], chain="")
-        predicates = [
-            each._replace(label=lexeme.predicate) if (each.start, each.end) == (head.start, head.end) else each
-            for each in example.predicates
-        ]
-        return example._replace(tokens=tuple(tokens), steps=steps, predicates=predicates)
+    def _substitute(self, copy: Copy, leaf: CopiedStep, substitution: Substitution) -> bool:
+        random, rule, word = self._random, self._finder.rules[leaf.rule], leaf.text
+        form = random.choice(list(substitution.forms))
+        text = form.format(word.lower())
+        text = text.capitalize() if word.istitle() and substitution.is_spelling else text
+        number = self._finder.find(substituted(rule, substitution, form), text)
+        if number is None:
+            return False
+        if substitution.is_added:
+            if (second := copy.repeat_mark(leaf)) is None:
+                return False
+            leaf, stop = (second, leaf) if random.random() < 0.9 else (leaf, second)
+        meaning, new = replaced_meaning(rule, substitution), substitution.forms[form]
+        copy.put_word(leaf, text, number, {meaning: new} if meaning and new else {})
+        leaves = copy.root.leaves
+        following = leaves[leaves.index(leaf) + 1 :][:1]
+        for chance, steps in ((substitution.joins_left, [leaf]), (substitution.joins_right, following)):
+            for step in steps if chance is not None else ():
+                step.glue(random.random() < (chance or 0))
+        if substitution.is_added and random.random() < _NO_STOP:
+            self._drop_stop(copy, stop)
+        return True
+
+    def _drop_stop(self, copy: Copy, stop: CopiedStep) -> None:
+        """A question mark stays unless the sentence's first word mostly has one, since it may be the only sign."""
+        stops = self._stops[copy.root.leaves[0].tokens[0].text.lower()]
+        if stop.text in (self._usual_stop, "!") or stops[stop.text] > stops[self._usual_stop]:
+            copy.drop_mark(stop)
+
+    def _typed(self, copy: Copy) -> Copy:
+        random, leaves = self._random, copy.root.leaves
+        for leaf in leaves:
+            spellings = [each for each in self._substitutions(leaf.rule) if each.is_spelling and not each.after]
+            if spellings and random.random() < _RESPELLED:
+                self._substitute(copy, leaf, random.choice(spellings))
+        if random.random() < _NO_STOP and self._finder.rules[leaves[-1].rule].text:
+            self._drop_stop(copy, leaves[-1])
+        if random.random() < _NO_COMMAS:
+            for leaf in leaves:
+                if leaf.text == ",":
+                    copy.drop_mark(leaf)
+        chance = random.random()
+        for leaf in leaves if chance < _NO_CAPITALS else leaves[: int(chance < _NO_CAPITALS + _NO_FIRST_CAPITAL)]:
+            leaf.tokens = [
+                each._replace(text=each.text.lower()) if each.text.istitle() else each for each in leaf.tokens
+            ]
+        return copy
+
+
+def _fits(substitution: Substitution, example: Example, start: int, end: int) -> bool:
+    """Whether the text on the two sides of some tokens is what a substitution asks for."""
+    if substitution.after and not regex.search(f"(?:{substitution.after})$", join(example.tokens[:start])):
+        return False
+    following = "".join(each.text if each.glued else f" {each.text}" for each in example.tokens[end : end + 3])
+    return not substitution.before or regex.match(substitution.before, following) is not None

@@ -23,7 +23,7 @@ _CASELESS = 0.04
 """The share of sentences shown without their capitals."""
 _KEEP_SPACES = 10
 """In a script that people write without spaces, only one sentence in so many keeps the treebank's."""
-_MADE, _MADE_IN_EPOCH = 0.6, 0.1
+_MADE, _MADE_IN_EPOCH = 0.6, 0.4
 """For each real sentence: how many are made in all, and how many of those are shown in one epoch."""
 _CHUNK = 500
 _COLLATING = 4

@@ -6,7 +6,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammar_io.languages import english_tokenizer
+from grammar_io.languages import treebank_tokenizer
 from grammar_io.treebanks.erg import TREEBANK_TOKENIZER
 from hrg.text.tokens import Tokenizer
 
@@ -33,7 +33,7 @@ def test_offsets_point_into_the_text_and_no_letter_is_lost(text):
     ],
 )
 def test_tokens(text, wanted):
-    assert [token.text for token in english_tokenizer()(text)] == wanted.split("|")
+    assert [token.text for token in treebank_tokenizer()(text)] == wanted.split("|")
 
 
 def test_markup_is_skipped_even_inside_a_word():
