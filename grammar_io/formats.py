@@ -77,9 +77,11 @@ FORMATS = {
     spec.name: spec
     for spec in (
         FormatSpec("mrp", "mrp", None, rf'{_JSON}(?s:.*?)"(?:flavor|framework|tops)"\s*:', JSON),
-        FormatSpec("mrs-json", "mrs_json", "dmrs", rf'{_JSON}(?s:.*?)"relations"\s*:\s*\[', JSON, holds_mrs=True),
-        FormatSpec("dmrs-json", "dmrs_json", "dmrs", rf'{_JSON}(?s:.*?)"links"\s*:', JSON),
-        FormatSpec("eds-json", "eds_json", "eds", rf"{_JSON}|null\b", JSON),
+        FormatSpec(
+            "mrs-json", "delphin_json:MRS", "dmrs", rf'{_JSON}(?s:.*?)"relations"\s*:\s*\[', JSON, holds_mrs=True
+        ),
+        FormatSpec("dmrs-json", "delphin_json:DMRS", "dmrs", rf'{_JSON}(?s:.*?)"links"\s*:', JSON),
+        FormatSpec("eds-json", "delphin_json:EDS", "eds", rf"{_JSON}|null\b", JSON),
         FormatSpec("simpledmrs", "simpledmrs", "dmrs", r"dmrs\b", _SIMPLE_DMRS),
         FormatSpec("simplemrs", "simplemrs", "dmrs", r"\[", _SIMPLE_MRS, holds_mrs=True),
         FormatSpec("dmrs-penman", "delphin_penman:DMRS", "dmrs", _DMRS_PENMAN, PENMAN, comments=True, pair=_SNT),

@@ -12,6 +12,13 @@ _SEPARATOR_LINE = re.compile(r"\Asep=(.)\n")
 """What Excel reads, and some programs write for it, above the header."""
 
 
+def _delimiter(row: str) -> str:
+    try:
+        return csv.Sniffer().sniff(row[:1000], "\t,;").delimiter
+    except csv.Error:  # It has one column.
+        return ","
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
@@ -19,14 +26,14 @@ class Row(NamedTuple):
 
 
 class Sheet:
-    """A file's text, whose cells are parted by whichever of tab, comma and semicolon its first row has."""
+    """A file's text, whose cells are parted by a tab, a comma or a semicolon, as in its first row."""
 
     def __init__(self, text: str, name: str) -> None:
         self._text, self._name = text, name
         self.above = named[0] if (named := _SEPARATOR_LINE.match(text)) else ""
         """The line that names the separator, if any."""
         first = next((line for line in io.StringIO(text) if any(map(str.isalnum, line))), "")
-        self.separator = named[1] if named else "\t" if "\t" in first else max(",;", key=first.count)
+        self.separator = named[1] if named else _delimiter(first)
 
     def rows(self) -> Iterator[Row]:
         """Yield all rows, the empty ones too. Raises `FormatError` for a quote that is not closed."""

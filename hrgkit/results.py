@@ -218,5 +218,5 @@ def as_graph(graph: Any, kind: GraphKind | None = None) -> AlignedGraph:
     if hasattr(graph, "rels"):
         return convert.from_mrs(graph, kind or DEFAULT_KIND)
     if hasattr(graph, "predications"):
-        return convert.from_dmrs(graph) if hasattr(graph, "links") else convert.from_eds(graph)
+        return convert.from_structure(graph)
     raise UsageError(f"expected a graph, not {type(graph).__name__}")

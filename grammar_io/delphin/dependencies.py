@@ -11,21 +11,6 @@ from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, Proper
 FIRST_DMRS_NODE = 10000
 BARE_LINK = "MOD"
 """The role of a DMRS link that is written without one."""
-_PROPERTY_ORDER = (
-    "PERS",
-    "NUM",
-    "GEND",
-    "IND",
-    "PT",
-    "PRONTYPE",
-    "SF",
-    "TENSE",
-    "MOOD",
-    "PROG",
-    "PERF",
-    "ASPECT",
-    "PASS",
-)
 
 
 class NamedNode(NamedTuple):
@@ -103,7 +88,7 @@ def writable_nodes(graph: AlignedGraph, name: str) -> dict[int, Predicate]:
 
 
 @lru_cache(maxsize=1 << 10)
-def _variable(properties: Properties) -> tuple[str | None, Properties]:
+def sort_and_properties(properties: Properties) -> tuple[str | None, Properties]:
     """Part the sort from the other properties."""
     named = dict(properties)
     if len(named) < len(properties) or not all(map(all, properties)):
@@ -114,31 +99,13 @@ def _variable(properties: Properties) -> tuple[str | None, Properties]:
     return sort, tuple(named.items())
 
 
-def eds_dependencies(graph: AlignedGraph) -> Dependencies:
-    """Name the nodes by their sorts, as EDS does. Raises `FormatError` for what it cannot hold."""
-    nodes = {}
-    sorted_nodes = 0
-    for place, (node, (edge, span)) in enumerate(writable_nodes(graph, "EDS").items(), 1):
-        sort, properties = _variable(edge.properties)
-        sorted_nodes += sort is not None
-        name = f"{sort}{sorted_nodes}" if sort else f"_{place - sorted_nodes}"
-        nodes[node] = NamedNode(name, edge.label, sort, properties, edge.constant, span)
-    targets: dict[tuple[int, str], int] = {}
-    for edge in graph.roles():
-        head, dependent = edge.nodes
-        if targets.setdefault((head, edge.label), dependent) != dependent:
-            raise unwritable(f"EDS allows one {edge.label} a node, but {nodes[head].predicate} has two")
-    links = [NamedLink(nodes[head].name, role, nodes[dependent].name) for (head, role), dependent in targets.items()]
-    return Dependencies(list(nodes.values()), links, nodes[graph.top].name if graph.top in nodes else None)
-
-
 def dmrs_dependencies(graph: AlignedGraph) -> Dependencies:
     """Number the nodes as DMRS does, and sort the links. Raises `FormatError` for what it cannot hold."""
     nodes = []
     number: dict[int | None, int] = {}
     for name, (node, (edge, span)) in enumerate(writable_nodes(graph, "DMRS").items(), FIRST_DMRS_NODE):
         number[node] = name
-        nodes.append(NamedNode(name, edge.label, *_variable(edge.properties), edge.constant, span))
+        nodes.append(NamedNode(name, edge.label, *sort_and_properties(edge.properties), edge.constant, span))
     links = [NamedLink(number[edge.nodes[0]], edge.label, number[edge.nodes[1]]) for edge in graph.roles()]
     links.sort(key=lambda link: (link.start, role_and_scope(link.label)[0]))
     return Dependencies(nodes, links, number.get(graph.top), number.get(graph.index))
@@ -151,23 +118,3 @@ def role_and_scope(label: str) -> tuple[str, str]:
     if not (role and scope):
         raise FormatError(f"DMRS needs a scope label on each role, like {label}/NEQ: use a DMRS grammar")
     return role, scope
-
-
-def links_by_start(graph: Dependencies) -> dict[Any, list[NamedLink]]:
-    """Return the links that leave each node."""
-    leaving: dict[Any, list[NamedLink]] = {node.name: [] for node in graph.nodes}
-    for link in graph.links:
-        leaving[link.start].append(link)
-    return leaving
-
-
-def role_order(link: NamedLink) -> tuple[bool, bool, str]:
-    """Return the key by which PyDelphin sorts a node's roles."""
-    role = link.label.upper()
-    return role != "LBL", role in ("BODY", "CARG"), role
-
-
-def in_usual_order(properties: Properties) -> Properties:
-    """Sort properties as PyDelphin does."""
-    places = {name: place for place, name in enumerate(_PROPERTY_ORDER)}
-    return tuple(sorted(properties, key=lambda pair: (places.get(pair[0].upper(), len(places)), pair[0])))

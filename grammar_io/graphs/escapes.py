@@ -1,51 +1,60 @@
-"""How DELPH-IN's textual formats hold any name or constant, even one that PyDelphin writes and then fails to read."""
+"""Escapes for the names and constants that PyDelphin writes as they are, and then fails to read."""
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 from urllib.parse import quote, unquote
 
 from grammar_io.delphin.dependencies import unwritable
-from hrg.hypergraph import Span
 
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
-LNK = r"<(?:(?P<start>-?\d{1,9}):(?P<end>-?\d{1,9})|\d+\#\d+|@\d+|\d+(?:[ ]+\d+)*)>"
-"""Only the first kind counts characters."""
 _CONTROLS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 _ENCODED = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
+_Spelling = Callable[[str], str]
 
 
 def one_line(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def quoted(text: str) -> str:
-    """Put a constant between quotes. Raises `FormatError` if it has a line break, for which there is no escape."""
+def escaped(text: str) -> str:
+    """Make a text fit to stand between quotes. Raises `FormatError` for a line break, which has no escape."""
     if not text.isprintable() and ("\0" in text or len(f"{text}.".splitlines()) > 1):
         raise unwritable(f"this format has no way to write the line break or NUL in {text[:40]!r}")
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r'\\([\\"])', r"\1", text)
+
+
+def quoted(text: str) -> str:
+    return f'"{escaped(text)}"'
 
 
 def unquoted(text: str) -> str:
-    return re.sub(r'\\([\\"])', r"\1", text[1:-1])
+    return unescaped(text[1:-1])
 
 
-def span_of(found: re.Match[str]) -> Span | None:
-    """Return the span of a match that has `LNK` in its pattern."""
-    return (int(found["start"]), int(found["end"])) if found["start"] and int(found["start"]) >= 0 else None
+def respell(structure: Any, constant: _Spelling, key: _Spelling, value: _Spelling) -> Any:
+    """Change a PyDelphin EDS or DMRS in place. Keys are roles and properties; values are predicates and settings."""
+    for node in structure.nodes:
+        node.predicate, node.carg = value(node.predicate), node.carg and constant(node.carg)
+        node.properties = {key(name): value(setting) for name, setting in node.properties.items()}
+        if hasattr(node, "edges"):
+            node.edges = {key(role): end for role, end in node.edges.items()}
+    for link in getattr(structure, "links", ()):
+        link.role, link.post = link.role and key(link.role), key(link.post)
+    return structure
 
 
-def lnk_text(span: Span | None) -> str:
-    return f"<{span[0]}:{span[1]}>" if span else ""
-
-
-class Symbols:
+class PercentEscapes:
     """Percent-encodes what one format's bare names cannot hold: `anywhere` in them, or `first`."""
 
     def __init__(self, anywhere: str, first: str = r"(?!)") -> None:
         self._unsafe = re.compile(rf"{anywhere}|[\s\x00\ufeff]|^(?:{first})|%(?=[0-9A-Fa-f]{{2}})")
         self._ours = re.compile(rf"(?:{anywhere}|[\s\x00\ufeff%#|-])+")
-        self.encode: Callable[[str], str] = lru_cache(maxsize=1 << 12)(self._encode)
+        self.encode: _Spelling = lru_cache(maxsize=1 << 12)(self._encode)
 
     def _encode(self, name: str) -> str:
         return self._unsafe.sub(lambda found: "%2D" if found[0] == "-" else quote(found[0], safe=""), name)

@@ -9,7 +9,7 @@ from typing import Any
 from grammar_io.graphs.records import GraphRecord
 from hrg.derivation import fallback_spans
 from hrg.errors import FormatError
-from hrg.hypergraph import AlignedGraph, Span
+from hrg.hypergraph import AlignedGraph
 
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 """JSON allows these in a string, but `str.splitlines` ends a line at them."""
@@ -81,12 +81,6 @@ def required(value: dict[str, Any], key: str, kind: type) -> Any:
     if not isinstance(value.get(key), kind):
         raise FormatError(f'expected "{key}", with {"an object" if kind is dict else "a list"}')
     return value[key]
-
-
-def json_span(node: dict[str, Any]) -> Span | None:
-    """Return the span in a node's `lnk`."""
-    span = (int(lnk["from"]), int(lnk["to"])) if (lnk := node.get("lnk")) else None
-    return span if span and span[0] >= 0 else None
 
 
 def json_record(value: dict[str, Any], graph: AlignedGraph, text: object, nodes: Sequence[Any] = ()) -> GraphRecord:

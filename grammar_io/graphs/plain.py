@@ -1,30 +1,18 @@
-"""The plain form, which holds any hypergraph: `(a) { _sleep_v_1<5:10>(a) ARG1(a, b) }`."""
+"""The plain form, which holds any hypergraph: `(a) { _sleep_v_1<5:10>(a) ARG1(a, b) }`. Edges are as in a rule."""
 
-import re
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
-from grammar_io.graphs.escapes import STRING, span_of
 from grammar_io.graphs.records import EMPTY, GraphRecord
-from grammar_io.graphs.scanner import Scanner
-from grammar_io.shrg.quoting import read_name, unquote
+from grammar_io.shrg.scanner import BLANK, NODES, Scanner, node_names, pattern
 from grammar_io.shrg.writer import edge_text, node_name
 from hrg.errors import FormatError
 from hrg.frameworks import GraphKind
-from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
+from hrg.hypergraph import AlignedGraph, Hypergraph
 
-_BARE = r"""(?:[^\s(){}\[\]<>"`#,~=]++|\{\w[\w-]*\})++"""
-_NAME = rf"(?:{_BARE}|`(?:[^`\\\n]|\\.)*+`)"
-_NODES = rf"(?P<nodes>{_BARE}(?:\s*,\s*{_BARE})*+)?"
-_SPACE = r"(?:[\s,\ufeff]++|#.*+)*+"
-_OPENING = re.compile(rf"(?:\(\s*{_NODES}\s*\)\s*)?\{{")
-_EDGE = re.compile(
-    rf"""(?P<unaligned>~)?\s* (?P<label>{_NAME}) \s* (?:<(?P<start>\d{{1,9}}):(?P<end>\d{{1,9}})>)? \s*
-    \(\s* {_NODES} (?:(?(nodes)\s*,\s*)(?P<constant>{STRING}))? \s*\)
-    (?:\s*\[ (?P<properties>(?:\s*{_NAME}\s*=\s*{_NAME}\s*,?)*+) \s*\])?""".replace("#", r"\#"),
-    re.VERBOSE,
-)
-_PROPERTY = re.compile(rf"({_NAME})\s*=\s*({_NAME})")
-_CLOSING = re.compile(r"\}")
+_OPENING = pattern(rf"{BLANK}(?:\( {NODES} \) )?\{{")
+_END = pattern(rf"{BLANK}\Z")
 
 
 def encode(record: GraphRecord) -> str:
@@ -36,41 +24,31 @@ def encode(record: GraphRecord) -> str:
 
 
 def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
-    scanner = Scanner(text, _SPACE)
-    while not scanner.is_done():
-        graph = _graph(scanner, {})
+    scanner = Scanner(text)
+    while not scanner.accept(_END):
+        graph, _ = _graph(scanner)
         yield GraphRecord(None if graph == EMPTY else graph)
 
 
 def read_pattern(text: str) -> tuple[AlignedGraph, list[str]]:
     """Return one graph, whose braces may be left out, and the names of its nodes. Raises `FormatError`."""
-    numbers: dict[str, int] = {}
-    scanner = Scanner(text if _OPENING.match(text.lstrip()) else f"{{{text}\n}}", _SPACE)
+    scanner = Scanner(text if _OPENING.match(text) else f"{{{text}\n}}")
     try:
-        graph = _graph(scanner, numbers)
-        if not scanner.is_done():
-            raise FormatError("expected nothing after '}'")
+        graph, names = _graph(scanner)
+        scanner.expect(_END, "nothing after '}'")
     except FormatError as error:
         raise FormatError(f"the pattern cannot be read: {error}") from error
-    if len({node for edge in graph.hypergraph.edges for node in edge.nodes}) < len(numbers):
+    if len({node for edge in graph.hypergraph.edges for node in edge.nodes}) < len(names):
         raise FormatError("the pattern's top is on none of its edges")
-    return graph, list(numbers)
+    return graph, names
 
 
-def _graph(scanner: Scanner, numbers: dict[str, int]) -> AlignedGraph:
-    """`numbers` is filled with the nodes' names."""
-
-    def numbered(names: str | None) -> tuple[int, ...]:
-        return tuple([numbers.setdefault(name.strip(), len(numbers)) for name in names.split(",")]) if names else ()
-
-    external = numbered(scanner.expect(_OPENING, "a graph like (a) { _sleep_v_1(a) ARG1(a, b) }")["nodes"])
-    edges, spans = [], []
-    while found := scanner.accept(_EDGE):
-        unaligned, label, nodes, constant, written = found.group(
-            "unaligned", "label", "nodes", "constant", "properties"
-        )
-        properties = tuple([(read_name(name), read_name(value)) for name, value in _PROPERTY.findall(written or "")])
-        edges.append(Edge(read_name(label), numbered(nodes), constant and unquote(constant), properties, not unaligned))
-        spans.append(span_of(found))
-    scanner.expect(_CLOSING, "'}' or an edge like ARG1(a, b)")
-    return AlignedGraph(Hypergraph(len(numbers), tuple(edges), external), tuple(spans))
+def _graph(scanner: Scanner) -> tuple[AlignedGraph, list[str]]:
+    external = node_names(scanner.expect(_OPENING, "a graph like (a) { _sleep_v_1(a) ARG1(a, b) }")["nodes"])
+    written = scanner.edges()
+    names = dict.fromkeys(chain(external, *[edge.nodes for edge, _ in written]))
+    numbers: dict[Any, int] = {name: number for number, name in enumerate(names)}
+    graph = Hypergraph(
+        len(names), tuple([edge.moved(numbers) for edge, _ in written]), tuple(map(numbers.__getitem__, external))
+    )
+    return AlignedGraph(graph, tuple([span for _, span in written])), list(numbers)

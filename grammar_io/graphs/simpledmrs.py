@@ -1,83 +1,37 @@
-"""SimpleDMRS, as PyDelphin writes it. Names keep their letter case when read, which its reader does not do."""
+"""SimpleDMRS, by PyDelphin, with the letter case of properties and the sort `u`, which it would lose."""
 
 import re
 from collections.abc import Iterator
 
-from grammar_io.delphin.dependencies import (
-    BARE_LINK,
-    Dependencies,
-    NamedLink,
-    NamedNode,
-    dmrs_dependencies,
-    role_and_scope,
-)
-from grammar_io.graphs.escapes import LNK, STRING, Symbols, lnk_text, one_line, quoted, span_of, unquoted
-from grammar_io.graphs.records import EMPTY, GraphRecord
-from grammar_io.graphs.scanner import Scanner
-from hrg.frameworks import GraphKind
-from hrg.hypergraph import Properties
+from delphin.codecs import simpledmrs
 
-_SYMBOLS = Symbols(r"""["'()/:;<=>\[\]{}]""", first="-(?=-)")
-_NAME = r"""[^\s"'()/:;<=>\[\]{}]++"""
-_PAIRS = rf"(?P<pairs>(?:\s*{_NAME}\s*=\s*{_NAME})*+)\s*"
-_PAIR = re.compile(rf"({_NAME})\s*=\s*({_NAME})")
-_OPENING = re.compile(rf"dmrs\b\s*(?P<id>{_NAME})?\s*\{{\s*(?:\[\s*(?:{LNK})?\s*(?P<surface>{STRING})?{_PAIRS}\])?")
-_NODE = re.compile(
-    rf"""(?P<name>\d{{1,9}}) \s*\[\s* (?P<predicate>{_NAME}) \s* (?:{LNK})? \s* (?:\(\s*(?P<constant>{STRING})\s*\))?
-    \s* (?P<sort>{_NAME}(?!\s*=))? {_PAIRS} \]\s*;""",
-    re.VERBOSE,
-)
-_LINK = re.compile(rf"(\d{{1,9}})\s*:\s*({_NAME})?\s*/\s*({_NAME})\s*(?:--|->)\s*(\d{{1,9}})\s*;")
-_CLOSING = re.compile(r"\}")
+from grammar_io.delphin.convert import named, to_dmrs
+from grammar_io.graphs.escapes import PercentEscapes, escaped, one_line, respell, unescaped
+from grammar_io.graphs.records import EMPTY, GraphRecord
+from grammar_io.shrg.scanner import STRING
+from hrg.frameworks import GraphKind
+
+_NAMES = PercentEscapes(r"""["'()/:;<=>\[\]{}]""", first="-(?=-)")
+_PROPERTY = re.compile(rf'{STRING}|(?<!\S)([^\s="]++)\s*=\s*([^\s\]]+)')
 _UNSORTED = "_"
 """Stands before the properties of a node that has no sort: PyDelphin reads none without one."""
-_TOP_LINK = 0
-"""Older files mark the top by a link from this node."""
-
-
-def _node_text(node: NamedNode) -> str:
-    symbol = _SYMBOLS.encode
-    argument = "" if node.constant is None else f"({quoted(node.constant)})"
-    parts = [f"{symbol(node.predicate)}{lnk_text(node.span)}{argument}"]
-    if node.sort or node.properties:
-        parts += [node.sort or _UNSORTED, *(f"{symbol(name)}={symbol(value)}" for name, value in node.properties)]
-    return f"{node.name} [{' '.join(parts)}];"
 
 
 def encode(record: GraphRecord) -> str:
-    graph = dmrs_dependencies(record.graph or EMPTY)
-    opening = f"dmrs {_SYMBOLS.encode(record.id)} {{" if record.id else "dmrs {"
-    head = [] if record.surface is None else [quoted(one_line(record.surface))]
-    head += [f"{name}={node}" for name, node in (("top", graph.top), ("index", graph.index)) if node is not None]
-    lines = [opening, *([f"[{' '.join(head)}]"] if head else []), *map(_node_text, graph.nodes)]
-    for link in graph.links:
-        lines.append(f"{link.start}:{'/'.join(map(_SYMBOLS.encode, role_and_scope(link.label)))} -> {link.end};")
-    return "\n  ".join(lines) + "\n}" if graph.nodes else " ".join([*lines, "}"])
-
-
-def _pairs(text: str | None) -> Properties:
-    return tuple([(_SYMBOLS.decode(name), _SYMBOLS.decode(value)) for name, value in _PAIR.findall(text or "")])
+    surface = record.surface and escaped(one_line(record.surface))
+    structure = to_dmrs(record.graph or EMPTY, surface, _NAMES.encode(record.id) if record.id else None)
+    for node in structure.nodes:  # The NUL keeps PyDelphin from leaving out a `u`.
+        node.type = f"{node.type or _UNSORTED}\0" if node.type or node.properties else None
+    respell(structure, escaped, _NAMES.encode, _NAMES.encode)
+    return str(simpledmrs.encode(structure, indent=bool(structure.nodes))).replace("\0", "")
 
 
 def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
-    scanner, read = Scanner(text), _SYMBOLS.decode
-    while not scanner.is_done():
-        opening = scanner.expect(_OPENING, "a graph like dmrs { 10000 [_doze_v_1]; }")
-        pointers = {
-            name.lower(): int(node) for name, node in _pairs(opening["pairs"]) if name.lower() in ("top", "index")
-        }
-        nodes, links = [], []
-        while found := scanner.accept(_NODE) or scanner.accept(_LINK):
-            if found.re is _NODE:
-                sort = None if found["sort"] == _UNSORTED else found["sort"]
-                constant = found["constant"] and unquoted(found["constant"])
-                name, predicate = int(found["name"]), read(found["predicate"])
-                nodes.append(NamedNode(name, predicate, sort, _pairs(found["pairs"]), constant, span_of(found)))
-            elif int(found[1]) == _TOP_LINK:
-                pointers.setdefault("top", int(found[4]))
-            else:
-                links.append(NamedLink(int(found[1]), f"{read(found[2] or BARE_LINK)}/{read(found[3])}", int(found[4])))
-        scanner.expect(_CLOSING, "'}', a node like 10000 [_doze_v_1]; or a link like 10000:ARG1/NEQ -> 10001;")
-        graph = Dependencies(nodes, links, **pointers).to_graph() if nodes else None
-        surface, identifier = opening.group("surface", "id")
-        yield GraphRecord(graph, surface and unquoted(surface), identifier and read(identifier))
+    structure = simpledmrs.decode(text)
+    written = {(name.upper(), value.lower()): (name, value) for name, value in set(_PROPERTY.findall(text))}
+    for node in structure.nodes:
+        node.type = None if node.type == _UNSORTED else node.type
+        node.properties = dict(written.get(pair, pair) for pair in node.properties.items())
+    graph = named(respell(structure, unescaped, _NAMES.decode, _NAMES.decode)).to_graph() if structure.nodes else None
+    surface, identifier = structure.surface, structure.identifier
+    yield GraphRecord(graph, surface and unescaped(surface), identifier and _NAMES.decode(identifier))

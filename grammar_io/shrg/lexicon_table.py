@@ -8,7 +8,7 @@ from grammar_io.spreadsheets import Sheet
 from hrg.errors import FormatError
 
 
-class Table:
+class LexiconTable:
     """A header of column names, and rows."""
 
     def __init__(self, file: SourceFile) -> None:

@@ -5,23 +5,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import attrs
-from lark import Token
 
 from grammar_io.files import DEFAULT_ENCODING, read_text
 from grammar_io.languages import upgraded_tokenizer
-from grammar_io.shrg import longhand
+from grammar_io.shrg import expansion
 from grammar_io.shrg.directives import DIRECTIVES
+from grammar_io.shrg.expansion import Expansion, RowFiller
 from grammar_io.shrg.folders import Disk, Folder, Texts
-from grammar_io.shrg.lexicon_table import Table
-from grammar_io.shrg.longhand import Longhand, RowFiller
+from grammar_io.shrg.lexicon_table import LexiconTable
 from grammar_io.shrg.quoting import unquote
 from grammar_io.shrg.statements import (
-    Optional,
+    Group,
+    OptionalPart,
     Part,
     SourceFile,
     Statement,
-    Use,
     WrittenDirective,
+    WrittenNonterminal,
     WrittenRule,
     read_statements,
 )
@@ -38,13 +38,13 @@ _DEEPEST = 50
 _KNOWN = ", ".join(["%format", "%include", *DIRECTIVES])
 
 
-class Place(NamedTuple):
+class RuleSource(NamedTuple):
     """Where a rule of the grammar comes from."""
 
     file: SourceFile
     written: WrittenRule
-    longhand: Longhand
-    table: Table | None = None
+    expansion: Expansion
+    table: LexiconTable | None = None
     row: Row | None = None
     weight_place: int | None = None
     """The column of its weight, if the table has that."""
@@ -54,7 +54,9 @@ class Reference(NamedTuple):
     """A path in one file that leads to another."""
 
     file: SourceFile
-    path: Token
+    path: str
+    """As it is written."""
+    start: int
     target: SourceFile
 
 
@@ -62,7 +64,7 @@ class Located(NamedTuple):
     """A grammar, and all that is known of its text."""
 
     grammar: Grammar
-    places: list[Place]
+    places: list[RuleSource]
     """Of each rule."""
     files: list[SourceFile]
     """The grammar's own file first."""
@@ -88,16 +90,16 @@ class _Reader:
     def __init__(self, folder: Folder, origins: bool) -> None:
         self._folder, self._origins = folder, origins
         self._files: dict[Hashable, SourceFile] = {}
-        self._tables: dict[SourceFile, Table] = {}
+        self._tables: dict[SourceFile, LexiconTable] = {}
         self._references: list[Reference] = []
         self._included: set[SourceFile] = set()
         self._rules: list[Rule] = []
-        self._places: list[Place] = []
+        self._places: list[RuleSource] = []
         self._added = 0
         self._version = 1
         """The newest format that any of the files names."""
         self._settings = Settings("")
-        self._given: dict[str, tuple[SourceFile, Token]] = {}
+        self._given: dict[str, tuple[SourceFile, WrittenDirective]] = {}
 
     def read(self, main: SourceFile) -> Located:
         self._files[self._folder.identity(main.name)] = main
@@ -113,41 +115,41 @@ class _Reader:
                 raise FormatError(f"{main.name} has no rule of its own, so it must name its start symbol with %start")
             settings = attrs.evolve(settings, start=first.name)
         elif not any(settings.is_start(rule.label) for rule in self._rules):
-            raise main.error(self._given["%start"][1], "no rule has this start symbol on its left")
+            raise main.error(self._given["%start"][1].start, "no rule has this start symbol on its left")
         if normal := settings.framework.normal_edge:
             self._normalise(normal)
         grammar = Grammar(tuple(self._rules), settings)
-        if grammar.is_synchronous and (empty := next((p for p in self._places if not p.longhand.side), None)):
+        if grammar.is_synchronous and (empty := next((p for p in self._places if not p.expansion.side), None)):
             message = "expected a word or a nonterminal after '->', since the grammar has words"
-            raise empty.file.error(empty.written, message)
+            raise empty.file.error(empty.written.start, message)
         return Located(grammar, self._places, list(self._files.values()), self._references)
 
     def _normalise(self, normal: Callable[[Edge], Edge]) -> None:
         for number, (rule, place) in enumerate(zip(self._rules, self._places, strict=True)):
-            if (edges := tuple(map(normal, place.longhand.edges))) != place.longhand.edges:
-                self._places[number] = place = place._replace(longhand=place.longhand._replace(edges=edges))
-                self._rules[number] = place.longhand.rule(rule.weight, rule.origin)
+            if (edges := tuple(map(normal, place.expansion.edges))) != place.expansion.edges:
+                self._places[number] = place = place._replace(expansion=place.expansion._replace(edges=edges))
+                self._rules[number] = place.expansion.rule(rule.weight, rule.origin)
 
     def _read_file(self, chain: list[SourceFile]) -> None:
         """Read the last of a `chain` of files, each of which includes the next."""
         file = chain[-1]
         self._included.add(file)
         statements = _with_question_marks(read_statements(file))
-        self._origins = self._origins or any(map(_is_format_2, statements))
-        given: dict[str, Token] = {}
+        self._origins = self._origins or _is_shown_as_written(statements)
+        given: dict[str, WrittenDirective] = {}
         for statement in statements:
             if isinstance(statement, WrittenRule):
                 self._add_rules(file, statement)
                 continue
-            name, arguments = statement
+            name, arguments, start, _ = statement
             repeats = name == "%include" or (name in DIRECTIVES and DIRECTIVES[name].repeats)
-            if given.setdefault(name, name) is not name and not repeats:
-                raise file.error(name, f"{name} is already given on line {given[name].line}")
+            if given.setdefault(name, statement) is not statement and not repeats:
+                raise file.error(start, f"{name} is already given on line {given[name].line}")
             if name == "%include":
                 self._include(chain, statement)
             elif name == "%format":
                 if arguments not in [(str(version),) for version in range(1, VERSION + 1)]:
-                    raise file.error(name, f"expected %format N, from 1 to {VERSION}")
+                    raise file.error(start, f"expected %format N, from 1 to {VERSION}")
                 self._version = max(self._version, int(str(arguments[0])))
             elif name == "%clean" and self._version < 3:
                 renamed: Any = tuple("characters" if each == "english" else each for each in arguments)
@@ -156,108 +158,116 @@ class _Reader:
                 self._apply(file, statement)
 
     def _apply(self, file: SourceFile, directive: WrittenDirective) -> None:
-        name, arguments = directive
+        name, arguments, start, _ = directive
         if not (row := DIRECTIVES.get(name)):
             hint = "; %from stands at the end of its rule's last line" if name == "%from" else ""
-            raise file.error(name, f"expected one of {_KNOWN}{hint}")
+            raise file.error(start, f"expected one of {_KNOWN}{hint}")
         try:
             settings = row.read(self._settings, *arguments)
         except GrammarError as error:
-            raise file.error(name, str(error)) from error
+            raise file.error(start, str(error)) from error
         except (TypeError, ValueError, AttributeError) as error:
-            raise file.error(name, f"expected {name} {row.usage}") from error
-        other, first = self._given.setdefault(name, (file, name))
-        if first is not name and not row.repeats and settings != self._settings:
-            raise file.error(name, f"{other.name}:{first.line} gives {name} another value")
+            raise file.error(start, f"expected {name} {row.usage}") from error
+        other, first = self._given.setdefault(name, (file, directive))
+        if first is not directive and not row.repeats and settings != self._settings:
+            raise file.error(start, f"{other.name}:{first.line} gives {name} another value")
         self._settings = settings
 
-    def _open(self, file: SourceFile, path: Token) -> SourceFile:
+    def _open(self, file: SourceFile, path: str, start: int) -> SourceFile:
         name = self._folder.name(file.name, unquote(path))
         try:
             identity = self._folder.identity(name)
             if identity not in self._files:
                 self._files[identity] = SourceFile(name, self._folder.read(name))
         except FormatError as error:
-            raise file.error(path, str(error)) from error
+            raise file.error(start, str(error)) from error
         except OSError as error:
-            raise file.error(path, f"cannot read {name}: {error.strerror}") from error
-        self._references.append(Reference(file, path, self._files[identity]))
+            raise file.error(start, f"cannot read {name}: {error.strerror}") from error
+        self._references.append(Reference(file, path, start, self._files[identity]))
         return self._files[identity]
 
     def _include(self, chain: list[SourceFile], directive: WrittenDirective) -> None:
-        file, (name, arguments) = chain[-1], directive
-        if len(arguments) != 1 or not isinstance(path := arguments[0], Token) or path.type != "STRING":
-            raise file.error(name, 'expected %include "FILE"')
-        target = self._open(file, path)
+        file, (_, arguments, start, _) = chain[-1], directive
+        if len(arguments) != 1 or not isinstance(path := arguments[0], str) or not path.startswith('"'):
+            raise file.error(start, 'expected %include "FILE"')
+        target = self._open(file, path, start := file.text.index(path, start))
         if target in chain:
             cycle = " -> ".join(each.name for each in (*chain[chain.index(target) :], target))
-            raise file.error(path, f"these files include each other in a cycle: {cycle}")
+            raise file.error(start, f"these files include each other in a cycle: {cycle}")
         if len(chain) >= _DEEPEST:
-            raise file.error(path, f"files are included past the limit of {_DEEPEST} deep", LimitError)
+            raise file.error(start, f"files are included past the limit of {_DEEPEST} deep", LimitError)
         if target not in self._included:
             self._read_file([*chain, target])
 
     def _add_rules(self, file: SourceFile, written: WrittenRule) -> None:
         try:
             for place, weight, origin in self._rows(file, written) if written.table else self._alone(file, written):
-                self._rules.append(place.longhand.rule(weight, origin))
+                self._rules.append(place.expansion.rule(weight, origin))
                 self._places.append(place)
         except GrammarError as error:
-            raise file.error(written, str(error)) from error
+            raise file.error(written.start, str(error)) from error
         except LimitError as error:
-            raise file.error(written, str(error), LimitError) from error
+            raise file.error(written.start, str(error), LimitError) from error
 
     def _count(self, rules: int) -> None:
         self._added += rules - 1
         if self._added > MOST_RULES:
             raise LimitError(f"shorthand and tables expand the grammar past the limit of {MOST_RULES:,} rules")
 
-    def _alone(self, file: SourceFile, written: WrittenRule) -> Iterator[tuple[Place, float, Origin | None]]:
-        if column := longhand.stray_column(written):
+    def _alone(self, file: SourceFile, written: WrittenRule) -> Iterator[tuple[RuleSource, float, Origin | None]]:
+        if column := expansion.stray_column(written):
             raise GrammarError(f'{{{column}}} needs a table: end the rule with %from "FILE"')
-        sides = longhand.string_sides(written)
+        sides = expansion.string_sides(written)
         self._count(len(sides))
         origin = Origin(file.name, written.line, written.text) if self._origins else None
         for side in sides:
-            yield Place(file, written, Longhand(written.head, side, written.edges)), float(written.weight or 1), origin
+            yield (
+                RuleSource(file, written, Expansion(written.head, side, written.edges)),
+                float(written.weight or 1),
+                origin,
+            )
 
-    def _rows(self, file: SourceFile, written: WrittenRule) -> Iterator[tuple[Place, float, Origin | None]]:
+    def _rows(self, file: SourceFile, written: WrittenRule) -> Iterator[tuple[RuleSource, float, Origin | None]]:
         """Rows that give the same rule give it once, unless each has a weight."""
         assert written.table
-        source = self._open(file, written.table.path)
-        table = self._tables.get(source) or self._tables.setdefault(source, Table(source))
+        source = self._open(file, written.table.path, written.table.start)
+        table = self._tables.get(source) or self._tables.setdefault(source, LexiconTable(source))
         filler = RowFiller(written, table)
         rows, weighted = list(filler.rows()), filler.weight_place is not None
         self._count(len(rows) * len(filler.sides))
-        seen: set[Longhand] = set()
+        seen: set[Expansion] = set()
         for row in rows:
             origin = Origin(file.name, written.line, filler.text(row), f"{table.file.name}:{row.line}", weighted)
-            for each in filler.longhands(row):
+            for each in filler.expansions(row):
                 if weighted or each not in seen:
                     seen.add(each)
-                    yield Place(file, written, each, table, row, filler.weight_place), filler.weight(row), origin
+                    yield RuleSource(file, written, each, table, row, filler.weight_place), filler.weight(row), origin
         if not seen:
             raise GrammarError(f"no row of {table.file.name} meets this rule's conditions and fills its columns")
 
 
-def _is_format_2(statement: Statement) -> bool:
-    """Whether only a hand-written grammar of format 2 has such a statement. Its rules are shown as written."""
-    if isinstance(statement, WrittenDirective):
-        return statement.name == "%include" or statement == ("%graph", ("amr",))
-    uses = (part for part in (statement.head, *statement.parts) if isinstance(part, Use))
-    return bool(statement.table) or longhand.has_shorthand(statement) or any(use.features for use in uses)
+def _is_shown_as_written(statements: list[Statement]) -> bool:
+    """Whether a file has what `hrg extract` never writes, so that its rules are best shown in their author's words."""
+    rules = [each for each in statements if isinstance(each, WrittenRule)]
+    directives = {each[:2] for each in statements if isinstance(each, WrittenDirective)}
+    parts = {part for rule in rules for part in (rule.head, *rule.parts)}
+    return (
+        any(name == "%include" or (name, *arguments) == ("%graph", "amr") for name, arguments in directives)
+        or any(rule.table for rule in rules)
+        or any(isinstance(part, Group | OptionalPart) or getattr(part, "features", ()) for part in parts)
+    )
 
 
 def _with_question_marks(statements: list[Statement]) -> list[Statement]:
     """In format 1, `?` is a name like any other. It stays one in a file that has a rule for it."""
-    defined = any(isinstance(each, WrittenRule) and each.head == Use("?") for each in statements)
-    if not defined or any(("%format", (str(version),)) in statements for version in range(2, VERSION + 1)):
+    defined = WrittenNonterminal("?") in {each[0] for each in statements}
+    if not defined or any(each[0] == "%format" and each[1] != ("1",) for each in statements):
         return statements
 
     def plain(rule: WrittenRule) -> WrittenRule:
         parts: list[Part] = []
         for part in rule.parts:
-            parts += [part.part, Use("?")] if isinstance(part, Optional) else [part]
+            parts += [part.part, WrittenNonterminal("?")] if isinstance(part, OptionalPart) else [part]
         return rule._replace(parts=tuple(parts))
 
     return [plain(each) if isinstance(each, WrittenRule) else each for each in statements]

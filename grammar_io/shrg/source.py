@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grammar_io.files import read_text
 from grammar_io.shrg import reader
 from grammar_io.shrg.folders import Disk, Folder
-from grammar_io.shrg.lexicon_table import Table
+from grammar_io.shrg.lexicon_table import LexiconTable
 from grammar_io.shrg.quoting import quote
 from grammar_io.shrg.statements import SourceFile
 from hrg.grammar import Origin
@@ -38,7 +38,7 @@ class Source:
 
     def node_names(self, number: int) -> dict[int, str]:
         """Return what the author calls each node of a rule."""
-        return self._places[number].longhand.node_names()
+        return self._places[number].expansion.node_names()
 
     def with_weights(self, weights: Sequence[float], paths: Mapping[str, str]) -> dict[str, str]:
         """Return the text of each file, by its name, with other weights and its comments and layout as they were.
@@ -46,18 +46,19 @@ class Source:
         `paths` has a new path for any of the files that others name.
         """
         changes: dict[SourceFile, set[_Change]] = defaultdict(set)
-        cells: dict[Table, dict[tuple[int, int], str]] = defaultdict(dict)
+        cells: dict[LexiconTable, dict[tuple[int, int], str]] = defaultdict(dict)
         for place, weight in zip(self._places, weights, strict=True):
             written, number = place.written, f"{weight:.6g}"
+            end = written.start + len(written.source)
             if place.table and place.row and place.weight_place is not None:
                 cells[place.table][place.row.line, place.weight_place] = number
             elif written.weight:
-                changes[place.file].add(_Change(written.end - len(written.weight), written.end, number))
+                changes[place.file].add(_Change(end - len(written.weight), end, number))
             elif weight != 1:
-                changes[place.file].add(_Change(written.end, written.end, f"  @ {number}"))
-        for file, token, target in self._references:
+                changes[place.file].add(_Change(end, end, f"  @ {number}"))
+        for file, path, start, target in self._references:
             if target.name in paths:
-                changes[file].add(_Change(token.start_pos or 0, token.end_pos or 0, quote(paths[target.name])))
+                changes[file].add(_Change(start, start + len(path), quote(paths[target.name])))
         texts = {file.name: _changed(file.text, sorted(changes[file])) for file in self.files}
         return texts | {table.file.name: table.with_cells(own) for table, own in cells.items()}
 

@@ -1,33 +1,62 @@
-"""The text of one `.shrg` file as statements: rules and directives as they are written, with their places."""
+"""The text of one `.shrg` file as statements: rules and directives as they are written, with their places.
+
+    statement:  %directive (NAME | STRING | NAME=NAME)*
+              | nonterminal -> part* [{ edge* }] [@ weight] [%from STRING (NAME=value)*]
+    part:       nonterminal[?] | STRING[?] | (part* | part* ...)[?] | <shape [STRING [STRING]]>
+
+Only between braces may a statement go on to another line.
+"""
 
 import re
-import sys
-from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
-from typing import Any, NamedTuple
-
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken, v_args
+from functools import partial
+from typing import NamedTuple
 
 from grammar_io.shrg.quoting import read_name, unquote
+from grammar_io.shrg.scanner import BLANK, NAME, NODES, PAIRS, STRING, Scanner, SyntaxMistake, node_names, pattern
 from grammar_io.shrg.writer import VERSION
-from hrg.errors import FormatError, HrgError
+from hrg.errors import FormatError, HrgError, LimitError
 from hrg.grammar import Template, Word
 from hrg.hypergraph import Edge, Properties
 from hrg.text import forms, words
 
-_EXPECTED = {
-    "NAME": "a name", "QUOTED": "a name", "STRING": "a quoted word", "WEIGHT": "a number", "DIRECTIVE": "a %directive",
-    "COLUMN": "a {column}", "_GROUP": "'('", "_NL": "the end of the line", "$END": "the end of the file",
-}  # fmt: skip
-_HINTS = {
-    "“”‘’'": 'words take straight double quotes, like "this"',
-    "|": 'alternatives stand in parentheses, like ("a" | "an")',
-}
+COLUMN = r"\{(\w[\w\x20-]*)\}"
+"""A placeholder for a table's cell."""
+_DEEPEST = 50
+"""Groups within groups."""
+
+_in_line = partial(pattern, space=r"[^\S\n]*+(?:\ufeff[^\S\n]*+)*+")
+_NODE_LIST = rf"(?P<opening>\( {NODES} (?P<closing>\))?)"
+_GROUP = r'\((?=[^()\n]*["|(\[])'
+"""A parenthesis that cannot hold nodes."""
+_QUESTION_MARK = r"""(?<=[")\]])\?(?=[\s"{}()|@%#]|\Z)(?! \([^()"|\[\n]*\))"""
+"""One that begins no name."""
+_LINE_END = r" (?:#.*+)?(?:\n|\Z)"
+
+_START = _in_line(rf"{BLANK}(?P<directive>%[a-z]+)?")
+_ARGUMENT = _in_line(rf" (?:({NAME}) = ({NAME})|({NAME}|{STRING}))")
+_HEAD = _in_line(rf"(?P<name>{NAME})(?: {_NODE_LIST})?(?: {PAIRS})?")
+_ARROW = _in_line(" ->")
+_PART = _in_line(
+    rf" (?:(?P<word>{STRING})|(?P<name>{NAME})(?: (?!{_GROUP}){_NODE_LIST})?(?: {PAIRS})?"
+    rf"|(?P<template>< (?P<shape>{NAME}|{STRING}) (?P<ending>{STRING})? (?P<lemma>{STRING})? >?))"
+    rf"(?P<optional>{_QUESTION_MARK})?"
+)
+_OPENING = _in_line(rf" (?:(\{{)|{_GROUP})")
+_AFTER_ALTERNATIVE = _in_line(rf" (?:(\|)|\)({_QUESTION_MARK})?)")
+_ENDING = _in_line(
+    rf"(?: @ (?P<weight>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|{COLUMN}))?"
+    rf"(?P<table> %from\b (?P<path>{STRING})(?P<conditions>(?: {NAME} = (?:{NAME}|{STRING}))*+))?"
+    rf"(?P<end>{_LINE_END})?"
+)
+_CONDITION = _in_line(rf"({NAME}) = ({NAME}|{STRING})")
+_END_OF_LINE = _in_line(_LINE_END)
+_QUOTED = rf"{STRING}|`(?:[^`\\\n]|\\.)*+`"
+_CLOSED = re.compile(rf"(?:{_QUOTED}|#.*+|{COLUMN}|-(?!>)|[^{{}}-])*+\}}")
+"""The rest of a rule's graph side, however ill-formed, if it ends before another rule begins."""
 _BOLINAS = re.compile(r"^\S+\s*->\s*(?:\(|\S*\.\S*\s*:).*;", re.MULTILINE)
 
 
-class Use(NamedTuple):
+class WrittenNonterminal(NamedTuple):
     """A nonterminal, with the author's names for its nodes."""
 
     name: str
@@ -41,42 +70,54 @@ class Group(NamedTuple):
     alternatives: tuple[tuple["Part", ...], ...]
 
 
-class Optional(NamedTuple):
+class OptionalPart(NamedTuple):
     part: "Part"
 
 
-Part = Use | Word | Template | Group | Optional
+Part = WrittenNonterminal | Word | Template | Group | OptionalPart
 
 
 class TableClause(NamedTuple):
     """`%from "FILE" column=value`."""
 
-    path: Token
+    path: str
+    """With its quotes."""
     conditions: Properties
+    start: int
+    """The offset of the path."""
 
 
 class WrittenRule(NamedTuple):
     """A rule before its shorthand and its table are expanded."""
 
-    head: Use
+    head: WrittenNonterminal
     parts: tuple[Part, ...]
     edges: tuple[Edge, ...]
     """With names in place of the numbers of their nodes."""
-    weight: Token | None
+    weight: str | None
     table: TableClause | None
-    text: str = ""
-    """On one line, without its comments and its table."""
-    bare: tuple[str, ...] = ()
-    """Its tokens that have braces in them, and no quotes around."""
-    line: int = 1
-    column: int = 1
-    end: int = 0
-    """The offset after its weight or, if it has none, of the place for one."""
+    source: str
+    """Its text, up to the end of its weight or, if it has none, to the place for one."""
+    start: int
+    line: int
+
+    @property
+    def text(self) -> str:
+        """On one line, without its comments and its table."""
+        return re.sub(rf"({_QUOTED})|(?:[\s\ufeff]|#.*)+", lambda found: found[1] or " ", self.source)
+
+    @property
+    def unquoted_text(self) -> str:
+        """Without its comments, quoted words and quoted names."""
+        return re.sub(rf"{_QUOTED}|#.*", " ", self.source)
 
 
 class WrittenDirective(NamedTuple):
-    name: Token
-    arguments: tuple[Token | tuple[str, str], ...]
+    name: str
+    arguments: tuple[str | tuple[str, str], ...]
+    """Names and words with any quotes that they have, and pairs."""
+    start: int
+    line: int
 
 
 Statement = WrittenRule | WrittenDirective
@@ -88,80 +129,120 @@ class SourceFile(NamedTuple):
     name: str
     text: str
 
-    def error(self, where: Token | WrittenRule, message: str, kind: type[HrgError] = FormatError) -> HrgError:
+    def error(self, offset: int, message: str, kind: type[HrgError] = FormatError) -> HrgError:
         """Return an error that shows a place in the text."""
-        return _pointing(self, where.line or 1, where.column or 1, message, kind)
+        start = self.text.rfind("\n", 0, offset) + 1
+        first = max(start, offset - 79)
+        shown = self.text[first : first + 120].partition("\n")[0].replace("\t", " ")
+        line = self.text.count("\n", 0, offset) + 1
+        return kind.at(f"{message}\n  {shown}\n  {'^':>{offset - first + 1}}", self.name, line, offset - start + 1)
 
 
-class _Mistake(Exception):
-    def __init__(self, where: Token, message: str) -> None:
-        self.where, self.message = where, message
+class _StatementScanner(Scanner):
+    def statements(self) -> list[Statement]:
+        found: list[Statement] = []
+        line, counted = 1, 0
+        while (directive := self.expect(_START, "")["directive"]) or self.at < len(self.text):
+            start = self.at - len(directive or "")
+            line, counted = line + self.text.count("\n", counted, start), start
+            found.append(self._directive(directive, start, line) if directive else self._rule(start, line))
+        return found
+
+    def _directive(self, name: str, start: int, line: int) -> WrittenDirective:
+        arguments = self.repeat(_ARGUMENT, _argument)
+        self.expect(_END_OF_LINE, "a name, a quoted word or the end of the line")
+        return WrittenDirective(name, tuple(arguments), start, line)
+
+    def _rule(self, start: int, line: int) -> WrittenRule:
+        head = self._nonterminal(self.expect(_HEAD, "a %directive or a rule like S(e) -> NP(x) VP(e)"))
+        self.expect(_ARROW, "'->'")
+        parts, has_edges = self._parts(0)
+        edges = self._graph_side() if has_edges else ()
+        ending = self.expect(_ENDING, "")
+        if ending["end"] is None:
+            raise self._bad_ending(has_edges or bool(ending[0]))
+        table, end = None, ending.end("weight") if ending["weight"] else ending.start()
+        if ending["table"]:
+            pairs = ((read_name(name), read_name(value)) for name, value in _CONDITION.findall(ending["conditions"]))
+            table = TableClause(ending["path"], tuple(pairs), ending.start("path"))
+        return WrittenRule(head, parts, edges, ending["weight"], table, self.text[start:end], start, line)
+
+    def _bad_ending(self, is_past_parts: bool) -> SyntaxMistake:
+        if self.accept(_in_line(" @")):
+            return self.expected("one weight after '@', a number or a {column}")
+        if self.accept(_in_line(r" %from\b")):
+            return self.expected("a file's name in double quotes")
+        if is_past_parts:
+            return self.expected("the end of the line")
+        if self.accept(_in_line(r"(?= \()")):
+            return self.expected("a group that holds a quoted word or '|'")
+        return self.expected("a nonterminal, a quoted word, '{', '@' or the end of the line")
+
+    def _parts(self, depth: int) -> tuple[tuple[Part, ...], bool]:
+        """Read a string side or an alternative, and tell whether an opening brace followed it."""
+        parts = self.repeat(_PART, self._part)
+        while opening := self.accept(_OPENING):
+            if opening[1]:
+                return tuple(parts), True
+            parts += [self._group(depth + 1), *self.repeat(_PART, self._part)]
+        return tuple(parts), False
+
+    def _group(self, depth: int) -> Part:
+        if depth > _DEEPEST:
+            raise LimitError(f"these groups are nested past the limit of {_DEEPEST}")
+        alternatives = []
+        while True:
+            parts, has_brace = self._parts(depth)
+            self.at -= has_brace
+            alternatives.append(parts)
+            is_bar, is_optional = self.expect(_AFTER_ALTERNATIVE, "'|' or ')'").groups()
+            if not is_bar:
+                return OptionalPart(Group(tuple(alternatives))) if is_optional else Group(tuple(alternatives))
+
+    def _part(self, found: re.Match[str]) -> Part:
+        if found["template"]:
+            return self._template(found)
+        if found["word"] and not words.key(unquote(found["word"])):
+            raise SyntaxMistake("a quoted word cannot be empty", self.text, found.start("word"))
+        part = Word(unquote(found["word"])) if found["word"] else self._nonterminal(found)
+        return OptionalPart(part) if found["optional"] else part
+
+    def _nonterminal(self, found: re.Match[str]) -> WrittenNonterminal:
+        if found["opening"] and not found["closing"]:
+            self.at = found.end("opening")
+            raise self.unclosed_nodes()
+        features = self.pairs(found["pairs"])
+        if len(dict(features)) < len(features):
+            twice = next(name for place, (name, _) in enumerate(features) if name in dict(features[:place]))
+            raise SyntaxMistake(f"the feature {twice} is given twice", self.text, found.start("pairs"))
+        return WrittenNonterminal(read_name(found["name"]), node_names(found["nodes"]), features)
+
+    def _template(self, found: re.Match[str]) -> Template:
+        shape, ending, at = found["shape"], unquote(found["ending"] or '""'), found.start("shape")
+        if not found["template"].endswith(">"):
+            raise self.expected("'>' or a quoted ending")
+        if shape not in (words.WORD, words.ANY, forms.FORM) and not shape.startswith('"'):
+            message = f'expected {words.WORD}, {words.ANY}, {forms.FORM} or a quoted shape such as "Xx"'
+            raise SyntaxMistake(message, self.text, at)
+        if shape == forms.FORM and not words.key(ending):
+            raise SyntaxMistake('expected a word or a pattern after form, as in <form "di{1}" "{1}">', self.text, at)
+        return Template(read_name(shape), ending, unquote(found["lemma"] or '""'))
+
+    def _graph_side(self) -> tuple[Edge, ...]:
+        start = self.at
+        try:
+            edges = self.edges()
+        except SyntaxMistake as error:
+            if _CLOSED.match(self.text, start):
+                raise
+            raise SyntaxMistake("this '{' is never closed: expected '}'", self.text, start - 1) from error
+        if any(span for _, span in edges):
+            raise SyntaxMistake("a rule's edges take their spans from its words: leave out <…>", self.text, start)
+        return tuple([edge for edge, _ in edges])
 
 
-@v_args(inline=True)
-class _Statements(Transformer[Token, Any]):
-    """Runs inside the parser, so that no tree is built."""
-
-    def start(self, *items: object) -> tuple[object, ...]:
-        return items
-
-    parts = edges = arguments = properties = start
-
-    def directive(self, name: Token, *arguments: Token | tuple[str, str]) -> WrittenDirective:
-        return WrittenDirective(name, arguments)
-
-    def nodes(self, *names: Token) -> tuple[str, ...]:
-        return tuple([sys.intern(str(name)) for name in names])
-
-    def pair(self, name: Token, value: Token) -> tuple[str, str]:
-        return read_name(name), read_name(value)
-
-    def features(self, *tokens: Token) -> Properties:
-        found: dict[str, str] = {}
-        for name, value in zip(tokens[::2], tokens[1::2], strict=True):
-            if read_name(name) in found:
-                raise _Mistake(name, f"the feature {name} is given twice")
-            found[read_name(name)] = read_name(value)
-        return tuple(found.items())
-
-    def nonterminal(self, name: Token, nodes: tuple[str, ...] | None, features: Properties | None) -> Use:
-        return Use(read_name(name), nodes or (), features or ())
-
-    head = nonterminal
-
-    def word(self, text: Token) -> Word:
-        if not words.key(unquote(text)):
-            raise _Mistake(text, "a quoted word cannot be empty")
-        return Word(unquote(text))
-
-    def template(self, shape: Token, ending: Token | None, replacement: Token | None) -> Template:
-        if shape.type == "NAME" and shape not in (words.WORD, words.ANY, forms.FORM):
-            raise _Mistake(shape, f'expected {words.WORD}, {words.ANY}, {forms.FORM} or a quoted shape such as "Xx"')
-        if shape == forms.FORM and not words.key(unquote(ending or '""')):
-            raise _Mistake(shape, 'expected a word or a pattern after form, as in <form "di{1}" "{1}">')
-        return Template(read_name(shape), unquote(ending or '""'), unquote(replacement or '""'))
-
-    def group(self, *alternatives: tuple[Part, ...]) -> Group:
-        return Group(alternatives)
-
-    def optional(self, part: Part) -> Optional:
-        return Optional(part)
-
-    def edge(self, unaligned: Token | None, label: Token, arguments: Sequence[Token], properties: Any) -> Edge:
-        constant = unquote(arguments[-1]) if arguments and arguments[-1].type == "STRING" else None
-        nodes: Any = self.nodes(*(arguments if constant is None else arguments[:-1]))
-        return Edge(read_name(label), nodes, constant, properties or (), unaligned is None)
-
-    def table(self, path: Token, *cells: Token) -> TableClause:
-        return TableClause(path, tuple(zip(map(read_name, cells[::2]), map(read_name, cells[1::2]), strict=True)))
-
-    def rule(self, head: Use, parts: Any, edges: Any, weight: Token | None, table: TableClause | None) -> WrittenRule:
-        return WrittenRule(head, parts, edges or (), weight, table)
-
-
-@cache
-def _parser() -> Lark:
-    return Lark.open_from_package(__package__, "syntax.lark", parser="lalr", transformer=_Statements())
+def _argument(found: re.Match[str]) -> str | tuple[str, str]:
+    return found[3] or (read_name(found[1]), read_name(found[2]))
 
 
 def read_statements(file: SourceFile) -> list[Statement]:
@@ -171,66 +252,13 @@ def read_statements(file: SourceFile) -> list[Statement]:
         raise FormatError(
             f"{file.name} is in .shrg format {newer[1]}, but this release reads up to {VERSION}: upgrade hrgkit"
         )
+    scanner = _StatementScanner(file.text)
     try:
-        return _parse(file.text + "\n")
-    except UnexpectedInput as error:
+        return scanner.statements()
+    except SyntaxMistake as error:
         if _BOLINAS.search(file.text):
             advice = f"use hrg convert {file.name} --from bolinas"
             raise FormatError(f"{file.name} looks like a Bolinas grammar: {advice}") from error
-        raise _pointing(file, error.line, error.column, _expected(error), FormatError) from error
-    except _Mistake as error:
-        raise file.error(error.where, error.message) from error
-
-
-def _parse(text: str) -> list[Statement]:
-    """Watch the tokens go by, since only they tell where each statement lies and how it is spaced."""
-    parser: Any = _parser().parse_interactive(text)
-    places = []
-    tokens: list[Token] = []
-    in_braces = False
-    for token in parser.iter_parse():
-        if token.type != "_NL":
-            tokens.append(token)
-            in_braces = token.type == "LBRACE" or (in_braces and token.type != "RBRACE")
-        elif tokens and not in_braces:
-            places.append(_place(tokens))
-            tokens = []
-    statements = zip(parser.feed_eof(token), places, strict=True)
-    return [each._replace(**place) if isinstance(each, WrittenRule) else each for each, place in statements]
-
-
-def _place(tokens: list[Token]) -> dict[str, Any]:
-    tokens = tokens[: next((at for at, token in enumerate(tokens) if token.type == "_FROM"), None)]
-    if not tokens:
-        return {}
-    later = (token if token.start_pos == before.end_pos else f" {token}" for before, token in pairwise(tokens))
-    text = "".join([tokens[0], *later])
-    bare = tuple([str(token) for token in tokens if token.type in ("NAME", "COLUMN") and "{" in token])
-    return {"text": text, "bare": bare, "line": tokens[0].line, "column": tokens[0].column, "end": tokens[-1].end_pos}
-
-
-def _expected(error: UnexpectedInput) -> str:
-    found, names = "the end of the file", set()
-    if isinstance(error, UnexpectedCharacters):
-        found, names = repr(error.char), error.allowed
-    elif isinstance(error, UnexpectedToken):
-        names = error.accepts or error.expected
-        found = _EXPECTED[error.token.type] if error.token.type in ("_NL", "$END") else repr(str(error.token)[:40])
-    shown = {
-        _EXPECTED.get(name) or repr(_parser().get_terminal(name).pattern.value)
-        for name in names
-        if "IGNORE" not in name and name not in ("_OPTIONAL", "_FROM")
-    }
-    hints = [hint for marks, hint in _HINTS.items() if found[1:2] in marks]
-    if found == "'('" and "_GROUP" in names:
-        shown.discard(found)
-        hints = ["a group holds a quoted word or '|'"]
-    return "; ".join([f"expected {' or '.join(sorted(shown))}, but found {found}", *hints])
-
-
-def _pointing(file: SourceFile, line: int, column: int, message: str, kind: type[HrgError]) -> HrgError:
-    lines = file.text.split("\n")
-    line = min(max(line, 1), len(lines))
-    skipped = max(0, column - 80)
-    shown = lines[line - 1][skipped : skipped + 120].replace("\t", " ")
-    return kind.at(f"{message}\n  {shown}\n  {'^':>{max(column - skipped, 1)}}", file.name, line, column)
+        raise file.error(error.offset, str(error)) from error
+    except LimitError as error:
+        raise file.error(scanner.at, str(error), LimitError) from error

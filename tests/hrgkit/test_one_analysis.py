@@ -71,7 +71,7 @@ def test_every_format_is_the_same_whatever_the_graph_option(parser):
 
 def test_the_eds_is_pydelphins_of_the_mrs(parser):
     for parse in parser.parse_all(SENTENCES[:-1]):
-        assert bag(parse.graph) == bag(convert.from_eds(eds.from_mrs(parse.mrs())))
+        assert bag(parse.graph) == bag(convert.from_structure(eds.from_mrs(parse.mrs())))
 
 
 def test_the_grammar_and_derivation_have_the_roles_of_eds(parser):

@@ -46,6 +46,15 @@ def test_version_1_opens_whole():
         ('S(a) -> "x"\nS(a -> "y"', r"g:2:5: expected '\)' or ','"),
         ("S(a) -> “x”", "straight double quotes"),
         ('S(a, a) -> "x"', "g:1:1: S lists an external node twice"),
+        ('S(a) -> A(a) { p(a)\n\nA(a) -> "x" { q(a) }', "g:1:14: this '{' is never closed"),
+        ('S(a) -> "x" { p(a)\n  q(a) @ 2\nD -> "y"', "g:1:13: this '{' is never closed"),
+        ('S(a) -> "x" { p(a)', "g:1:13: this '{' is never closed"),
+        ('S(a) -> "x" {\n  p(a)\n  q(a b) }', r"g:3:7: expected '\)' or ','"),
+        ('S[NUM sg] -> "x"', r"g:1:3: expected '\]' or a pair"),
+        ('S -> "x" | "y"', "alternatives stand in parentheses"),
+        ('S -> "x" (A B)', "a group that holds a quoted word"),
+        ('S -> "x', "not closed on its line"),
+        ('S -> "x" @ heavy', "g:1:12: expected one weight"),
         ('S -> "x" @ -1', "weight"),
         ('S -> "x" @ 1e308', r"g:1:1: .* limit of 1e\+300"),
         ('%start T\nS -> "x"', "no rule has this start symbol"),
@@ -58,7 +67,7 @@ def test_version_1_opens_whole():
         (f'S({", ".join(f"n{n}" for n in range(101))}) -> "x"', "limit of 100"),
         ("S -> " + '"x" ' * 501, "limit of 500"),
     ],
-    ids=range(14),
+    ids=range(23),
 )
 def test_mistakes_are_named(text, message):
     with pytest.raises(FormatError, match=message):

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from grammar_io.shrg.lexicon_table import Table
+from grammar_io.shrg.lexicon_table import LexiconTable
 from grammar_io.shrg.quoting import name_text, quote
-from grammar_io.shrg.statements import Group, Optional, Part, Use, WrittenRule
+from grammar_io.shrg.statements import COLUMN, Group, OptionalPart, Part, WrittenNonterminal, WrittenRule
 from grammar_io.spreadsheets import Row
 from hrg.canonical import numbering
+from hrg.compiled.tables import numbered
 from hrg.errors import FormatError, GrammarError, LimitError
-from hrg.grammar import PLACEHOLDER, Nonterminal, Origin, Rule, Template, Word
+from hrg.grammar import Nonterminal, Origin, Rule, Template, Word
 from hrg.hypergraph import Edge, Properties
 from hrg.text import words
 
@@ -20,76 +21,63 @@ MOST_EDGES = 500
 HIGHEST_RANK = 100
 MOST_ALTERNATIVES = 5000
 """The string sides that one rule's shorthand stands for."""
-_DEEPEST = 50
-"""Groups within groups."""
 
-_COLUMN = re.compile(r"\{(\w[\w -]*)\}")
+_COLUMN = re.compile(COLUMN)
+_STRAY = re.compile(r"\{(?!(?:lemma|lower|text)\})(\w[\w -]*)\}")
 _FILLABLE = re.compile(r'"\{(?P<word>\w[\w -]*)\}"|\{(?P<name>\w[\w -]*)\}')
 
-Side = tuple[Use | Word | Template, ...]
+Side = tuple[WrittenNonterminal | Word | Template, ...]
 
 
-class Longhand(NamedTuple):
+class Expansion(NamedTuple):
     """One of the rules that a written rule stands for, with the author's names for its nodes."""
 
-    head: Use
+    head: WrittenNonterminal
     side: Side
     edges: tuple[Edge, ...]
 
-    def _numbered(self) -> tuple[dict[str, int], list[Edge]]:
-        """Number the nodes in the order of their first mention."""
-        numbers: dict[str, int] = {}
-        holders: list[Any] = [self.head, *(part for part in self.side if isinstance(part, Use)), *self.edges]
-        for holder in holders:
-            if len(holder.nodes) > HIGHEST_RANK:
-                raise GrammarError(f"a rank of {len(holder.nodes)} is past the limit of {HIGHEST_RANK}")
-            for name in holder.nodes:
-                numbers.setdefault(name, len(numbers))
-        renumber: Any = numbers
-        return numbers, [edge.moved(renumber) for edge in self.edges]
-
     def rule(self, weight: float, origin: Origin | None) -> Rule:
         """Return the rule. Raises `GrammarError` if it is ill-formed."""
-        if len(self.side) + len(self.edges) > MOST_EDGES:
+        head, side, edges = self
+        if len(side) + len(edges) > MOST_EDGES:
             raise GrammarError(f"this rule is past the limit of {MOST_EDGES} edges and symbols")
-        numbers, edges = self._numbered()
-        symbols = [
-            Nonterminal(part.name, tuple([numbers[name] for name in part.nodes])) if isinstance(part, Use) else part
-            for part in self.side
-        ]
-        features = [self.head.features, *(part.features for part in self.side if isinstance(part, Use))]
-        external = [numbers[name] for name in self.head.nodes]
-        return Rule.of(self.head.name, external, symbols, edges, weight, features=features, origin=origin)
+        uses = [head, *[part for part in side if isinstance(part, WrittenNonterminal)]]
+        holders: list[Any] = [*uses, *edges]
+        if (rank := max([len(each.nodes) for each in holders])) > HIGHEST_RANK:
+            raise GrammarError(f"a rank of {rank} is past the limit of {HIGHEST_RANK}")
+        named: Any = [Nonterminal._make(part[:2]) if isinstance(part, WrittenNonterminal) else part for part in side]
+        external: Any = head.nodes
+        return Rule.of(
+            head.name, external, named, edges, weight, features=[use.features for use in uses], origin=origin
+        )
 
     def node_names(self) -> dict[int, str]:
         """Return what the author calls each node of the rule."""
-        numbers, edges = self._numbered()
-        fixed = [numbers[name] for part in (self.head, *self.side) if isinstance(part, Use) for name in part.nodes]
-        canonical = numbering(numbers.values(), edges, fixed)
+        fixed = [
+            name for part in (self.head, *self.side) if isinstance(part, WrittenNonterminal) for name in part.nodes
+        ]
+        numbers: dict[Any, int] = numbered([*fixed, *(name for edge in self.edges for name in edge.nodes)])
+        canonical = numbering(
+            numbers.values(), [edge.moved(numbers) for edge in self.edges], map(numbers.__getitem__, fixed)
+        )
         return {canonical[number]: name for name, number in numbers.items()}
-
-
-def has_shorthand(written: WrittenRule) -> bool:
-    return any(isinstance(part, Group | Optional) for part in written.parts)
 
 
 def string_sides(written: WrittenRule) -> list[Side]:
     """Return each different string side. Raises `GrammarError` if one is empty, and `LimitError` for too many."""
-    sides = _sides(written.parts, 0)
+    sides = _sides(written.parts)
     if len(sides) > 1 and () in sides:
         raise GrammarError("this rule could match nothing: leave one part that is not optional")
     return sides
 
 
-def _sides(parts: Sequence[Part], depth: int) -> list[Side]:
-    if depth > _DEEPEST:
-        raise LimitError(f"these groups are nested past the limit of {_DEEPEST}")
+def _sides(parts: Sequence[Part]) -> list[Side]:
     sides: list[Side] = [()]
     for part in parts:
-        if isinstance(part, Optional):
-            ends = [*_sides([part.part], depth), ()]
+        if isinstance(part, OptionalPart):
+            ends = [*_sides([part.part]), ()]
         elif isinstance(part, Group):
-            ends = [side for alternative in part.alternatives for side in _sides(alternative, depth + 1)]
+            ends = [side for alternative in part.alternatives for side in _sides(alternative)]
         else:
             ends = [(part,)]
         if len(sides) * len(ends) > MOST_ALTERNATIVES:
@@ -114,15 +102,10 @@ def distinct(sides: list[Side]) -> list[Side]:
     return list(firsts.values())
 
 
-def columns(written: WrittenRule) -> list[str]:
-    """Return the names in a rule's placeholders."""
-    return list(dict.fromkeys(_COLUMN.findall(written.text)))
-
-
 def stray_column(written: WrittenRule) -> str | None:
     """Return a placeholder that only a table could fill. Within quotes, braces may be meant as they stand."""
-    bare = _COLUMN.finditer(" ".join(written.bare))
-    return next((found[1] for found in bare if not PLACEHOLDER.fullmatch(found[0])), None)
+    found = _STRAY.search(written.source) and _STRAY.search(written.unquoted_text)
+    return found[1] if found else None
 
 
 class _EmptyCell(Exception):
@@ -132,13 +115,13 @@ class _EmptyCell(Exception):
 class RowFiller:
     """Fills a written rule from the rows of its table."""
 
-    def __init__(self, written: WrittenRule, table: Table) -> None:
+    def __init__(self, written: WrittenRule, table: LexiconTable) -> None:
         """Raises `GrammarError` if the table lacks a column."""
         assert written.table
         self._written, self._table, self.sides = written, table, string_sides(written)
-        self._places = {name: place for name in columns(written) if (place := table.place(name)) is not None}
-        needed = [name for name in columns(written) if not PLACEHOLDER.fullmatch(f"{{{name}}}")]
-        for name in (*needed, *(name for name, _ in written.table.conditions)):
+        self._text = written.text
+        self._places = {name: place for name in _COLUMN.findall(self._text) if (place := table.place(name)) is not None}
+        for name in (*_STRAY.findall(self._text), *(name for name, _ in written.table.conditions)):
             if table.place(name) is None:
                 has = ", ".join(filter(None, table.header.cells))
                 raise GrammarError(f"{table.file.name} has no column {name}: its line {table.header.line} names {has}")
@@ -169,9 +152,9 @@ class RowFiller:
                 return found[0]
             return quote(row.cells[place]) if found["word"] else row.cells[place] and name_text(row.cells[place])
 
-        return re.sub(r"[^\s\[]+=(?=[\s,\]]) ?", "", _FILLABLE.sub(shown, self._written.text))
+        return re.sub(r"[^\s\[]+=(?=[\s,\]]) ?", "", _FILLABLE.sub(shown, self._text))
 
-    def longhands(self, row: Row) -> list[Longhand]:
+    def expansions(self, row: Row) -> list[Expansion]:
         """An empty cell leaves a feature or property out. Anywhere else, it leaves the whole alternative out."""
 
         def cell(found: re.Match[str]) -> str:
@@ -194,12 +177,12 @@ class RowFiller:
             head, edges = _filled_part(self._written.head, fill), [_filled_edge(e, fill) for e in self._written.edges]
         except _EmptyCell:
             return []
-        return [Longhand(head, side, tuple(edges)) for side in distinct(sides)]
+        return [Expansion(head, side, tuple(edges)) for side in distinct(sides)]
 
 
 def _filled_part(part: Any, fill: Callable[[str], str]) -> Any:
-    if isinstance(part, Use):
-        return Use(fill(part.name), part.nodes, _filled_pairs(part.features, fill))
+    if isinstance(part, WrittenNonterminal):
+        return WrittenNonterminal(fill(part.name), part.nodes, _filled_pairs(part.features, fill))
     return Word(fill(part.text)) if isinstance(part, Word) else part
 
 
