@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from hrg.jit.boxing import KernelCompiler
+from hrg.jit.compiler import KernelCompiler
 from hrg.jit.storage import KernelCache
 
 P = ParamSpec("P")
@@ -45,7 +45,8 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 
 def _compiled(function: Callable[P, R], **options: object) -> Callable[P, R]:
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **options)(function)
-    compiled._cache = KernelCache(compiled)  # What `cache=True` does, with our class.
+    if not options.get("no_cpython_wrapper"):  # An inner kernel is cached as a part of its callers.
+        compiled._cache = KernelCache(compiled)  # What `cache=True` does, with our class.
     return cast("Callable[P, R]", compiled)
 
 

@@ -8,18 +8,8 @@ class: a segmentation fault. Here the classes are constants of the kernel instea
 from functools import partial
 from typing import Any
 
-from numba.core import types
-from numba.core.compiler import Compiler
 from numba.core.pythonapi import PythonAPI
-
-
-class KernelCompiler(Compiler):  # type: ignore[misc]
-    """numba's compiler, with `Boxer` for the results."""
-
-    def define_pipelines(self) -> Any:
-        context = self.state.targetctx
-        self.state.targetctx = context.subtarget(get_python_api=partial(Boxer, context))
-        return super().define_pipelines()
+from numba.core.types.containers import BaseNamedTuple, Tuple
 
 
 class Boxer(PythonAPI):  # type: ignore[misc]
@@ -35,9 +25,9 @@ class Boxer(PythonAPI):  # type: ignore[misc]
         return result
 
     def from_native_value(self, kind: Any, value: Any, environment: Any = None) -> Any:
-        if not (self._environment and isinstance(kind, types.BaseNamedTuple)):
+        if not (self._environment and isinstance(kind, BaseNamedTuple)):
             return super().from_native_value(kind, value, environment)
-        items = super().from_native_value(types.Tuple(tuple(kind)), value, environment)
+        items = super().from_native_value(Tuple(tuple(kind)), value, environment)
         make = self.serialize_object(partial(tuple.__new__, kind.instance_class))  # The class's own is Python code.
         result = self.call_function_objargs(make, [items])
         self.decref(items)

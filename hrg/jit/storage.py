@@ -15,6 +15,7 @@ from numba.core import caching, config
 from numba.core.runtime import rtsys
 
 from hrg.jit.boxing import Boxer
+from hrg.jit.compiler import KernelCompiler, Library
 from hrg.jit.fingerprints import fingerprint
 
 
@@ -53,10 +54,11 @@ _LOCATORS = ",".join(f"{__name__}.{each.__name__}" for each in _ByContent.__subc
 
 @cache
 def _toolchain(context: Any) -> str:
-    """Return a hash of what shapes every kernel: the libraries, their settings, the processor, and our own boxing."""
+    """Return a hash of what shapes every kernel: the libraries, their settings, the processor, and our compiler."""
     versions = numba.__version__, llvmlite.__version__, np.__version__
     settings = int(config.OPT), config.BOUNDSCHECK, config.DEBUGINFO_DEFAULT
-    return fingerprint(versions, settings, context.codegen().magic_tuple(), [*filter(callable, vars(Boxer).values())])
+    methods = [each for owner in (Boxer, KernelCompiler, Library) for each in vars(owner).values() if callable(each)]
+    return fingerprint(versions, settings, context.codegen().magic_tuple(), methods)
 
 
 class KernelCache:
