@@ -14,7 +14,7 @@ from hrgkit.options import find_source
 from scorers import devices
 
 Treebanks = Annotated[
-    list[Path], typer.Argument(metavar="TREEBANK...", help="Profiles, export files, MRP files, or folders of them.")
+    list[Path], typer.Argument(metavar="TREEBANK...", help="Profiles, export files, graph banks, or folders of them.")
 ]
 Graph = Annotated[GraphKind | None, typer.Option(help="The kind of graph.")]
 Syntax = Annotated[str | None, typer.Option(metavar="NAME", help="Who scores trees: count, span, or a plug-in.")]
@@ -35,7 +35,10 @@ Json = Annotated[bool, typer.Option("--json", help="Write one JSON object.")]
 
 Labels = Annotated[Literal["coarse", "fine", "none"], typer.Option(help="The nonterminals' names.")]
 Style = Annotated[Literal["construction", "lexicalized"], typer.Option(help="Which rule adds a role.")]
-Trees = Annotated[Literal["gold", "fuzzy"], typer.Option(help="The treebank's trees, or random ones.")]
+Trees = Annotated[
+    Literal["gold", "learned", "fuzzy"],
+    typer.Option(help="The bank's trees if it has any, learned ones, or random ones."),
+]
 Semi = Annotated[Path | None, typer.Option(metavar="FILE", help="A SEM-I: the predicates that words may have.")]
 Words = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of forms and their stems or predicates.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]

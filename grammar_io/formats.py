@@ -134,6 +134,11 @@ def format_spec(name: Format) -> FormatSpec:
     return FORMATS[name]
 
 
+def default_format(kind: GraphKind | None, output: tuple[str, ...] = ()) -> Format:
+    """Return the format for a grammar of this `%graph` and `%output`."""
+    return output[0] if output else DEFAULT_FORMATS[kind]
+
+
 def kind_for(name: Format | None) -> GraphKind | None:
     """Return the kind of graph that a format is for, if it is for one."""
     return FORMATS[name].kind if name in FORMATS else None

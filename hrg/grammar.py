@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import attrs
@@ -22,7 +22,7 @@ from hrg.text.tokens import Tokenizer
 
 HEAVIEST = 1e300
 """The highest weight of a rule, so that sums of weights stay finite."""
-PLACEHOLDER = regex.compile(r"\{(?:lemma|lower|text)\}")
+PLACEHOLDER = regex.compile(r"\{(?:cased|lemma|lower|text)\}")
 _UNSAFE_IN_PREDICATES = regex.compile(r"""[\s"'<>()\[\]{}:;,|\\~#^]""")
 
 
@@ -41,14 +41,15 @@ def fill(pattern: str, text: str, lemma: str) -> str:
     if "{" not in pattern:
         return pattern
     stem = as_stem(text)
-    return pattern.replace("{lemma}", as_stem(lemma)).replace("{lower}", stem).replace("{text}", stem)
+    filled = pattern.replace("{lemma}", as_stem(lemma)).replace("{lower}", stem).replace("{text}", stem)
+    return filled.replace("{cased}", text)
 
 
 def fill_edge(edge: Edge, text: str, lemma: str) -> Edge:
-    """Fill the placeholders of an edge. Only a constant keeps the case and punctuation of `{text}`."""
+    """Fill the placeholders of an edge. A label keeps the case and punctuation of `{cased}`, but not of `{text}`."""
     label, nodes, constant, *rest = edge
     if constant is not None and "{" in constant:
-        values = {"{text}": text, "{lower}": text.lower(), "{lemma}": lemma}
+        values = {"{text}": text, "{cased}": text, "{lower}": text.lower(), "{lemma}": lemma}
         constant = values.get(constant) or PLACEHOLDER.sub(lambda match: values[match[0]], constant)
     elif "{" not in label:
         return edge
@@ -57,7 +58,7 @@ def fill_edge(edge: Edge, text: str, lemma: str) -> Edge:
 
 Labels = Literal["coarse", "fine", "none"]
 Style = Literal["construction", "lexicalized"]
-Trees = Literal["gold", "fuzzy"]
+Trees = Literal["gold", "learned", "fuzzy"]
 
 
 class Label(NamedTuple):
@@ -235,10 +236,14 @@ class Settings:
     semi: SemI | None = None
     """The predicates that exist. A template gives no other, but for those of unknown words."""
     morphology: Morphology = attrs.field(factory=Morphology, repr=False)
+    repeatable: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    """Roles that one node may have several of, besides those that its kind of graph allows."""
+    output: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    """The format that graphs are written in, if not the usual one of their kind, and perhaps its name for that kind."""
 
     @property
     def framework(self) -> Framework:
-        return FRAMEWORKS[self.graph]
+        return _with_repeatable(self.graph, self.repeatable) if self.repeatable else FRAMEWORKS[self.graph]
 
     @property
     def policy(self) -> Policy:
@@ -246,6 +251,11 @@ class Settings:
 
     def is_start(self, label: Label) -> bool:
         return label.name == self.start and self.start_rank in (None, label.rank)
+
+
+@lru_cache(maxsize=16)
+def _with_repeatable(kind: GraphKind | None, roles: tuple[str, ...]) -> Framework:
+    return attrs.evolve(FRAMEWORKS[kind], repeatable=FRAMEWORKS[kind].repeatable.union(roles))
 
 
 @attrs.frozen
@@ -293,7 +303,8 @@ def main_predicate(edges: Iterable[Edge], text: str, framework: Framework) -> Ed
     """
 
     def rank(edge: Edge) -> tuple[bool, int, bool, bool, bool]:
-        named, is_prefix = framework.naming.split(edge.label), framework.naming.prefix(edge.label)
+        named = framework.naming.split(edge.label) if framework.is_predicate(edge) else None
+        is_prefix = framework.naming.prefix(edge.label)
         likeness = 0 if named is None else 1 if is_prefix else 2 + len(shared(as_stem(text), named.lemma))
         sort = () if named else edge.properties
         is_instance = (VARIABLE_TYPE, framework.bound_sort) in sort

@@ -19,6 +19,7 @@ DEEPEST = 200
 
 _UNSAFE = re.compile(r'[\s"()/:~]|^#')
 _NUMBERED = re.compile(r"(ARG|op|snt)([0-9]{1,9})")
+_ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?([0-9]{1,9})(?:,[0-9]+)*$")
 _END = "end-of-the-text"
 
 
@@ -112,7 +113,8 @@ def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
             fields = dict(tree.metadata)
             name, sentence = fields.pop("id", None), fields.pop("snt", None)
             verbatim = Verbatim("penman", penman.format(tree, indent=4))
-            yield GraphRecord(_graph(tree), sentence, name, kind="amr", metadata=(*fields.items(),), verbatim=verbatim)
+            graph = _graph(tree, fields.get("tok") or sentence or "")
+            yield GraphRecord(graph, sentence, name, kind="amr", metadata=(*fields.items(),), verbatim=verbatim)
     except RecursionError:
         raise FormatError(f"a graph is past PENMAN's limit of {DEEPEST} nodes within nodes") from None
     except penman.DecodeError as error:
@@ -122,7 +124,8 @@ def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
     raise FormatError("expected '(' or a comment between graphs")
 
 
-def _graph(tree: Any) -> AlignedGraph | None:
+def _graph(tree: Any, sentence: str) -> AlignedGraph | None:
+    """An alignment, such as `~e.3`, gives the span of the first word that it names in `sentence`."""
     if tree.node[0] is None:
         return None
     nodes = tree.nodes()
@@ -133,7 +136,7 @@ def _graph(tree: Any) -> AlignedGraph | None:
         if not dict(branches).get("/"):
             raise FormatError(f"the node {variable} has no concept")
         number[variable] = len(number)
-    edges = []
+    edges, markers = [], []
     for node, (variable, branches) in enumerate(nodes):
         for role, target in branches:
             label, atom = role[1:].partition("~")[0], target[0] if isinstance(target, tuple) else target
@@ -145,4 +148,7 @@ def _graph(tree: Any) -> AlignedGraph | None:
                 edges.append(amr.normal_edge(Edge(label, (node, number[atom.partition("~")[0]]))))
             else:
                 edges.append(Edge(label, (node,), _unquoted(atom), aligned=False))
-    return AlignedGraph(Hypergraph(len(number), tuple(edges), (0,)), (None,) * len(edges))
+            markers.append(len(edges[-1].nodes) == 1 and "~" in atom and _ALIGNMENT.search(atom))
+    words = dict(enumerate(word.span() for word in re.finditer(r"\S+", sentence))) if any(markers) else {}
+    spans = tuple([words.get(int(marker[1])) if marker else None for marker in markers])
+    return AlignedGraph(Hypergraph(len(number), tuple(edges), (0,)), spans)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 import attrs
 
+from grammar_io.formats import FORMATS
 from grammar_io.shrg import inflections, predicates
 from grammar_io.shrg.quoting import name_text, quote, read_name
 from hrg.frameworks import GraphKind
@@ -62,6 +63,21 @@ def _write_marked(settings: Settings) -> list[str]:
     return [" ".join(map(quote, settings.recipe.marked))] if settings.recipe and settings.recipe.marked else []
 
 
+def _names(field: str, usage: str) -> Directive:
+    def read(settings: Settings, first: str, *others: str) -> Settings:
+        names: dict[str, Any] = {field: map(read_name, (first, *others))}
+        return attrs.evolve(settings, **names)
+
+    def write(settings: Settings) -> list[str]:
+        return [" ".join(map(name_text, names))] if (names := getattr(settings, field)) else []
+
+    return Directive(usage, read, write)
+
+
+def _read_output(settings: Settings, name: str, framework: str = "") -> Settings:
+    return attrs.evolve(settings, output=(_one_of(name, list(FORMATS)), *([read_name(framework)] if framework else [])))
+
+
 def _patterns(field: str) -> Directive:
     def read(settings: Settings, pattern: str) -> Settings:
         patterns = (*getattr(settings.tokenizer, field), read_name(pattern))
@@ -91,13 +107,17 @@ DIRECTIVES = {
         lambda settings, kind: attrs.evolve(settings, graph=_one_of(kind, get_args(GraphKind))),
         lambda settings: [settings.graph] if settings.graph else [],
     ),
+    "%repeatable": _names("repeatable", "ROLE..."),
+    "%output": Directive("FORMAT, and for mrp perhaps its framework", _read_output, _names("output", "").write),
     "%fallback": Directive(
         "on or off",
         lambda settings, on: attrs.evolve(settings, fallback=_one_of(on, ["on", "off"]) == "on"),
         lambda settings: ["on"] if settings.fallback else [],
     ),
     "%extracted": Directive(
-        "labels=coarse|fine|none style=construction|lexicalized trees=gold|fuzzy seed=N", _read_recipe, _write_recipe
+        "labels=coarse|fine|none style=construction|lexicalized trees=gold|learned|fuzzy seed=N",
+        _read_recipe,
+        _write_recipe,
     ),
     "%marked": Directive('"ENTRY"..., after %extracted', _read_marked, _write_marked),
     "%skip": _patterns("skip"),

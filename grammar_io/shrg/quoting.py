@@ -2,7 +2,7 @@
 
 import re
 
-_BARE = re.compile(r"(?:[\w+./*&!?:^-]|\{(?:lemma|lower|text)\})+")
+_BARE = re.compile(r"(?:[\w+./*&!?:^-]|\{(?:cased|lemma|lower|text)\})+")
 _ESCAPE = re.compile(r'\\([\\"`]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})')
 _NEEDS_ESCAPE = re.compile(r'\\(?=[\\"`u\x00-\x1f]|\Z)|[\x00-\x1f]')
 

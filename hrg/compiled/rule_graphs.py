@@ -25,7 +25,7 @@ class RuleGraphs:
     attachments: Ragged
     """The nodes of each graph's nonterminals, one after the other."""
     edges: Ragged
-    """Rows of (role, source node, target node) and of (predicate, node, `NO_TARGET`). Other ranks are left out."""
+    """Rows of (role, source node, target node) and of (predicate, node, `NO_TARGET`). Other edges are left out."""
     predicates: tuple[str, ...]
     """As written, with their placeholders."""
     instance_shares: Floats
@@ -60,7 +60,7 @@ def rule_graphs(rules: Iterable[Rule], roles: Sequence[str], framework: Framewor
     for rule in (*rules, Rule.of("", (), (), ()), Rule.of("", (0,), (), [framework.unknown_word])):
         rows = []
         for edge in rule.edges:
-            if len(edge.nodes) == 1:
+            if framework.is_predicate(edge):
                 number = predicates.setdefault(edge.label, len(predicates))
                 rows.append((number, edge.nodes[0], NO_TARGET))
                 uses.append((number, rule.weight, instance in edge.properties))

@@ -38,7 +38,7 @@ class RuleWord(NamedTuple):
         if "{lemma}" in filled:
             filled = filled.replace("{lemma}", as_stem(self.template.lemma(text)))
         if "{" in filled:
-            filled = filled.replace("{lower}", as_stem(text)).replace("{text}", as_stem(text))
+            filled = filled.replace("{lower}", as_stem(text)).replace("{text}", as_stem(text)).replace("{cased}", text)
         return filled.lower()
 
 

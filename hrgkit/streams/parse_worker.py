@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import attrs
 
 from grammar_io import graphs
-from grammar_io.formats import DEFAULT_FORMATS, format_spec
+from grammar_io.formats import default_format, format_spec
 from grammar_io.graphs.records import GraphRecord
 from grammar_io.lines import Line
 from hrg.errors import FormatError, HrgError, LimitError, NoParseError
@@ -41,8 +41,11 @@ class ParseWorker:
 
     def __init__(self, options: ParserOptions, lines: LineOptions, say: Callable[[str], None] | None) -> None:
         self._parser = Parser.from_options(options, say)
-        kind = self._parser.grammar.settings.graph
-        self._lines, self._format = lines, lines.format or DEFAULT_FORMATS[kind or options.graph]
+        settings = self._parser.grammar.settings
+        self._lines, self._format = (
+            lines,
+            lines.format or default_format(settings.graph or options.graph, settings.output),
+        )
         check_format(self._parser.pipeline.tables.grammar.settings.graph, self._format)
         self._budget = lines.budget or BUDGET
         self._sections = 0
