@@ -1,6 +1,8 @@
 """`hrg train`."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,21 +11,26 @@ import typer
 from cli import options as shared
 from cli.console import progress_bars, say
 
-_OF_THE_JOB = ("treebanks", "dev", "output", "resume", "device", "jobs")
-"""The parameters that say where to train, and not how."""
-
 
 def train(
     context: typer.Context,
-    treebanks: shared.Treebanks,
-    dev: Annotated[list[Path], typer.Option(metavar="TREEBANK", help="Held-out items to score on.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
+    treebanks: Annotated[
+        list[Path] | None, typer.Argument(metavar="TREEBANK...", help="Profiles, files of graphs, or folders of them.")
+    ] = None,
+    dev: Annotated[list[Path] | None, typer.Option(metavar="TREEBANK", help="Held-out items to score on.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="The model folder to write; with --config, their folder."),
+    ] = None,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the options from TOML, in stages.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="STAGE", help="The last stage of --config to run.")] = None,
     init: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Go on from this model, such as the bundled english.")
     ] = None,
     new_grammar: Annotated[
         bool, typer.Option("--new-grammar", help="Replace the grammar of --init, in place of adding to it.")
     ] = False,
+    grammar_of: Annotated[Path | None, typer.Option(metavar="MODEL", help="Use this model's grammar as it is.")] = None,
     average: Annotated[float, typer.Option(metavar="X", help="The share of --init in the finished weights.")] = 0,
     text: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Raw text to learn from as well.")] = None,
     teacher: Annotated[
@@ -60,6 +67,7 @@ def train(
     dropout: Annotated[float, typer.Option(metavar="X", help="The share of states hidden at each step.")] = 0.1,
     semi: shared.Semi = None,
     words: shared.Words = None,
+    parser: Annotated[bool, typer.Option(help="Without it, only the generator of --init is trained on.")] = True,
     generator: Annotated[bool, typer.Option(help="Then train a generator, in up to a third more time.")] = True,
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
@@ -70,18 +78,26 @@ def train(
 ) -> None:
     """Train a model on treebanks, and print its scores on the development items."""
     import hrgkit
-    from hrgkit.training.settings import training_options
+    from hrgkit.training.settings import SETTINGS, training_options
 
-    sources = {name: context.get_parameter_source(name) for name in context.params}
+    sources = {name: context.get_parameter_source(name) for name in SETTINGS}
     given = {name: context.params[name] for name, source in sources.items() if source and source.name != "DEFAULT"}
-    options = training_options({name: value for name, value in given.items() if name not in _OF_THE_JOB})
     workers = hrgkit.Workers(shared.default_jobs() if jobs is None else jobs)
+    job: Callable[..., object]
+    if config:
+        if given or treebanks or dev:
+            raise hrgkit.UsageError("with --config, the treebanks and the options of training go in that file")
+        job = partial(hrgkit.train_stages, config, output or ".", until=until)
+    elif treebanks and dev and output and not until:
+        job = partial(hrgkit.train, treebanks, dev, output, training_options(given), resume=resume)
+    else:
+        raise hrgkit.UsageError(
+            "--until goes with --config" if until else "give TREEBANK, --dev and -o, or else --config"
+        )
     try:
         with progress_bars() as progress:
-            scores = hrgkit.train(
-                treebanks, dev, output, options, resume=resume, device=device, workers=workers, progress=progress
-            )
+            scores = job(device=device, workers=workers, progress=progress)
     except KeyboardInterrupt:
-        say("stopped: the same command with --resume goes on from the last checkpoint")
+        say(f"stopped: the same command {'' if config else 'with --resume '}goes on from the last checkpoint")
         raise
     print(json.dumps(scores))

@@ -5,6 +5,7 @@ We replace only what the user named (`check_writable`), or what we made (`check_
 
 import codecs
 import gzip
+import hashlib
 import io
 import os
 import shutil
@@ -88,6 +89,12 @@ def read_chunks(path: Path, encoding: str | None = DEFAULT_ENCODING, errors: str
 def read_text(path: Path, encoding: str | None = DEFAULT_ENCODING, *, limit: int = LONGEST_TEXT) -> str:
     """Return the whole of what `read_chunks` reads. Raises `LimitError` past `limit` characters."""
     return joined(read_chunks(path, encoding), source_name(path), limit)
+
+
+def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def joined(chunks: Iterable[str], source: str, limit: int = LONGEST_TEXT) -> str:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from hrgkit.training.extraction import extract as extract
     from hrgkit.training.gold_queries import gold_queries as gold_queries
     from hrgkit.training.models import train as train
+    from hrgkit.training.stages import train_stages as train_stages
     from hrgkit.workbench.conversion import convert as convert
     from hrgkit.workbench.drawing import draw as draw
     from hrgkit.workbench.estimation import weigh as weigh
@@ -75,6 +76,7 @@ _HOMES = {
     "score": "hrgkit.evaluation.accuracy",
     "search": "hrgkit.workbench.searching",
     "train": "hrgkit.training.models",
+    "train_stages": "hrgkit.training.stages",
     "weigh": "hrgkit.workbench.estimation",
 }
 __all__ = sorted(_HOMES)

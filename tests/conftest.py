@@ -75,6 +75,28 @@ def extracted(treebank, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    torch = pytest.importorskip("torch")
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("bert")
+    words = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *sorted({w for t, _, _ in toy.analyses(99) for w in t.lower()[:-1].split()}),
+        ".",
+    ]
+    BertTokenizer(vocab={word: row for row, word in enumerate(words)}).save_pretrained(folder)
+    shape = {"hidden_size": 96, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 320}
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(words), **shape)).save_pretrained(folder)
+    return str(folder)
+
+
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
 def browser(request):
     """Each browser that is installed, as the system's packages have it."""

@@ -28,6 +28,8 @@ class Item:
     graph: AlignedGraph
     tree: Tree | None = None
     why_no_tree: str = "it has no syntax tree"
+    is_condensed: bool = False
+    """Whether the tree has a grammar's own labels, as those of our parses do."""
 
 
 def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple[Token, ...], Derivation]:
@@ -46,6 +48,8 @@ def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple
     if recipe.trees == "fuzzy":
         leaves = [leaf.span for leaf in item.tree.leaves()] if item.tree else _anchored_leaves(tokens, aligned)
         tree = fuzzy_tree(leaves, aligned, Random(f"{recipe.seed} {item.text}"))
+    elif item.tree and item.is_condensed and recipe.labels != "none":
+        tree = item.tree
     elif item.tree:
         tree = condense(item.tree, recipe.labels, conventions.coarse_label, recipe.marked)
     else:

@@ -5,8 +5,10 @@ from itertools import groupby
 from random import Random
 from typing import NamedTuple
 
+from hrg.derivation import Derivation
 from hrg.grammar import Labels
 from hrg.hypergraph import Span
+from hrg.text.tokens import Token
 from hrg.traversal import pop_last, postorder
 
 UNLABELLED = "X"
@@ -26,6 +28,15 @@ class Tree(NamedTuple):
 
     def leaves(self) -> list["Tree"]:
         return [node for node in postorder(self) if not node.children]
+
+
+def tree_of(derivation: Derivation, tokens: Sequence[Token]) -> Tree:
+    """Return the tree below the start rule of an extracted grammar's derivation. It is condensed already."""
+    stack: list[Tree] = []
+    for step in postorder(derivation.children[0]):
+        start, end = tokens[step.start].start, tokens[step.end - 1].end
+        stack.append(Tree(step.rule.name, start, end, pop_last(stack, len(step.children))))
+    return stack[0]
 
 
 def condense(tree: Tree, labels: Labels, coarse_label: Callable[[str], str], marked: Collection[str] = ()) -> Tree:

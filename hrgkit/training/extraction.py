@@ -56,10 +56,11 @@ class Counts:
         return self.tally.grammar(kind, self.recipe, CONVENTIONS, dictionary, guesses=guesses)
 
     def examples_for(self, grammar: Grammar) -> list[Example]:
-        """Return the examples with each rule numbered by its place in the grammar."""
+        """Return the examples with each rule numbered by its place in the grammar, less those that it lacks."""
         places = {without_properties(rule): place for place, rule in enumerate(grammar.rules)}
-        numbers = [places[without_properties(rule)] for rule in self.rules]
-        return [example.renumbered(numbers) for example in self.examples]
+        numbers = [places.get(without_properties(rule), -1) for rule in self.rules]
+        examples = (example.renumbered(numbers) for example in self.examples)
+        return [example for example in examples if all(step.rule >= 0 for step in example.steps)]
 
 
 def _count_records(kind: GraphKind, recipe: Recipe, keep_examples: bool, records: Sequence[Record]) -> Counts:

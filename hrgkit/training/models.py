@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -11,14 +12,11 @@ import attrs
 from grammar_io.extras import require
 from grammar_io.treebanks import Record, Treebanks, as_paths, gold_items, read_treebanks
 from grammar_io.treebanks.dictionary import read_dictionary
-from hrg.compiled.tables import compile_grammar
 from hrg.errors import FormatError, UsageError, check_choice
 from hrg.extraction.derive import Item
-from hrg.extraction.induction import merged
 from hrg.frameworks import DEFAULT_KIND, VIEWS, GraphKind, gives
 from hrg.grammar import Recipe
 from hrg.parsing.pipeline import Pipeline
-from hrg.views import view_grammar
 from hrgkit.evaluation.accuracy import judge
 from hrgkit.evaluation.report import Evaluation, add_outcomes
 from hrgkit.parser import Parser
@@ -26,15 +24,14 @@ from hrgkit.progress import SILENT, Progress
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers
 from hrgkit.training.completion import learn_completion
-from hrgkit.training.extraction import count_rules
+from hrgkit.training.datasets import treebank_dataset, with_text
+from hrgkit.training.distillation import labelled_text
 from scorers.completion.table import KIND as COMPLETED_KIND
 from scorers.devices import Device
-from scorers.neural.manifest import COMPLETION, MANIFEST, Manifest, member
+from scorers.neural.manifest import COMPLETION, MANIFEST, OF_A_MODEL, REALIZER, Manifest, member
 from scorers.neural.model import Model
 from scorers.neural.scorer import NeuralScorer
-from scorers.realizer.files import FILES as REALIZER_FILES
-from scorers.realizer.files import FOLDER as REALIZER
-from scorers.training.dataset import Dataset, treebank_size
+from scorers.training.dataset import Dataset
 from scorers.training.options import TrainingOptions
 from scorers.training.resuming import resumed_options, save_options
 
@@ -52,6 +49,9 @@ _SAMPLE = 200
 """How many development sentences are scored at a checkpoint."""
 _TUNING_SAMPLE = 5000
 """The most of them that the decoder is tuned on."""
+_LEAST_FOR_RETUNING = 1000
+"""With fewer, a model that is tuned already keeps its decoder's weights and its confidences."""
+Scores = dict[str, dict[str, float]]
 
 
 def train(
@@ -64,7 +64,7 @@ def train(
     device: Device = "auto",
     workers: Workers | None = None,
     progress: Progress = SILENT,
-) -> dict[str, dict[str, float]]:
+) -> Scores:
     """Train a model, and write its folder.
 
     Args:
@@ -88,6 +88,7 @@ def train(
     check_choice("device", device, Device)
     require("train", "torch", "transformers", "onnx", "scipy")
     from scorers.training.fitting import fit_model
+    from scorers.training.model import choose_device
     from scorers.training.run import TrainingRun, check_options
 
     folder, options, workers = Path(output), options or TrainingOptions(), workers or Workers()
@@ -107,23 +108,40 @@ def train(
         progress.stage("Reading the checkpoint")
         dataset = Dataset.load(checkpoint)
     else:
-        dataset = _dataset(sources, kind, options, earlier, workers, progress)
+        dataset = treebank_dataset(sources, kind, options, earlier, workers, progress)
         checkpoint.mkdir(parents=True, exist_ok=True)
         dataset.save(checkpoint)
     save_options(checkpoint / _OPTIONS, options, sources)
-    progress.stage("Preparing the networks")
-    run = TrainingRun(dataset, options, earlier, device, workers.jobs, checkpoint / _STATE)
-    _train(run, gold_items(held_out[:: max(1, len(held_out) // _SAMPLE)][:_SAMPLE], kind, lambda _: None), progress)
-    if options.generator:
-        _add_generator(folder, dataset, options, earlier, run.device, workers.jobs, progress)
-    if kind == COMPLETED_KIND:
-        _add_completion(folder, sources, options.recipe, earlier, workers, progress)
-    progress.stage("Exporting")
-    run.export(folder, [Path(source).name for source in sources])
-    if options.objective == "likelihood":
-        progress.stage("Tuning the decoder")
-        fit_model(folder, gold_items(held_out[:: 1 + len(held_out) // _TUNING_SAMPLE], kind, lambda _: None))
-    scores = _score(folder, options.graphs, held_out, progress)
+    if options.text and (teacher := options.teacher or options.init):
+        dataset = with_text(dataset, labelled_text(options.text, teacher, checkpoint, device, workers, progress))
+    add_generator = partial(
+        _add_generator, folder, dataset, options, earlier, choose_device(device), workers.jobs, progress
+    )
+    if earlier and not options.parser:
+        add_generator()
+        _copy_parser(earlier, folder)
+        scores: Scores = earlier.manifest.training.get("dev", {})
+    else:
+        progress.stage("Preparing the networks")
+        run = TrainingRun(dataset, options, earlier, device, workers.jobs, checkpoint / _STATE)
+        items = gold_items(held_out[:: 1 + len(held_out) // _TUNING_SAMPLE], kind, lambda _: None)
+        _train(run, items[:: max(1, len(items) // _SAMPLE)][:_SAMPLE], progress)
+        if options.generator:
+            add_generator()
+        if kind == COMPLETED_KIND:
+            _add_completion(folder, sources, dataset, options, earlier, workers, progress)
+        progress.stage("Exporting")
+        run.export(folder, [Path(source).name for source in sources])
+        if options.objective == "likelihood" and not (run.is_tuned and len(items) < _LEAST_FOR_RETUNING):
+            progress.stage("Tuning the decoder")
+            fit_model(folder, items)
+        scores = _score(folder, options.graphs, held_out, progress)
+        manifest = Manifest.load(folder)
+        attrs.evolve(manifest, training={**manifest.training, "dev": scores}).save(folder)
+        if earlier and gives(earlier.kind, options.graphs[0]):
+            before = _score(earlier.folder, options.graphs[:1], held_out, progress)[options.graphs[0]]
+            measure, after = _main_measure(scores[options.graphs[0]])
+            progress.note(f"{measure} on --dev: {before.get(measure, 0):.2f} before, {after:.2f} after")
     shutil.rmtree(checkpoint)
     return scores
 
@@ -163,26 +181,6 @@ def _learned(options: TrainingOptions, records: Sequence[Record]) -> tuple[Graph
     return earlier.kind if keeps_kind else kind, earlier
 
 
-def _dataset(
-    sources: Sequence[str],
-    kind: GraphKind,
-    options: TrainingOptions,
-    earlier: Model | None,
-    workers: Workers,
-    progress: Progress,
-) -> Dataset:
-    dictionary = read_dictionary(options.semi, options.words)
-    found = count_rules(sources, kind, options.recipe, workers, progress, keep_examples=True)
-    progress.stage("Building the grammar")
-    if earlier and gives(earlier.kind, kind) and not options.new_grammar:
-        old = view_grammar(earlier.tables.grammar, kind)
-        is_larger = found.used > treebank_size(earlier.tables)
-        grammar = merged(old, found.grammar(kind, dictionary, guesses=is_larger))
-    else:
-        grammar = found.grammar(kind, dictionary)
-    return Dataset(compile_grammar(grammar), found.examples_for(grammar))
-
-
 def _shown(trainer: "Trainer", steps: Iterable[T | None], stage: str, progress: Progress) -> Iterator[tuple[float, T]]:
     """Take the steps of a run under a progress bar. At each checkpoint, yield it with the share that is done."""
     progress.stage(stage, 100)
@@ -201,11 +199,26 @@ def _train(run: "TrainingRun", sample: Sequence[Item], progress: Progress) -> No
         scorer = NeuralScorer(checkpoint.bundle, structured=True)
         parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, "beam")), Evaluation("dev")
         add_outcomes(evaluation, judge(parser, sample))
-        measure, score = next(iter(evaluation.scores.items()), ("edm", 0.0))
+        measure, score = _main_measure(evaluation.scores)
         progress.note(
             f"{done:.0%}: epoch {checkpoint.epoch}, {checkpoint.tokens} tokens, loss {checkpoint.loss:.3f}, "
             f"{measure} {score:.2f} on {len(sample)} dev sentences; saved"
         )
+
+
+def _main_measure(scores: dict[str, float]) -> tuple[str, float]:
+    return next(iter(scores.items()), ("edm", 0.0))
+
+
+def _copy_parser(earlier: Model, folder: Path) -> None:
+    """Copy all of a model but its generator. A grammar that it shares is copied too."""
+    for source in (earlier.grammar_folder / earlier.kind, earlier.folder):
+        for path in source.rglob("*"):
+            name = path.relative_to(source if source == earlier.folder else earlier.grammar_folder)
+            if path.suffix in OF_A_MODEL and name.parts[0] != REALIZER:
+                (folder / name).parent.mkdir(exist_ok=True)
+                shutil.copyfile(path, folder / name)
+    attrs.evolve(earlier.manifest, shares=None).save(folder)
 
 
 def _add_generator(
@@ -220,10 +233,15 @@ def _add_generator(
     """A generator knows no rule by its number, so an earlier model's serves the new grammar too."""
     from scorers.training.realizer.run import RealizerRun
 
-    if earlier and earlier.kind == dataset.tables.grammar.settings.graph and (earlier.folder / REALIZER).is_dir():
+    has_one = (
+        earlier
+        and earlier.kind == dataset.tables.grammar.settings.graph
+        and (earlier.grammar_folder / REALIZER).is_dir()
+    )
+    if earlier and has_one and options.parser:
         (folder / REALIZER).mkdir(exist_ok=True)
-        for name in REALIZER_FILES:
-            shutil.copyfile(member(earlier.folder, name), folder / name)
+        for path in (earlier.grammar_folder / REALIZER).iterdir():
+            shutil.copyfile(member(earlier.grammar_folder, f"{REALIZER}/{path.name}"), folder / REALIZER / path.name)
     elif options.recipe.style == "lexicalized":
         progress.note("no generator is trained: it needs a grammar of --style construction")
     else:
@@ -236,19 +254,27 @@ def _add_generator(
 
 
 def _add_completion(
-    folder: Path, sources: Sequence[str], recipe: Recipe, earlier: Model | None, workers: Workers, progress: Progress
+    folder: Path,
+    sources: Sequence[str],
+    dataset: Dataset,
+    options: TrainingOptions,
+    earlier: Model | None,
+    workers: Workers,
+    progress: Progress,
 ) -> None:
-    table, old = learn_completion(sources, recipe, workers, progress), earlier.completion if earlier else None
+    """An earlier table stands, unless the treebanks are larger than its own or have a predicate that it lacks."""
+    old, gold = earlier.completion if earlier else None, [each for each in dataset.examples if each.is_counted]
+    predicates = {predicate.label for example in gold for predicate in example.predicates}
+    stands = old and len(gold) <= old.sentences and predicates <= old.frames.role_sets.keys()
+    table = None if stands else learn_completion(sources, options.recipe, workers, progress)
     if table := table.merged(old) if table and old else table or old:
         (folder / COMPLETED_KIND).mkdir(exist_ok=True)
         table.save(folder / COMPLETED_KIND / COMPLETION)
 
 
-def _score(
-    folder: Path, kinds: Sequence[GraphKind], dev: Sequence[Record], progress: Progress
-) -> dict[str, dict[str, float]]:
-    """Score the finished model as a user would, and keep the scores in its manifest."""
-    scores: dict[str, dict[str, float]] = {}
+def _score(folder: Path, kinds: Sequence[GraphKind], dev: Sequence[Record], progress: Progress) -> Scores:
+    """Score a finished model as a user would."""
+    scores: Scores = {}
     for kind in kinds:
         parser, evaluation = Parser.load(folder, graph=kind, device="cpu"), Evaluation("dev")
         items = gold_items(dev, kind, progress.note)
@@ -257,6 +283,4 @@ def _score(
             add_outcomes(evaluation, judge(parser, batch))
             progress.advance(len(batch))
         scores[kind] = evaluation.scores
-    manifest = Manifest.load(folder)
-    attrs.evolve(manifest, training={**manifest.training, "dev": scores}).save(folder)
     return scores

@@ -5,17 +5,25 @@ from typing import Any
 
 from hrg.grammar import Recipe
 from hrgkit.options import find_source
-from scorers.training.options import TrainingOptions
+from scorers.training.options import MODELS, TrainingOptions
 
-RECIPE = ("labels", "style", "trees")
+_RECIPE = ("labels", "style", "trees")
+SETTINGS: dict[str, type] = {
+    **dict.fromkeys(["graph", "text"], list),
+    **dict.fromkeys([*_RECIPE, *MODELS, "encoder", "vectors", "objective", "semi", "words"], str),
+    **dict.fromkeys(["layers", "adapters", "tokens", "seed", "batch_tokens"], int),
+    **dict.fromkeys(["epochs", "minutes", "rate", "checkpoint_minutes", "dropout", "average"], float),
+    **dict.fromkeys(["new_grammar", "trim_pieces", "parser", "generator"], bool),
+}
+"""The type of each option."""
 
 
 def training_options(settings: Mapping[str, Any]) -> TrainingOptions:
-    """`init` and `teacher` may name a bundled model."""
+    """Return the options that some `SETTINGS` give. A model may be named as a bundled one."""
     fields = dict(settings)
-    if recipe := {name: fields.pop(name) for name in RECIPE if name in fields}:
+    if recipe := {name: fields.pop(name) for name in _RECIPE if name in fields}:
         fields["recipe"] = Recipe(**recipe, seed=fields.get("seed", 0) if recipe.get("trees") == "fuzzy" else 0)
     if "graph" in fields:
         fields["graphs"] = fields.pop("graph")
-    fields |= {name: find_source(fields[name]) for name in ("init", "teacher") if name in fields}
+    fields |= {name: find_source(fields[name]) for name in MODELS if name in fields}
     return TrainingOptions(**fields)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import attrs
-from attrs.validators import deep_iterable, deep_mapping, ge, in_, instance_of, min_len, optional
+from attrs.validators import deep_iterable, deep_mapping, ge, in_, instance_of, matches_re, min_len, optional
 
 from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
@@ -19,6 +19,10 @@ GRAMMAR, TABLES, VOCABULARY, BAGS = "grammar.shrg.gz", "tables.npz", "vocabulary
 """These lie in a folder for each kind of graph."""
 COMPLETION = "completion.json.gz"
 """This lies beside a DMRS grammar whose treebank had whole MRSs."""
+REALIZER = "realizer"
+"""The folder of the generator's files."""
+OF_A_MODEL = (".onnx", ".npz", ".gz")
+"""The endings of all its files but the manifest."""
 ENCODER, QUANTISED_ENCODER = "encoder", "encoder-int8"
 HEADS = ("labels", "nodes", "factors", "parts", "annotations")
 
@@ -29,6 +33,7 @@ _FORMAT_1 = {
 }
 """The fields of `Manifest` and `Tuning` in format 1. The default of each later field keeps its meaning."""
 _FORMAT_1_DECODERS = ("greedy", "beam")
+_SHARES = deep_mapping(in_(("model", "grammar")), matches_re(r"\w[\w.-]*"), min_len(2))
 _COEFFICIENTS = deep_mapping(
     in_(("predicate", "graph")),
     deep_mapping(instance_of(str), instance_of((int, float)), instance_of(dict)),
@@ -112,6 +117,9 @@ class Manifest:
     """What it gives unless asked, which may be a view of its grammar; by default the first of `graphs`."""
     calibration: dict[str, dict[str, float]] = attrs.field(factory=dict, validator=_COEFFICIENTS)
     """What turns a joint search into confidences: the coefficients for a `predicate` and for a `graph`."""
+
+    shares: dict[str, str] | None = attrs.field(default=None, validator=optional(_SHARES))
+    """The `model` beside this one that holds its grammar, completion and generator, and that `grammar`'s hash."""
 
     def save(self, folder: Path) -> None:
         """Write the manifest, in format 1 unless it needs more."""

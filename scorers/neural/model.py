@@ -1,14 +1,16 @@
 """Opening a model folder. Nothing in one is code or a pickle."""
 
 import json
+import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
+import attrs
 import tokenizers
 
-from grammar_io.files import read_text
+from grammar_io.files import file_digest, read_text
 from grammar_io.npz import Arrays, fits, load_arrays, within
 from grammar_io.shrg import cache
 from hrg.arrays import Ragged
@@ -18,7 +20,18 @@ from hrg.frameworks import GraphKind, gives
 from hrg.parsing.confidence import Calibration
 from scorers.completion.table import Completion
 from scorers.devices import Device, Host
-from scorers.neural.manifest import BAGS, COMPLETION, GRAMMAR, PIECES, TABLES, VOCABULARY, WEIGHTS, Manifest, member
+from scorers.neural.manifest import (
+    BAGS,
+    COMPLETION,
+    GRAMMAR,
+    PIECES,
+    REALIZER,
+    TABLES,
+    VOCABULARY,
+    WEIGHTS,
+    Manifest,
+    member,
+)
 from scorers.neural.networks import Networks
 from scorers.neural.scorer import Bundle
 from scorers.neural.vocabulary import Vocabulary
@@ -50,6 +63,19 @@ class Model:
     def _own(self, name: str) -> Path:
         return member(self.folder, f"{self.kind}/{name}")
 
+    @cached_property
+    def grammar_folder(self) -> Path:
+        """The model folder that holds the grammar, the completion and the generator: this one, unless it shares."""
+        if (shares := self.manifest.shares) is None:
+            return self.folder
+        owner = self.folder.resolve().parent / shares["model"]
+        grammar = owner / self.kind / GRAMMAR
+        if not grammar.is_file() or file_digest(grammar) != shares["grammar"]:
+            raise ModelError(
+                f"{self.folder} needs the model that it was trained with, as {owner}: copy the two together"
+            )
+        return owner
+
     def read_ahead(self) -> None:
         """Read the tables and the networks side by side. Much of either is done outside Python."""
         with ThreadPoolExecutor(1) as pool:
@@ -59,12 +85,14 @@ class Model:
 
     @cached_property
     def tables(self) -> Tables:
-        return cache.load_tables(self._own(GRAMMAR), shipped=self.folder / self.kind / TABLES, say=self._say)
+        grammar = member(self.grammar_folder, f"{self.kind}/{GRAMMAR}")
+        return cache.load_tables(grammar, shipped=grammar.with_name(TABLES), say=self._say)
 
     @cached_property
     def completion(self) -> Completion | None:
         """The table that completes its MRSs, if its treebank had any."""
-        return Completion.load(self._own(COMPLETION)) if (self.folder / self.kind / COMPLETION).exists() else None
+        name = f"{self.kind}/{COMPLETION}"
+        return Completion.load(member(self.grammar_folder, name)) if (self.grammar_folder / name).exists() else None
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -127,3 +155,14 @@ class Model:
             )
         calibration = Calibration(**self.manifest.calibration) if self.manifest.calibration else None
         return Bundle(tables, vocabulary, bags, self.pieces, self.networks, self.manifest.tuning, calibration)
+
+
+def share_grammar(folder: Path, owner: Path) -> None:
+    """Take from a model what it has in common with `owner`, beside which it must then lie."""
+    manifest = Manifest.load(folder)
+    [kind] = manifest.graphs
+    shares = {"model": owner.name, "grammar": file_digest(owner / kind / GRAMMAR)}
+    attrs.evolve(manifest, shares=shares).save(folder)
+    for name in (GRAMMAR, TABLES, COMPLETION):
+        (folder / kind / name).unlink(missing_ok=True)
+    shutil.rmtree(folder / REALIZER, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Models that hold only adapters: fetching their pretrained encoder, and merging the two."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from attrs.validators import instance_of, matches_re
 
 from grammar_io import npz
+from grammar_io.files import file_digest
 from grammar_io.npz import Arrays
 from grammar_io.shrg.cache import cache_folder
 from hrg.arrays import Floats
@@ -39,7 +39,7 @@ class Pretrained:
         if not path.is_file():
             path = _download(name, revision)
             revision = path.parent.name
-        return cls(name, revision, _digest(path), round(path.stat().st_size / 1e6))
+        return cls(name, revision, file_digest(path), round(path.stat().st_size / 1e6))
 
     def fetch(self, say: Say = None) -> Path:
         """Return its file: the one that the user has provided, or else the hub's. One with another hash is refused."""
@@ -50,7 +50,7 @@ class Pretrained:
             if say and not isinstance(try_to_load_from_cache(self.name, FILE, revision=self.revision), str):
                 say(f"downloading this model's encoder, {self.name} ({self.megabytes} MB); this happens once")
             path = _download(self.name, self.revision)
-        if _digest(path) != self.sha256:
+        if file_digest(path) != self.sha256:
             raise ModelError(
                 f"{path} is not the {self.name} that this model was trained on, whose SHA-256 is {self.sha256}: "
                 f"delete it, or replace it by {_address(self.name, self.revision)}"
@@ -79,11 +79,6 @@ def _download(name: str, revision: str) -> Path:
             f"cannot download the encoder {name} ({type(error).__name__}): "
             f"fetch {_address(name, revision)} elsewhere, and put it in the folder {provided_folder(name)}"
         ) from error
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def frozen_weights(path: Path) -> Callable[[str], Floats]:
@@ -117,7 +112,7 @@ def merged(shipped: Arrays, path: Path) -> Arrays:
 
 def load_merged(path: Path, pretrained: Pretrained, say: Say = None) -> Arrays:
     """Return the weights of the model whose adapters are in the file `path`. They are merged once, and cached."""
-    cached = cache_folder() / "merged" / f"{_digest(path)[:32]}-{pretrained.sha256[:8]}.npz"
+    cached = cache_folder() / "merged" / f"{file_digest(path)[:32]}-{pretrained.sha256[:8]}.npz"
     with suppress(OSError, FormatError):
         return npz.load_arrays(cached)
     stored = merged(npz.load_arrays(path), pretrained.fetch(say))

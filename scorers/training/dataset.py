@@ -32,24 +32,45 @@ class Dataset(NamedTuple):
     tables: Tables
     examples: Sequence[Example]
 
+    @classmethod
+    def of(cls, tables: Tables, examples: Sequence[Example]) -> "Dataset":
+        """Decode the rules of stored tables, as training reads each many times."""
+        return cls(
+            attrs.evolve(tables, grammar=attrs.evolve(tables.grammar, rules=tuple(tables.grammar.rules))), examples
+        )
+
     def save(self, folder: Path) -> None:
         compiled.save_tables(folder / _TABLES, self.tables, _SOURCE)
-        with replacing(folder / _EXAMPLES) as scratch, gzip.open(scratch, "wt", 1, "utf-8") as stream:
-            stream.writelines(json.dumps(example, separators=(",", ":")) + "\n" for example in self.examples)
+        save_examples(folder / _EXAMPLES, self.examples)
 
     @classmethod
     def load(cls, folder: Path) -> "Dataset":
-        tables = compiled.load_tables(folder / _TABLES, _SOURCE)
-        try:
-            examples = [_example(*json.loads(line)) for _, line in numbered_lines(folder / _EXAMPLES)]
-        except (OSError, FormatError, ValueError, TypeError):
-            examples = []
-        if tables is None or not examples:
-            raise ModelError(
-                f"the checkpoint in {folder} is damaged, or from another release: delete that folder, and start again"
-            )
-        grammar = attrs.evolve(tables.grammar, rules=tuple(tables.grammar.rules))
-        return cls(attrs.evolve(tables, grammar=grammar), examples)
+        return cls.of(load_tables(folder), load_examples(folder / _EXAMPLES))
+
+
+def save_examples(path: Path, examples: Sequence[Example]) -> None:
+    with replacing(path) as scratch, gzip.open(scratch, "wt", 1, "utf-8") as stream:
+        stream.writelines(json.dumps(example, separators=(",", ":")) + "\n" for example in examples)
+
+
+def load_examples(path: Path) -> list[Example]:
+    try:
+        return [_example(*json.loads(line)) for _, line in numbered_lines(path)]
+    except (OSError, FormatError, ValueError, TypeError) as error:
+        raise _damaged(path.parent) from error
+
+
+def load_tables(folder: Path) -> Tables:
+    """Return the grammar of the dataset in `folder`."""
+    if (tables := compiled.load_tables(folder / _TABLES, _SOURCE)) is None:
+        raise _damaged(folder)
+    return tables
+
+
+def _damaged(folder: Path) -> ModelError:
+    return ModelError(
+        f"the checkpoint in {folder} is damaged, or from another release: delete that folder, and start again"
+    )
 
 
 def _example(tokens: Any, steps: Any, predicates: Any, roles: Any, *rest: Any) -> Example:

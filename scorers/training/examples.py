@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,8 @@ class Example(NamedTuple):
     top: int
     event: int
     """The index. Like `top`, a place in `predicates`, or -1 if there is none."""
+    icons: Sequence[Sequence[Any]] | None = None
+    """The ICONS of its MRS, if it has one: a place in `predicates`, a relation, and another place or -1."""
     weight: float = 1.0
     """How often it is shown in an epoch, on average."""
     is_counted: bool = True
@@ -66,12 +68,15 @@ class Example(NamedTuple):
         """Describe a derivation. The `item` that it came from adds the index, and the tree's own labels."""
         graph, steps = expand(derivation, tokens)
         source = item.graph.predicates() if item else []
-        index = next(((e.label, span) for e, span in source if item and e.nodes[0] == item.graph.index), None)
+        named = {edge.nodes[0]: (edge.label, span) for edge, span in source}
         chains: dict[Span | None, list[str]] = defaultdict(list)
-        for node in postorder(item.tree) if item and item.tree else ():
+        for node in postorder(item.tree) if item and item.tree and not item.is_condensed else ():
             chains[node.start, node.end].append(node.label)
         pairs = [(edge, step) for edge, step in zip(graph.edges, steps, strict=True) if len(edge.nodes) == 1]
         place = {edge.nodes[0]: at for at, (edge, _) in enumerate(pairs)}
+        places = {(edge.label, step.span(tokens)): at for at, (edge, step) in reversed(list(enumerate(pairs)))}
+        of_item: dict[int | None, int] = {node: places[key] for node, key in named.items() if key in places}
+        icons = item.graph.icons if item else None
         roles = [edge for edge in graph.edges if len(edge.nodes) == 2 and place.keys() >= {*edge.nodes}]
         return cls(
             tokens,
@@ -85,7 +90,8 @@ class Example(NamedTuple):
             ],
             [GoldRole(place[edge.nodes[0]], edge.label, place[edge.nodes[1]]) for edge in roles],
             place.get(0, -1) if graph.external else -1,
-            next((at for at, (edge, step) in enumerate(pairs) if (edge.label, step.span(tokens)) == index), -1),
+            of_item.get(item.graph.index, -1) if item else -1,
+            icons and [(of_item[a], relation, of_item.get(b, -1)) for a, relation, b in icons if a in of_item],
         )
 
     def renumbered(self, numbers: Sequence[int]) -> "Example":

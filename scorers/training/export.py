@@ -86,10 +86,10 @@ def _head_inputs(encoding: Encoding) -> dict[str, list[NDArray[Any]]]:
     }
 
 
-def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str, Any], view: GraphKind) -> None:
-    """Write a model folder, and check it against torch. The model is left on the CPU, with its weights as stored.
+def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str, Any], view: GraphKind) -> Manifest:
+    """Write a model folder but for its manifest, which is returned, and check the networks against torch.
 
-    `view` is the kind of graph that it gives by default. The manifest comes last, so a folder that has one is whole.
+    `view` is the kind of graph that it gives by default. The model is left on the CPU, with its weights as stored.
     """
     network = model.network.cpu().eval()
     model.tagger.cpu()
@@ -121,7 +121,7 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
     marks = (model.pieces.opening, model.pieces.closing)
     manifest = Manifest([model.kind], spec, *marks, requests, tuning, training=record, default_graph=view)
     _check(model, OnnxNetworks(folder, manifest, model.kind, lambda: stored, "cpu", quantised=False))
-    manifest.save(folder)
+    return manifest
 
 
 def _traced(model: TrainableModel) -> dict[str, onnx.ModelProto]:

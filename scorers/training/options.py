@@ -15,8 +15,9 @@ ObjectiveName = Literal["likelihood", "margin"]
 BILSTM = "bilstm"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_EPOCHS = 10.0
-PATHS = ("vectors", "init", "semi", "words", "text", "teacher")
+PATHS = ("vectors", "init", "semi", "words", "text", "teacher", "grammar_of")
 """The options that name files."""
+MODELS = ("init", "teacher", "grammar_of")
 _Path = str | PathLike[str]
 
 
@@ -61,6 +62,8 @@ class TrainingOptions:
     """A finished model to go on from. With an `encoder`, only its grammar and its heads are kept."""
     new_grammar: bool = False
     """Whether the treebanks' grammar replaces that of `init`, and is not merged with it."""
+    grammar_of: str | None = attrs.field(default=None, converter=_absolute)
+    """A finished model whose grammar is used as it is. The treebanks then only teach."""
     average: float = attrs.field(default=0.0, validator=_share)
     """The share of the weights of `init` in the finished ones."""
     text: tuple[str, ...] = attrs.field(default=(), converter=_all_absolute)
@@ -85,6 +88,8 @@ class TrainingOptions:
     """A table of forms and their stems or predicates."""
     trim_pieces: bool = False
     """Whether a transformer drops the word pieces of scripts that the treebank lacks."""
+    parser: bool = True
+    """Without it, the parser of `init` is kept as it is, and its generator is trained on."""
     generator: bool = True
     """Whether the model gets a trained generator too, after the parser. One that `init` has is kept as it is."""
 
@@ -111,6 +116,12 @@ class TrainingOptions:
             raise UsageError("--trim-pieces would change word pieces that --adapters leaves as they are")
         if not self.init and (self.average or self.new_grammar):
             raise UsageError("--average and --new-grammar are for a run that goes on from a model: add --init")
+        if self.new_grammar and self.grammar_of:
+            raise UsageError("give either --new-grammar or --grammar-of")
+        if not self.parser and not (
+            self.init and self.generator and not (self.encoder or self.new_grammar or self.grammar_of)
+        ):
+            raise UsageError("--no-parser trains only the generator of --init, with that model's grammar")
         if self.text and not (self.teacher or self.init):
             raise UsageError("--text needs a model to parse it: add --teacher")
         if self.teacher and not self.text:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from grammar_io.files import read_text, write_text
+from grammar_io.files import file_digest, read_text, write_text
 from hrg.errors import ModelError, UsageError
 from hrg.grammar import Recipe
 from scorers.training.options import PATHS, TrainingOptions
@@ -20,8 +20,7 @@ def _digest(paths: str | Sequence[str] | None) -> str:
     digest = hashlib.sha256()
     for path in map(Path, [paths] if isinstance(paths, str) else paths or ()):
         for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-            with file.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
+            digest.update(file_digest(file).encode())
     return digest.hexdigest()
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import attrs
+
 from scorers.devices import Device
 from scorers.neural.manifest import Tuning
 from scorers.neural.model import Model
@@ -48,6 +50,8 @@ class TrainingRun:
         is_margin = options.objective == "margin"
         tuning = earlier.manifest.tuning if earlier and earlier.manifest.tuning.normalised else Tuning()
         self._tuning = margin.TUNING if is_margin else tuning
+        self.is_tuned = bool(earlier and earlier.manifest.calibration and not options.encoder and not is_margin)
+        """Whether the model that it goes on from has a decoder's weights and confidences that fit this one."""
         self.model = model = build_model(dataset, options, earlier, self.device)
         loader = Loader(model.builder, model.pieces, dataset.examples, options, jobs if self.device == "cuda" else 0)
         objective = margin.margin_losses if is_margin else likelihood_losses
@@ -72,4 +76,8 @@ class TrainingRun:
             **self.trainer.record(self.device),
             "init": self._earlier.manifest.training if self._earlier else None,
         }
-        export.export(self.model, folder, self._tuning, record, self._options.graphs[0])
+        manifest = export.export(self.model, folder, self._tuning, record, self._options.graphs[0])
+        if self._earlier and self.is_tuned:
+            old = self._earlier.manifest
+            manifest = attrs.evolve(manifest, decoder=old.decoder, calibration=old.calibration)
+        manifest.save(folder)  # It comes last, so a folder that has one is whole.

@@ -94,20 +94,22 @@ class TargetBuilder:
         self.phrasal_choice, self.lexical_choice = cache(self._phrasal_choice), cache(self._lexical_choice)
         self.seen, self._likely = cache(self._seen_labels), cache(self._likely_predicates)
 
-    def _phrasal_choice(self, rule: int) -> Choice | None:
+    def _phrasal_choice(self, rule: int, is_counted: bool = True) -> Choice | None:
         rules = self.tables.production_rules.row(self._productions[rule])
-        if len(rules) == 1 or self.tables.weights[rule] <= 1:
+        if len(rules) == 1 or self.tables.weights[rule] <= is_counted:
             return None
         rules = np.union1d(rules[:_MOST_NEGATIVES], ints([rule]))
-        counts = features.phrasal_features(left_out(self.tables, rules, [rule]))
+        counts = features.phrasal_features(left_out(self.tables, rules, [rule] if is_counted else []))
         return Choice(rules, counts, ints(rules == rule))
 
-    def _lexical_choice(self, rule: int, text: str, alone: bool) -> Choice | None:
+    def _lexical_choice(self, rule: int, text: str, alone: bool, is_counted: bool = True) -> Choice | None:
         fitting = list(dict.fromkeys([rule, *self.lexicon.rules(self.lexicon.entries(text, alone), self.labels[rule])]))
         places, lexemes, counts = self.counts.evidence(text, fitting)
         rules = ints(fitting)[places]
         same = np.array([lexeme == lexemes[0] for lexeme in lexemes])
-        if not counts[0, lexical_counts.IS_TEMPLATE]:  # A made sentence may use a template, and is in no count.
+        if (
+            is_counted and not counts[0, lexical_counts.IS_TEMPLATE]
+        ):  # A made sentence may use a template, and is in no count.
             counts[0, lexical_counts.RULE] -= 1
             counts[:, [lexical_counts.LEXEME, lexical_counts.WORD_LEXEME]] -= same[:, None]
             lemmas = np.array(list(map(self.naming.lemma, lexemes)))
@@ -136,19 +138,19 @@ class TargetBuilder:
 
     def targets(self, example: Example) -> Targets:
         """Return all that the likelihood needs of one example."""
-        tokens, nodes = example.tokens, self._nodes(example)
+        tokens, nodes, is_counted = example.tokens, self._nodes(example), example.is_counted
         constituents, with_choice, choices, seen = [], [], [], []
         for (rule, start, end, chain), children in nodes:
             label, tag = self.labels[rule], self.described.tags.get(chain, IGNORED)
             if children:
-                choice = self.phrasal_choice(rule)
+                choice = self.phrasal_choice(rule, is_counted)
                 if len(children) > 1:
                     constituents.append((start, end, PHRASE, self.phrase_rows[label], tag))
             else:
                 text = join(tokens[start:end])
-                choice = self.lexical_choice(rule, text, end - start == 1)
+                choice = self.lexical_choice(rule, text, end - start == 1, is_counted)
                 constituents.append((start, end, LEAF, self.leaf_rows[label], tag))
-                seen.append(self.seen(text.lower(), label))
+                seen.append(self.seen(text.lower(), label if is_counted else -1))
             if choice:
                 below = [*(self.labels[child.step.rule] for child in children), -1, -1][:2]
                 split = children[0].step.end if children else -1
@@ -157,7 +159,9 @@ class TargetBuilder:
         leaves = {(step.start, step.end) for step, children in nodes if not children}
         possible = sorted(leaves.union(self.lexicon.leaves(tokens)))
         joined = [
-            self.lexicon.weight(join(tokens[start:end])) - ((start, end) in leaves) if end - start > 1 else 0
+            self.lexicon.weight(join(tokens[start:end])) - (is_counted and (start, end) in leaves)
+            if end - start > 1
+            else 0
             for start, end in possible
         ]
         row_of = self.predicate_row

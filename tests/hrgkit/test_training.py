@@ -21,27 +21,6 @@ class Interrupting(hrgkit.Progress):
 
 
 @pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory):
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("bert")
-    words = [
-        "[PAD]",
-        "[UNK]",
-        "[CLS]",
-        "[SEP]",
-        "[MASK]",
-        *sorted({w for t, _, _ in toy.analyses(99) for w in t.lower()[:-1].split()}),
-        ".",
-    ]
-    BertTokenizer(vocab={word: row for row, word in enumerate(words)}).save_pretrained(folder)
-    shape = {"hidden_size": 96, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 320}
-    torch.manual_seed(0)
-    BertModel(BertConfig(vocab_size=len(words), **shape)).save_pretrained(folder)
-    return str(folder)
-
-
-@pytest.fixture(scope="module")
 def model(treebank, held_out, tiny_bert, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "toy"
     options = attrs.evolve(QUICK, encoder=tiny_bert, layers=1, graphs=())
@@ -148,3 +127,17 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_is_not(model):
     with pytest.raises(ModelError, match="cannot use --device cuda"):
         hrgkit.Parser.load(model[0], device="cuda")
     assert hrgkit.Parser.load(model[0]).provider == "CPUExecutionProvider"
+
+
+def test_a_resumed_run_takes_a_limit_that_equals_the_default(treebank, held_out, tiny_bert, tmp_path):
+    options = attrs.evolve(QUICK, encoder=tiny_bert, epochs=0.1, checkpoint_minutes=1e-9, generator=False, seed=3)
+    with pytest.raises(KeyboardInterrupt):
+        hrgkit.train(treebank, held_out, tmp_path / "m", options, device="cpu", progress=Interrupting())
+    with pytest.raises(UsageError, match="another seed"):
+        hrgkit.train(treebank, held_out, tmp_path / "m", hrgkit.TrainingOptions(seed=0), resume=True)
+    moved = shutil.copytree(treebank, tmp_path / "elsewhere")
+    limits = hrgkit.TrainingOptions(epochs=10, tokens=200, checkpoint_minutes=5)
+    hrgkit.train(moved, held_out, tmp_path / "m", limits, resume=True, device="cpu")
+    record = json.loads((tmp_path / "m" / "manifest.json").read_text())["training"]
+    assert (record["epochs"], record["checkpoint_minutes"]) == (10, 5)
+    assert 200 <= record["tokens_seen"] < 260

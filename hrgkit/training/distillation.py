@@ -1,0 +1,124 @@
+"""Raw text as a teacher parses it: examples that train the networks, and give the grammar no rules."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import attrs
+
+from grammar_io.lines import numbered_lines
+from grammar_io.treebanks.erg import CONVENTIONS
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import numbered
+from hrg.errors import ExtractionError, HrgError
+from hrg.extraction import derive
+from hrg.extraction.trees import tree_of
+from hrg.frameworks.semi import INTRINSIC
+from hrg.grammar import Recipe, Rule, without_properties
+from hrg.hypergraph import IndividualConstraint
+from hrg.text.tokens import join
+from hrgkit.parser import Parser
+from hrgkit.progress import Progress
+from hrgkit.results import Parse, as_record
+from hrgkit.runtime.batching import batch_size, batched
+from hrgkit.runtime.parallel import Workers, ordered_map
+from scorers.completion.table import KIND as COMPLETED_KIND
+from scorers.devices import Device
+from scorers.training.dataset import load_examples, load_tables, save_examples
+from scorers.training.examples import Example
+
+_LINES = 500
+"""The lines of one part. Each part is saved, so that a run which is stopped loses little."""
+_LONGEST = 60
+"""Tokens. A teacher seldom gets a longer sentence right."""
+_LEAST_CONFIDENCE = 0.9
+"""The mean confidence of a sentence's predicates."""
+
+
+def labelled_text(
+    files: Sequence[str], teacher: str, checkpoint: Path, device: Device, workers: Workers, progress: Progress
+) -> list[Example]:
+    """Return the sentences of `files` that the `teacher` is sure of, in the rules of the grammar in `checkpoint`."""
+    progress.stage("Parsing the text")
+    lines = (line for file in files for _, line in numbered_lines(Path(file)) if line)
+    parts = [(checkpoint / f"text-{number}.jsonl.gz", part) for number, part in enumerate(batched(lines, _LINES))]
+    if waiting := [(path, part) for path, part in parts if not path.exists()]:
+        made = ordered_map(partial(_Teacher, teacher, checkpoint, device), [part for _, part in waiting], workers)
+        for (path, part), found in zip(waiting, made, strict=True):
+            save_examples(path, found)
+            progress.advance(len(part))
+    examples = [example for path, _ in parts for example in load_examples(path)]
+    progress.note(
+        f"{len(examples)} sentences of the text's {sum(len(part) for _, part in parts)} lines are used: "
+        "those that the teacher is sure of, and that the grammar derives"
+    )
+    return examples
+
+
+class _Teacher:
+    """Turns lines of text into examples for the student whose grammar is in `checkpoint`."""
+
+    def __init__(self, model: str, checkpoint: Path, device: Device) -> None:
+        self._tables = load_tables(checkpoint)
+        self._rules, self._lexicon = self._tables.grammar.rules, Lexicon.of(self._tables)
+        self._numbers = numbered(map(without_properties, self._rules))
+        self._labels = numbered(self._tables.labels)
+        self._parser = Parser.load(model, graph=self._tables.grammar.settings.graph, device=device).batches
+
+    def __call__(self, lines: Sequence[str]) -> list[Example]:
+        return [example for parse in self._parses(lines) if (example := self._example(parse))]
+
+    def _parses(self, lines: Sequence[str]) -> Iterator[Parse]:
+        paragraphs = [each for each in map(self._parser.tokenize, lines) if not isinstance(each, HrgError)]
+        sentences = [each for part in paragraphs for each in self._parser.split(part) if len(each.tokens) <= _LONGEST]
+        for batch in batched(sentences, batch_size()):
+            for parse in self._parser.parse(batch):
+                if isinstance(parse, Parse) and _is_sure(parse):
+                    yield parse
+
+    def _example(self, parse: Parse) -> Example | None:
+        """Return `None` if the parse needs a rule that the student lacks."""
+        tree = tree_of(parse.derivation, parse.tokens)
+        item = derive.Item("", parse.text, attrs.evolve(parse.graph, icons=_icons(parse)), tree, is_condensed=True)
+        try:
+            tokens, derivation = derive.extract(item, self._tables.grammar.settings.recipe or Recipe(), CONVENTIONS)
+        except ExtractionError:
+            return None
+        own: dict[Rule, int] = {}
+        example = Example.of(tokens, derivation, item, lambda rule: own.setdefault(rule, len(own)))
+        rules, steps = list(map(without_properties, own)), []
+        for step in example.steps:
+            number = self._numbers.get(rules[step.rule])
+            if number is None and rules[step.rule].is_lexical:
+                number = self._template(rules[step.rule], join(tokens[step.start : step.end]), step.end - step.start)
+            if number is None:
+                return None
+            steps.append(step._replace(rule=number))
+        return example._replace(steps=steps, is_counted=False)
+
+    def _template(self, rule: Rule, text: str, tokens: int) -> int | None:
+        """Return a template that gives a word the graph of `rule`."""
+        wanted = Rule.of(rule.name, tuple(range(rule.rank)), rule.symbols, tuple(rule.edges_for(text)))
+        entries = self._lexicon.entries(text, tokens == 1)
+        for number in self._lexicon.rules(entries, self._labels.get(rule.label, -1)):
+            edges = without_properties(self._rules[number]).edges_for(text)
+            if Rule.of(rule.name, tuple(range(rule.rank)), rule.symbols, tuple(edges)) == wanted:
+                return number
+        return None
+
+
+def _is_sure(parse: Parse) -> bool:
+    return not parse.fallback and parse.valid is not False and fmean(parse.confidences or [1]) >= _LEAST_CONFIDENCE
+
+
+def _icons(parse: Parse) -> tuple[IndividualConstraint, ...] | None:
+    """Return the ICONS that the teacher predicts, from which a generator learns voice and fronting."""
+    additions = as_record(parse, "simplemrs").additions if parse.kind == COMPLETED_KIND else None
+    if additions is None:
+        return None
+    return tuple(
+        IndividualConstraint(left.node, relation, right.node if right.role == INTRINSIC else -1)
+        for relation, left, right in additions.facts
+        if left.role == INTRINSIC
+    )

@@ -1,0 +1,154 @@
+"""Models that a configuration builds: one with adapters, which shares its grammar, and one that it teaches."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import hrgkit
+from hrg.errors import FormatError, ModelError, UsageError
+from scorers.neural import pretrained
+from tests import toy
+
+pytest.importorskip("torch").set_num_threads(1)
+ENCODER = "example/tiny-bert"
+CONFIG = f"""
+treebanks = "$TOY/train"
+dev = ["dev"]
+batch-tokens = 60
+generator = false
+
+[[stages]]
+name = "first"
+output = "small"
+encoder = "{ENCODER}"
+layers = 1
+tokens = 1500
+
+[[stages]]
+name = "adapters"
+output = "large"
+init = "small"
+grammar-of = "small"
+encoder = "{ENCODER}"
+adapters = 4
+rate = 3
+tokens = 2500
+
+[[stages]]
+name = "more"
+output = "large"
+init = "large"
+grammar-of = "small"
+average = 0.5
+tokens = 60
+
+[[stages]]
+name = "taught"
+output = "student"
+encoder = "{ENCODER}"
+layers = 1
+text = "*.txt"
+teacher = "large"
+tokens = 2000
+"""
+
+
+class Notes(hrgkit.Progress):
+    def __init__(self):
+        self.notes = []
+
+    def note(self, message):
+        self.notes.append(message)
+
+
+@pytest.fixture(scope="module")
+def built(treebank, held_out, tiny_bert, tmp_path_factory):
+    folder, progress = tmp_path_factory.mktemp("stages"), Notes()
+    shutil.copytree(tiny_bert, pretrained.provided_folder(ENCODER))
+    shutil.copytree(held_out, folder / "dev")
+    (folder / "raw.txt").write_text(" ".join(text for text, _, _ in toy.analyses(40, seed=2)) + "\n\n" + "x " * 400)
+    (folder / "models.toml").write_text(CONFIG)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOY", str(treebank.parent))
+        scores = hrgkit.train_stages(folder / "models.toml", folder, until="adapters", device="cpu")
+        assert list(scores) == ["first", "adapters"]
+        scores |= hrgkit.train_stages(folder / "models.toml", folder, device="cpu", progress=progress)
+    return folder, scores, progress.notes
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HRG_CACHE", str(tmp_path / "cache"))
+
+
+def test_finished_stages_are_not_run_again(built):
+    folder, scores, notes = built
+    assert notes[:3] == ["stage first is finished", "stage adapters is finished", "stage more"]
+    assert min(each["eds"]["edm"] for each in scores.values()) > 90
+    assert hrgkit.train_stages(folder / "models.toml", folder) == {}
+
+
+def test_a_model_with_adapters_holds_neither_its_encoder_nor_the_grammar_that_it_shares(built):
+    folder, *_ = built
+    names = np.load(folder / "large" / "weights.npz").files
+    assert any(name.endswith("query.up") for name in names)
+    assert not any(name.endswith(("query.weight", "words.weight")) for name in names)
+    assert not (folder / "large" / "dmrs" / "grammar.shrg.gz").exists()
+    assert hrgkit.load_grammar(folder / "large") == hrgkit.load_grammar(folder / "small")
+
+
+def test_a_teachers_sentences_are_used_and_give_no_rules(built):
+    folder, _, notes = built
+    [used] = (int(note.split()[0]) for note in notes if "sentences of the text's 2 lines" in note)
+    assert 20 < used <= 40
+    assert json.loads((folder / "student" / "manifest.json").read_text())["training"]["sentences"] == 150 + used
+    assert hrgkit.load_grammar(folder / "student") == hrgkit.load_grammar(folder / "small")
+
+
+def test_a_model_that_shares_names_what_must_lie_beside_it(built, tmp_path):
+    with pytest.raises(ModelError, match="copy the two together"):
+        hrgkit.Parser.load(shutil.copytree(built[0] / "large", tmp_path / "large"))
+
+
+def test_without_a_network_the_encoder_is_provided_and_checked(built, tiny_bert, empty_cache, monkeypatch):
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    place = pretrained.provided_folder(ENCODER)
+    with pytest.raises(ModelError, match=f"model.safetensors elsewhere, and put it in the folder {place}"):
+        hrgkit.Parser.load(built[0] / "large")
+    place.mkdir(parents=True)
+    (place / "model.safetensors").write_bytes(b"other weights")
+    with pytest.raises(ModelError, match="SHA-256"):
+        hrgkit.Parser.load(built[0] / "large")
+    shutil.copy(f"{tiny_bert}/model.safetensors", place)
+    graph = hrgkit.Parser.load(built[0] / "large").parse("Ilka dozed.").graph
+    shutil.rmtree(place)
+    assert hrgkit.Parser.load(built[0] / "large").parse("Ilka dozed.").graph == graph
+
+
+def test_a_model_that_no_stage_made_is_not_replaced(built, tmp_path):
+    shutil.copytree(built[0] / "student", tmp_path / "small")
+    with pytest.raises(UsageError, match="holds a model that no stage here made"):
+        hrgkit.train_stages(built[0] / "models.toml", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("tokens = 2000", "token = 2000", "stage taught: there is no option token; did you mean tokens"),
+        ("tokens = 2000", 'tokens = "2M"', "tokens must be a whole number"),
+        ("tokens = 2000", "tokens = ", "not TOML"),
+        ('output = "student"', 'output = "../student"', "plain name"),
+        ('name = "more"', 'name = "first"', "the same name"),
+        ('dev = ["dev"]', "", "dev is missing"),
+        ('text = "*.txt"', "", "stage taught: --teacher needs"),
+    ],
+)
+def test_a_mistake_in_any_stage_is_named_before_training(tmp_path, old, new, message):
+    (tmp_path / "models.toml").write_text(CONFIG.replace(old, new))
+    with pytest.raises((FormatError, UsageError), match=message):
+        hrgkit.train_stages(tmp_path / "models.toml", tmp_path)
