@@ -28,6 +28,8 @@ _COLUMNS = {
     "stem": "meaning", "lemma": "meaning", "predicate": "meaning",
 }  # fmt: skip
 """The field of `ListedWord` that each name in a header stands for."""
+_TITLE_LINES = 5
+"""The first lines, among which a header is looked for."""
 _UNNAMED_COLUMNS = {2: ["form", "meaning"], 3: ["form", "inflection", "meaning"]}
 
 
@@ -59,13 +61,16 @@ def read_words(path: Path) -> list[ListedWord]:
     """Read rows of a form, perhaps the name of its inflection, and a stem or a predicate; or as a header orders them.
 
     A file named `*.csv` is read as spreadsheets save it. Another is parted by tabs or, on a line with none, by spaces.
+    Cells may be quoted, and a title above the table is skipped.
     """
     rows = _rows(path)
-    names = [_COLUMNS.get(cell.casefold(), "") for cell in rows[0].cells] if rows else []
-    header = rows.pop(0) if {"form", "meaning"} <= {*names} else None
+    header = rows.pop(0).cells if rows and _is_header(rows[0].cells) else []
+    names = [_COLUMNS.get(cell.casefold(), "") for cell in header]
+    if all(cells[0].isdigit() and len(cells) > max(len(header), 2) for _, cells in rows):  # R numbers its rows.
+        rows = [Row(line, cells[1:]) for line, cells in rows]
     found = []
     for line, cells in rows:
-        filled = cells[: max(place for place, cell in enumerate(cells) if cell) + 1]
+        filled = cells[: max((place for place, cell in enumerate(cells) if cell), default=0) + 1]
         columns = names if header else _UNNAMED_COLUMNS.get(len(filled), [])
         named = {column: cell for column, cell in zip(columns, filled, strict=False) if column and cell}
         if not ({"form", "meaning"} <= named.keys() and all(cell.isprintable() for cell in named.values())):
@@ -76,12 +81,33 @@ def read_words(path: Path) -> list[ListedWord]:
     return found
 
 
+def _is_header(cells: list[str]) -> bool:
+    return {"form", "meaning"} <= {_COLUMNS.get(cell.casefold()) for cell in cells}
+
+
 def _rows(path: Path) -> list[Row]:
     """Return the rows that are neither empty nor comments. The LKB's table is also one quoted string."""
-    text = unicodedata.normalize("NFC", read_text(path))
-    if ".csv" in map(str.lower, path.suffixes):
-        rows = list(Sheet(text, str(path)).rows())
+    lines = _without_title(unicodedata.normalize("NFC", read_text(path)).split("\n"))
+    if ".csv" in map(str.lower, path.suffixes) or re.search('"[,;]"', "".join(lines[:_TITLE_LINES])):
+        rows = list(Sheet("\n".join(lines), str(path)).rows())
     else:
-        parts = (re.split(r"\s*\t\s*" if "\t" in line.strip() else r"\s+", line.strip()) for line in text.split("\n"))
-        rows = [Row(line, cells) for line, cells in enumerate(parts, 1)]
+        rows = [Row(number, _cells(line.strip())) for number, line in enumerate(lines, 1)]
     return [row for row in rows if (whole := "".join(row.cells)) not in ("", '"') and not whole.startswith((";", "#"))]
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"\s*\t\s*", line) if "\t" in line else re.findall(r'"[^"]*"(?!\S)|\S+', line)
+    return [re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells]
+
+
+def _without_title(lines: list[str]) -> list[str]:
+    """Blank what stands above the header or, if there is none, a first line that alone has no delimiter."""
+    filled = [number for number, line in enumerate(lines) if line.strip() and not line.startswith("sep=")]
+    cells = {number: re.findall(r'[^\t,;"]+', lines[number].strip()) for number in filled}
+    headers = [n for n in filled[:_TITLE_LINES] if _is_header(cells[n]) or _is_header(lines[n].split())]
+    if headers:
+        title = filled[: filled.index(headers[-1])]
+    else:
+        undivided = [number for number in filled if len(cells[number]) < 2]
+        title = undivided if undivided == filled[:1] != filled else []
+    return ["" if number in title else line for number, line in enumerate(lines)]

@@ -263,6 +263,24 @@ def test_a_word_list_may_have_any_separator_and_a_header(tmp_path, text):
     assert read_words(tmp_path / "words.csv") == [ListedWord("went", "go", "PAST")]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("w.tsv", '"form"\t"stem"\n"flew"\t"fly"\n"gave up"\t"give"\n'),
+        ("w.txt", '"form" "stem"\n"1" "flew" "fly"\n"7" "gave up" "give"\n'),
+        ("w.txt", '"flew" "fly"\n"gave up" "give"\n'),
+        ("w.txt", '"","form","stem"\n"1","flew","fly"\n"2","gave up","give"\n'),
+        ("w.tsv", "Irregular verbs\nflew\tfly\ngave up\tgive\n"),
+        ("w.tsv", "Verbs, irregular\n\nword\tlemma\nflew\tfly\ngave up\tgive\n"),
+        ("w.csv", "Each word and its lemma\nform;stem\nflew;fly\ngave up;give\n"),
+        ("w.csv", "My verbs,,\nflew,fly\ngave up,give\n"),
+    ],
+)
+def test_a_word_list_may_have_quotes_row_names_and_a_title(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_words(tmp_path / name) == [ListedWord("flew", "fly"), ListedWord("gave up", "give")]
+
+
 def test_a_word_list_has_its_accents_composed(tmp_path):
     (tmp_path / "words.tsv").write_text("cafe\u0301s\tcafe\u0301\n", encoding="utf-8")
     assert read_words(tmp_path / "words.tsv") == [ListedWord("cafés", "café")]
