@@ -21,17 +21,28 @@ STEM = "stem"
 """The name of the inflection that leaves a word as it is."""
 RAREST = 0.005
 """A value that a smaller share of an inflection's uses have is one that it cannot have."""
+SHORT = "{short}"
+"""In a pattern, all but the last letter of a stem of one short syllable. Such a stem may double that letter."""
+_SHORT_STEM = regex.compile(r"[^\W\daeiou]*(?:qu)?[aeiou][^\W\daeiou]")
 _LAST_WORD = regex.compile(rf"{forms.RUN}$")
+
+
+def short_pattern(stem: str) -> str | None:
+    """Return the pattern for a stem of one short syllable: `{short}m` for *dim*."""
+    return SHORT + stem[-1] if _SHORT_STEM.fullmatch(stem) else None
 
 
 class Rewriter:
     """Rewrites a word by the most specific of some patterns that it matches."""
 
     def __init__(self, patterns: Mapping[str, str]) -> None:
-        longest_first = sorted(patterns.items(), key=lambda pair: -len(pair[0]))
+        self._short = {source: target for source, target in patterns.items() if SHORT in source}
+        longest_first = sorted(patterns.items() - self._short.items(), key=lambda pair: (-len(pair[0]), pair))
         self._patterns = [(*forms.affixes(source), source, target) for source, target in longest_first]
 
     def __call__(self, word: str) -> str | None:
+        if self._short and (short := self._short.get(short_pattern(word) or "")):
+            return short.replace(SHORT, word[:-1])
         for prefix, suffix, source, target in self._patterns:
             if word.endswith(suffix) and word.startswith(prefix) and (found := forms.rewrite(word, source, target)):
                 return found
@@ -88,10 +99,10 @@ class Inflection:
         if self.name == STEM:
             return [form]
         start, word = _split_last(form)
-        regular = [self._rewriters[1](word), *(forms.rewrite(word, b, a) for a, b in self.patterns.items())]
-        found = [self._rewriters[1](form), *(start + stem for stem in regular if stem)]
-        found[:0] = [start + stem for stem in self._irregular_stems.get(word, ())]
-        return [stem for stem in dict.fromkeys(found) if stem and form in self.forms(stem)]
+        patterns = ([each.replace(SHORT, "{1}") for each in reversed(pair)] for pair in self.patterns.items())
+        regular = [self._rewriters[1](word), *(forms.rewrite(word, *pair) for pair in patterns)]
+        found = dict.fromkeys(start + stem for stem in (*self._irregular_stems.get(word, ()), *regular) if stem)
+        return [stem for stem in found if form in self.forms(stem)]
 
     def likeliest_stem(self, form: str) -> str:
         """Return the stem of a word that is known to be in this inflection."""

@@ -24,6 +24,8 @@ _LEAST_SHARE, _LEAST_OF_ALL = 0.01, 0.0005
 """An affix is an inflection if two stems show it, and these shares of its part of speech's and of all words."""
 _LEAST_USES = 3
 """A form that neither its spelling nor a list explains is taken for an irregular one if it is seen so often."""
+_UNCLEAR = 1e-4
+"""What a word counts towards an inflection if it may be in another, or is never seen inflected."""
 _DOUBT = 3.0
 """By how many nats a bare stem must fit another inflection better to be its form, as *people* is a plural."""
 _USUAL = 0.1
@@ -70,7 +72,7 @@ def learn_morphology(
     paradigms = [each for each in paradigms if len(each.markers) > 1]
     lenders = [Lender(own) for each in paradigms for own in each.examples.values()]
     inflections = {inflection: each for each in paradigms for inflection in each.inflections(lenders)}
-    tags = _tags(by_tag, inflections)
+    tags = _tags(by_tag, inflections, naming.tag_class)
     return Morphology(tuple(attrs.evolve(each, tags=tags[each]) for each in inflections))
 
 
@@ -109,19 +111,22 @@ class _Paradigm:
         options = {word: self._options(word) for word in words}
         self._profiles: dict[str, dict[str, float]] = {name: defaultdict(float) for name in self.markers}
         """The features of each inflection, where each word counts once. The empty one counts the words."""
-        for word, names in options.items():
-            for name in names:
-                self._add(self._profiles[name], words[word], 1 if len(names) == 1 else 1e-4)
         inflected = {word.stem for word in words if word.form != word.stem}
+        for word, names in options.items():
+            is_clear = len(names) == 1 and word.stem in inflected
+            for name in names:
+                self._add(self._profiles[name], words[word], 1 if is_clear else _UNCLEAR)
         self._counts: dict[str, dict[str, Counter[_Word]]] = {name: defaultdict(Counter) for name in self.markers}
         """By inflection and stem, how often each word was used for it."""
         for word, names in options.items():
             uses, is_stem = words[word], word.form == word.stem
             counts = self._assigned(uses, names) if names else Counter()
             is_unexplained = not names or (is_stem and word.stem not in inflected)
-            if is_unexplained and uses.total() >= _LEAST_USES and word.form.isalpha():
+            if is_unexplained and uses.total() >= _LEAST_USES and word.form.isalnum():
                 guesses = self._assigned(uses, list(self.markers), skip=1, doubt=_DOUBT * is_stem)
-                counts |= Counter({name: n for name, n in guesses.items() if 2 * n > guesses.total()})
+                [(name, count)] = guesses.most_common(1)
+                if 2 * count > guesses.total() and word.stem not in listed.get(name, ()):
+                    counts[name] = count
             is_respelled = not word.form.startswith(word.stem[:-1]) and not self.markers[(*names, STEM)[0]].prefix
             for name, count in counts.items() if uses.total() >= _LEAST_USES or not is_respelled else ():
                 self._counts[name][word.stem][word] = count
@@ -210,11 +215,13 @@ class _Paradigm:
                 yield stem, lent[stem]
         for stem in self._stems(name):
             expected = regular.forms(stem)
-            if (forms := self._ranked(name, stem, expected)) != expected:
+            forms, counts = self._ranked(name, stem, expected), self._counts[name].get(stem, Counter())
+            is_attested = counts.total() > 1 or stem in self._listed.get(name, ())
+            if forms != expected and (is_attested or len(forms[0]) > len("".join(expected))):  # Slips drop letters.
                 yield stem, "|".join(forms)
-            counts = Counter({word: self._words[word].total() for word in self._counts[name].get(stem, ())})
-            for word, count in reversed(counts.most_common()):  # One sense may differ, as *lied* does from *lay*.
-                if word.form in forms[1:] and count > counts[word._replace(form=forms[0])]:
+            uses = {word: (count, self._words[word].total()) for word, count in counts.items()}
+            for word in sorted(counts, key=uses.__getitem__):  # One sense may differ, as *lied* does from *lay*.
+                if word.form in forms[1:] and uses[word] > uses.get(word._replace(form=forms[0]), (0, 0)):
                     yield word.predicate.label, word.form
 
     def _properties(self, name: str) -> dict[str, float]:
@@ -227,20 +234,31 @@ class _Paradigm:
 
 
 def _tags(
-    by_tag: Mapping[str, Mapping[_Word, _Uses]], inflections: Mapping[Inflection, _Paradigm]
+    by_tag: Mapping[str, Mapping[_Word, _Uses]], inflections: Mapping[Inflection, _Paradigm], class_size: int
 ) -> dict[Inflection, dict[str, float]]:
-    """Give each tag of unknown words to the inflection that best explains their spelling and their rules."""
-    tags: dict[Inflection, dict[str, float]] = defaultdict(dict)
-    for tag, words in sorted(by_tag.items()):
-        votes: Counter[Inflection] = Counter()
-        for word, uses in words.items() if tag else ():
+    """Give each tag of unknown words to the inflection that best explains their spelling and their rules.
+
+    The tags that share their first `class_size` letters belong to one part of speech.
+    """
+
+    def votes(words: Mapping[_Word, _Uses], among: Sequence[Inflection]) -> Counter[Inflection]:
+        found: Counter[Inflection] = Counter()
+        for word, uses in words.items():
             [(features, _)] = uses.most_common(1)
-            odds = {
-                each: paradigm.likelihood(features, each.name) - (each.name == STEM) * math.log(1 / _USUAL)
-                for each, paradigm in inflections.items()
-                if each.stems_of(word.form)
-            }
-            votes.update(sorted(odds, key=odds.__getitem__)[-1:])
-        for inflection, count in votes.most_common(1):
-            tags[inflection][tag.lower()] = round(count / votes.total(), 2)
+            fitting = [each for each in among if each.stems_of(word.form)]
+            odds = [
+                inflections[each].likelihood(features, each.name) - _DOUBT * (each.name == STEM) for each in fitting
+            ]
+            found.update([fitting[odds.index(max(odds))]] if fitting else [])
+        return found
+
+    categories: dict[str, Counter[str]] = defaultdict(Counter)
+    for tag, words in by_tag.items():
+        categories[tag[:class_size]].update(each.part_of_speech for each in votes(words, [*inflections]).elements())
+    tags: dict[Inflection, dict[str, float]] = defaultdict(dict)
+    for tag in sorted(filter(None, by_tag)):
+        for category, _ in categories[tag[:class_size]].most_common(1):
+            own = votes(by_tag[tag], [each for each in inflections if each.part_of_speech == category])
+            [(inflection, count)] = own.most_common(1)
+            tags[inflection][tag.lower()] = round(count / own.total(), 2)
     return tags

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from hrg.morphology import Rewriter
+from hrg.morphology import Rewriter, short_pattern
 from hrg.spelling import Marker, change, marker
 from hrg.text import forms
 
@@ -40,20 +40,30 @@ def _in_context(stem: str, patterns: Pair, *, prefixed: bool) -> Iterator[Pair]:
         yield patterns[0].replace(_ANY, wider), patterns[1].replace(_ANY, wider)
 
 
+def _doubling(pairs: Iterable[Pair]) -> dict[str, str]:
+    """Return the patterns of the short stems whose last letter is mostly doubled."""
+    targets: dict[str, Counter[str]] = defaultdict(Counter)
+    for stem, form in pairs:
+        if form.startswith(stem) and form != stem and (source := short_pattern(stem)):
+            targets[source][source + form[len(stem) :]] += 1
+    usual = {source: own.most_common(1)[0][0] for source, own in sorted(targets.items())}
+    return {source: target for source, target in usual.items() if target.startswith(source + source[-1])}
+
+
 def learn_patterns(pairs: Collection[Pair], usual: Marker, *, backwards: bool = False) -> dict[str, str]:
     """Return a decision list from stems to forms, or `backwards`. Shorter patterns are tried out first."""
     examples: list[Pair] = []
     candidates: dict[str, Counter[str]] = defaultdict(Counter)
     bold = set()
+    learned = {} if backwards else _doubling(pairs)
     for stem, form in pairs:
-        if found := pattern(stem, form):
+        if short_pattern(stem) not in learned and (found := pattern(stem, form)):
             examples.append((form, stem) if backwards else (stem, form))
             for each in _in_context(stem, found[0], prefixed=bool(usual.prefix)):
                 source, target = each[::-1] if backwards else each
                 candidates[source][target] += 1
                 if len(pairs) >= _MANY_STEMS and (found[1] != usual or not (usual.prefix or form.startswith(stem))):
                     bold.add((source, target))
-    learned: dict[str, str] = {}
     is_right = [False] * len(examples)
     by_affix = _by_affix(examples)
     for source in sorted(candidates, key=len):
