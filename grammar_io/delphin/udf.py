@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
+from urllib.parse import quote
 
 from delphin.derivation import Derivation as Root
 from delphin.derivation import UDFNode, UDFTerminal, UDFToken
@@ -12,7 +13,8 @@ from hrg.derivation import Derivation
 from hrg.text.tokens import Token, join
 from hrg.traversal import pop_last, postorder
 
-_NOT_IN_ENTITY = re.compile(r'[\s()@"]|^\^')
+_NOT_IN_ENTITY = re.compile(r'[\s()@"%/]|^\^')
+"""What has another meaning in an entity, and is written as in a URL."""
 WORD = "word"
 """The entity over words that stand in a rule beside nonterminals: in UDF, each terminal has a node of its own."""
 
@@ -30,7 +32,7 @@ def to_udf(derivation: Derivation, tokens: Sequence[Token]) -> Any:
             daughters += [*_words(tokens, at, child.start, numbers), node]
             at = child.end
         daughters += _words(tokens, at, step.end, numbers) if step.children else [_terminal(tokens, at, step.end)]
-        entity = _NOT_IN_ENTITY.sub("_", step.rule.name)
+        entity = _NOT_IN_ENTITY.sub(lambda found: quote(found[0], safe=""), step.rule.name)
         stack.append(UDFNode(next(numbers), entity, round(step.score, 4) + 0.0, step.start, step.end, daughters))
     top = stack[0]
     is_condition = len(derivation.children) == len(top.daughters) == 1 and not derivation.rule.edges

@@ -8,6 +8,7 @@ import attrs
 
 from grammar_io.treebanks import Record
 from grammar_io.treebanks.erg import Analysis, is_erg_tree
+from hrg.extraction.trees import Tree
 from hrg.grammar import Recipe
 
 _SAMPLE, _COUNTED = 20, 20_000
@@ -26,12 +27,17 @@ def with_marked_entries(recipe: Recipe, records: Iterable[Record]) -> tuple[Reci
         return recipe, records
     rest = iter(records)
     first = list(islice(rest, _SAMPLE))
-    trees = [tree for each in first if isinstance(each, Analysis) and (tree := each.tree())]
+    trees = _trees(first)
     if not trees or any(map(is_erg_tree, trees)):
         return recipe, chain(first, rest)
     first += islice(rest, _COUNTED)
-    trees = [tree for each in first if isinstance(each, Analysis) and (tree := each.tree())]
+    trees = _trees(first)
     uses = Counter(leaf.label for tree in trees for leaf in tree.leaves())
     least = max(_LEAST_USES, _LEAST_SHARE * len(trees))
     marked = sorted(entry for entry, count in uses.items() if count >= least)
     return attrs.evolve(recipe, marked=marked), chain(first, rest)
+
+
+def _trees(records: Iterable[Record]) -> list[Tree]:
+    """Our own derivations are left out, as their labels are chosen already."""
+    return [tree for each in records if isinstance(each, Analysis) and not each.is_ours and (tree := each.tree())]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import attrs
 from delphin import derivation
@@ -16,7 +17,7 @@ from grammar_io.languages import language_with, treebank_tokenizer
 from hrg.errors import ExtractionError
 from hrg.extraction.alignment import Binding, Unaligned
 from hrg.extraction.conventions import Conventions
-from hrg.extraction.derive import Item
+from hrg.extraction.derive import START, Item
 from hrg.extraction.trees import Tree
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph, Span
@@ -73,6 +74,11 @@ class Analysis(NamedTuple):
     def lacks_spans(self) -> bool:
         return not self.rejected and _CHARACTER_SPAN.search(self.mrs) is None
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether one of our extracted grammars made the derivation."""
+        return self.derivation.lstrip().startswith(f"({START} ")
+
     def tree(self) -> Tree | None:
         """Return the derivation's tree, or `None` if it cannot be read."""
         try:
@@ -120,7 +126,7 @@ class Analysis(NamedTuple):
             return [Item(self.id, self.text, graph, None, cause) for graph in graphs]
         if not self.inferred:
             graphs = [_in_characters(graph, tree, words) for graph in graphs]
-        return [Item(self.id, self.text, graph, tree) for graph in graphs]
+        return [Item(self.id, self.text, graph, tree, is_condensed=self.is_ours) for graph in graphs]
 
 
 def _converted(structure: Any, kind: GraphKind) -> AlignedGraph:
@@ -169,7 +175,7 @@ def _tree(root: Any, text: str) -> tuple[Tree, list[Span]]:
     words = []
     reached = 0
     for node in reversed(order):
-        name = _ENTRY_TYPE.sub("", node.entity).lower().lstrip("^")
+        name = unquote(node.entity) if root.entity == START else _ENTRY_TYPE.sub("", node.entity).lower().lstrip("^")
         if isinstance(node.daughters[0], derivation.UDFNode):
             children = pop_last(stack, len(node.daughters))
             stack.append(Tree(name, children[0].start, children[-1].end, children))

@@ -93,16 +93,19 @@ class Loader:
         real = [e._replace(tokens=run_together(e.tokens)) if n % _KEEP_SPACES else e for n, e in enumerate(real)]
         if not real:
             raise UsageError(f"every sentence is past the limit for training, {LONGEST} tokens")
-        wanted = int(_MADE * len(real)) if options.objective == "likelihood" else 0  # The paper makes none.
-        self.examples, self._real = real + made_examples(builder, real, wanted, options.seed), len(real)
+        gold = [example for example in real if example.is_counted]
+        wanted = int(_MADE * len(gold)) if options.objective == "likelihood" else 0  # The paper makes none.
+        made = made_examples(builder, gold, wanted, options.seed) if wanted else []
+        share = min(1, _MADE_IN_EPOCH * len(gold) / max(len(made), 1))
+        self.examples = real + [example._replace(weight=share * example.weight) for example in made]
         self._sizes = [len(pieces.split(example.tokens).rows) for example in self.examples]
         self._preparer = Preparer(lambda place: builder.targets(self.examples[place]), len(self.examples), processes)
 
     def epoch(self, epoch: int) -> list[Plan]:
         """Group sentences of about as many word pieces and tokens, and shuffle the groups."""
         random = Random(f"{self._options.seed} {epoch}")
-        made = range(self._real, len(self.examples))
-        shown = [*range(self._real), *random.sample(made, min(len(made), int(_MADE_IN_EPOCH * self._real)))]
+        times = [int(example.weight + random.random()) for example in self.examples]
+        shown = [place for place, count in enumerate(times) for _ in range(count)]
         shown.sort(key=lambda place: (self._sizes[place], len(self.examples[place].tokens) + 4 * random.random()))
         lengths = {place: len(self.examples[place].tokens) for place in shown}
         return planned(epoch, shown, lengths, self._options.batch_tokens, random)
