@@ -59,6 +59,8 @@ class FormatSpec:
     holds_mrs: bool = False
     """Whether it is read as any kind of graph that is asked for."""
     shows_derivation: bool = False
+    is_view: bool = False
+    """Whether it is derived from one of the ERG's graphs, as the manual's page on meanings tells."""
     draws: bool = False
     """Whether it needs the extra `draw`."""
 
@@ -72,6 +74,7 @@ _EDS = r"(?:(?:#\S+\s*)?\{\s*\}\s*)*+(?:#[^\s{]+\s*)?\{\s*(?:[|:]|\([a-z ]*\)\s|
 _LINE_BEFORE = "{sentence}\n{graph}"
 _TAB_BEFORE = "{sentence}\t{graph}"
 _SNT = "# ::snt {sentence}\n{graph}"
+_PROPOSITION_COLUMNS = "id,predicate,lemma,ARG1,ARG2,ARG3,modifiers,negated,modality,tense,force,under,confidence\n"
 
 FORMATS = {
     spec.name: spec
@@ -88,11 +91,20 @@ FORMATS = {
         FormatSpec("penman", "penman", "amr", _AMR, PENMAN, comments=True),
         FormatSpec("eds-penman", "delphin_penman:EDS", "eds", _PENMAN, PENMAN, comments=True, pair=_SNT),
         FormatSpec(
-            "sdp", "sdp", None, rf"#SDP\b|{_COMMENTS}1(?:\t.*?){{3}}\t[-+]\t[-+]\t", _TABLE, header="#SDP 2015\n"
+            "sdp",
+            "sdp",
+            None,
+            rf"#SDP\b|{_COMMENTS}1(?:\t.*?){{3}}\t[-+]\t[-+]\t",
+            _TABLE,
+            header="#SDP 2015\n",
+            is_view=True,
         ),
         FormatSpec("conllu", "conllu", None, rf"{_COMMENTS}[01][-.\d]*\t", _TABLE, comments=True),
         FormatSpec("eds", "eds", "eds", _EDS, _NATIVE_EDS, pair=_LINE_BEFORE),
         FormatSpec("plain", "plain", None, rf"{_COMMENTS}(?:[({{]|\Z)", _PLAIN, comments=True, pair=_TAB_BEFORE),
+        FormatSpec("propositions", "meanings:PROPOSITIONS", "eds", header=_PROPOSITION_COLUMNS, is_view=True),
+        FormatSpec("dm-mrp", "meanings:DM_MRP", "eds", is_view=True),
+        FormatSpec("logic", "meanings:LOGIC", "dmrs", is_view=True),
         FormatSpec("bolinas", "bolinas_graph", comments=True),
         FormatSpec("dot", "dot", comments=True),
         FormatSpec("svg", "svg", draws=True),

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hrg.errors import FormatError
@@ -17,6 +17,9 @@ def _delimiter(row: str) -> str:
         return csv.Sniffer().sniff(row[:1000], "\t,;").delimiter
     except csv.Error:  # It has one column.
         return ","
+
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Row(NamedTuple):
@@ -47,3 +50,10 @@ class Sheet:
         except csv.Error as error:
             advice = 'a cell that begins with " must end with one, and has any other twice'
             raise FormatError.at(f"cannot read this row ({error}): {advice}", self._name, line) from error
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """Return one row, without a line break. Text that a spreadsheet would run as a formula gets an apostrophe."""
+    line = io.StringIO()
+    csv.writer(line).writerow(f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in cells)
+    return line.getvalue().removesuffix("\r\n")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 from html import escape
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import attrs
 
@@ -17,10 +17,16 @@ from grammar_io.graphs.records import EMPTY, GraphRecord
 from hrg.derivation import Derivation, fallback_spans
 from hrg.errors import FormatError, LimitError, UsageError
 from hrg.frameworks import DEFAULT_KIND, VIEWS, GraphKind, gives
+from hrg.frameworks.scopes import Scopes
 from hrg.hypergraph import AlignedGraph, Hypergraph, Span
 from hrg.text.tokens import Token
 from hrg.views import view_derivation
 from scorers.completion.supplement import Supplement
+
+if TYPE_CHECKING:  # A plain parse imports none of the views.
+    from grammar_io.delphin.scopes import ScopeReadings
+    from grammar_io.graphs.meanings import EdsViews
+    from hrg.frameworks.meanings.propositions import Proposition
 
 MOST_KBEST = 100_000
 _SHOWN = 10
@@ -88,6 +94,30 @@ class Parse:
         record = as_record(self, "simplemrs")
         return mrs.to_mrs(record.graph or EMPTY, self.text, record.additions)
 
+    @cached_property
+    def _views(self) -> "EdsViews":
+        from grammar_io.graphs.meanings import EdsViews
+
+        return EdsViews(as_record(self, "propositions"))
+
+    def phrase(self, node: str) -> str:
+        """Return the words of the phrase that a node heads. `node` is its id in `eds()`."""
+        return self._views.phrases.phrase(self._views.node(node))
+
+    def lemma(self, node: str) -> str:
+        """Return a node's lemma, an unknown word's too. A name or a number has its constant."""
+        return self._views.node(node).lemma
+
+    def propositions(self) -> "list[Proposition]":
+        """Return a row for each verb or other main predicate, as `--format propositions` does."""
+        return self._views.propositions()
+
+    def scopes(self) -> "ScopeReadings":
+        """Return the scope readings of `mrs()`. Raises `NoReadingError`, which says why, if it has none."""
+        from grammar_io.graphs.meanings import scope_readings
+
+        return scope_readings(as_record(self, "logic"), self.mrs)
+
     def format(self, name: Format | None = None) -> str:
         """Return the text that `hrg parse --format NAME` gives."""
         name = name or DEFAULT_FORMATS[self.kind]
@@ -149,6 +179,8 @@ def _for_format(parse: Parse, name: Format) -> Parse:
 def as_record(parse: Parse, name: Format, place: GraphRecord | None = None) -> GraphRecord:
     """Return what the format `name` writes of a parse. `place` has its id, line and rank in a stream."""
     parse, spec = _for_format(parse, name), format_spec(name)
+    supplement = parse._supplement
+    needs_labels = spec.is_view and spec.kind == "dmrs" and Scopes(parse.graph).has_stray_scope
     return attrs.evolve(
         place or GraphRecord(None),
         graph=parse.graph,
@@ -159,7 +191,8 @@ def as_record(parse: Parse, name: Format, place: GraphRecord | None = None) -> G
         tokens=parse.tokens,
         confidence=parse.confidence,
         confidences=parse.confidences,
-        additions=parse._supplement.additions if parse._supplement and spec.holds_mrs else None,
+        additions=supplement.additions if supplement and (spec.holds_mrs or needs_labels) else None,
+        stems=supplement.stems if supplement and spec.is_view else {},
         valid=parse.valid if spec.syntax is JSON else None,
     )
 

@@ -1,7 +1,5 @@
 """Constructs, counts and figures as lines of text."""
 
-import csv
-import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +13,7 @@ from cxg.evaluation import Evaluation
 from cxg.grammar import Construction, Level
 from cxg.matching import Construct
 from cxg.usage import Tally
+from grammar_io.spreadsheets import csv_line
 
 SPAN_COLUMNS = ("document", "sentence", "start", "end", "construction", "text")
 
@@ -22,7 +21,6 @@ CONTEXT = 40
 """The width of a concordance's context on each side."""
 
 _CONTEXT_WORDS = CONTEXT // 2
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def span_rows(constructs: Iterable[Construct]) -> Iterator[tuple[object, ...]]:
@@ -78,11 +76,8 @@ def document_counts(constructions: Sequence[Construction], counts: Mapping[str, 
 
 
 def csv_lines(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """Yield CSV rows. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    for row in chain([header], rows):
-        line = io.StringIO()
-        csv.writer(line).writerow(f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in row)
-        yield line.getvalue().removesuffix("\r\n")
+    """Yield the header and the rows as CSV."""
+    return map(csv_line, chain([header], rows))
 
 
 def evaluation_table(evaluation: Evaluation, stability: Mapping[Level, float] | None = None) -> Iterator[str]:

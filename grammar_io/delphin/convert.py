@@ -12,6 +12,7 @@ from grammar_io.delphin.dependencies import (
     NamedLink,
     NamedNode,
     dmrs_dependencies,
+    eds_ids,
     role_and_scope,
     sort_and_properties,
     unwritable,
@@ -64,11 +65,8 @@ def _lnk(span: Span | None) -> Any:
 def to_eds(graph: AlignedGraph, text: str | None = None, identifier: str | None = None) -> Any:
     """Return a PyDelphin EDS, whose nodes are named by their sorts. Raises `FormatError` for what it cannot hold."""
     nodes: dict[int | None, Any] = {}
-    sorted_nodes = 0
-    for place, (node, (edge, span)) in enumerate(writable_nodes(graph, "EDS").items(), 1):
+    for name, (node, (edge, span)) in zip(eds_ids(graph), writable_nodes(graph, "EDS").items(), strict=True):
         sort, properties = sort_and_properties(edge.properties)
-        sorted_nodes += sort is not None
-        name = f"{sort}{sorted_nodes}" if sort else f"_{place - sorted_nodes}"
         nodes[node] = eds.Node(name, edge.label, sort, {}, dict(properties), edge.constant, _lnk(span))
     for edge in graph.roles():
         head, dependent = nodes[edge.nodes[0]], nodes[edge.nodes[1]].id

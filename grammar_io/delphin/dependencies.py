@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
+from itertools import count
 from typing import Any, NamedTuple
 
 from hrg.errors import FormatError
@@ -97,6 +98,13 @@ def sort_and_properties(properties: Properties) -> tuple[str | None, Properties]
     if sort is not None and not sort.isalpha():
         raise unwritable(f"a variable's type must be letters, like x or e, not {sort!r}")
     return sort, tuple(named.items())
+
+
+def eds_ids(graph: AlignedGraph) -> list[str]:
+    """Return the id of each predicate's node: its sort and a number, such as `x2`, or `_1` if it has no sort."""
+    sorts = [sort_and_properties(edge.properties)[0] for edge, _ in graph.predicates()]
+    with_sort, without = count(1), count(1)
+    return [f"{sort}{next(with_sort)}" if sort else f"_{next(without)}" for sort in sorts]
 
 
 def dmrs_dependencies(graph: AlignedGraph) -> Dependencies:

@@ -12,7 +12,7 @@ from grammar_io.graphs.json_lines import dump_value, json_line, json_record, jso
 from grammar_io.graphs.records import GraphRecord, Verbatim, identifier
 from hrg.errors import FormatError
 from hrg.frameworks import GraphKind
-from hrg.hypergraph import AlignedGraph, Hypergraph, Properties
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, Properties, Span
 
 _NO_ANCHOR = {"anchors": [{"from": 0, "to": 0}], "aligned": False}
 """`mtool` wants an anchor on every node of an EDS."""
@@ -39,7 +39,14 @@ def encode(record: GraphRecord) -> str:
         "input": (record.text or "")[start:end],
     }
     own = mrp_amr.fields(graph, record) if record.kind == "amr" else _fields(graph, start)
+    if record.kind == "sdp":
+        own |= {"flavor": 0, "framework": "dm", "nodes": list(map(_with_properties, own["nodes"], graph.predicates()))}
     return json_line(record, fields | own)
+
+
+def _with_properties(node: dict[str, Any], predicate: tuple[Edge, Span | None]) -> dict[str, Any]:
+    pairs = dict(predicate[0].properties)
+    return node | {"properties": list(pairs), "values": list(pairs.values())} if pairs else node
 
 
 def _fields(graph: AlignedGraph, start: int) -> dict[str, Any]:

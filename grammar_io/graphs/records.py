@@ -1,6 +1,6 @@
 """What the graph formats hold of one sentence."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import attrs
@@ -8,7 +8,9 @@ import attrs
 from grammar_io.delphin.additions import Additions
 from hrg.derivation import Derivation
 from hrg.frameworks import GraphKind
+from hrg.frameworks.naming import UNDERSCORED
 from hrg.hypergraph import AlignedGraph, Hypergraph, Span
+from hrg.morphology import Morphology
 from hrg.text.tokens import Token
 
 EMPTY = AlignedGraph(Hypergraph(0, ()), ())
@@ -54,6 +56,8 @@ class GraphRecord:
     """Its place among the graphs of the file that it was read from."""
     additions: Additions | None = attrs.field(default=None, eq=False)
     """What its MRS has beyond the graph, for the formats that hold an MRS."""
+    stems: Mapping[str, str] = attrs.field(factory=dict, eq=False)
+    """The lemmas of its unknown words, by predicate, for the formats that show lemmas."""
     valid: bool | None = None
     """Whether its MRS is well-formed, binds every instance and obeys the SEM-I, if there is one."""
 
@@ -72,6 +76,12 @@ class GraphRecord:
         """Whether the graph has an index, or roles with scope labels."""
         graph = self.graph or EMPTY
         return graph.index is not None or any(edge.label.endswith(_SCOPE_LABELS) for edge in graph.roles())
+
+
+def unknown_stems(graph: AlignedGraph, morphology: Callable[[], Morphology]) -> dict[str, str]:
+    """Return a record's `stems`. The morphology is asked for only if the graph has an unknown word."""
+    words = [UNDERSCORED.split(edge.label) for edge, _ in graph.predicates() if UNDERSCORED.is_unknown(edge.label)]
+    return {word.label: morphology().lemma(word) for word in words if word}
 
 
 def header_fields(record: GraphRecord) -> dict[str, str]:

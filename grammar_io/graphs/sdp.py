@@ -1,15 +1,17 @@
 """The tables of the SemEval 2015 task on semantic dependency parsing (Oepen et al. 2015).
 
 A word's node has its lemma as predicate, and the properties `pos` and `frame`, as in MRP. A word that has no edge and
-is no top has no node.
+is no top has no node. An EDS or a DMRS is written as DM.
 """
 
 from collections.abc import Iterator
 
+from grammar_io.graphs.meanings import as_dm
 from grammar_io.graphs.records import EMPTY, GraphRecord, Verbatim, identifier
 from grammar_io.graphs.word_rows import NO_VALUE, cell, rows, spaced
 from hrg.errors import FormatError
 from hrg.frameworks import GraphKind
+from hrg.frameworks.naming import UNDERSCORED
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 
 _FORM, _LEMMA, _POS, _TOP, _HAS_ARGUMENTS, _FRAME, _ARGUMENTS = range(1, 8)
@@ -20,6 +22,9 @@ def encode(record: GraphRecord) -> str:
     """Write one sentence, and the blank line after it. The file's first line is the format's `header`."""
     if record.verbatim and record.verbatim.format == "sdp":
         return f"{record.verbatim.value}\n"
+    names = [edge.label for edge, _ in (record.graph or EMPTY).predicates()]
+    if record.kind in ("eds", "dmrs") or (record.kind is None and any(map(UNDERSCORED.is_surface, names))):
+        record = as_dm(record)
     graph, words = record.graph or EMPTY, rows(record, "SDP")
     if lost := next((edge for edge, span in graph.predicates() if not span), None):
         raise FormatError(f"SDP needs a word for each node, and {lost.label} has none")

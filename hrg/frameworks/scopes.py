@@ -110,6 +110,12 @@ class Scopes:
             heads.sort(key=lambda n: (self._rank(n), n not in modified, n not in pointed, order.get(n, 0)))
         return heads
 
+    @property
+    def has_stray_scope(self) -> bool:
+        """Whether some predicates share a label that is no quantifier's, and that no argument and no top points to."""
+        held = [self.top, *self.binds, *(target for _, target, link in self.links if link.is_scopal)]
+        return any(all(member not in held for member in self.members[node]) for node in self.predicates)
+
     def may_join(self, node: int, other: int) -> bool:
         """Tell whether a node could share another's label, and its MRS still give this same DMRS.
 

@@ -1,6 +1,7 @@
 """Converting other tools' files."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from grammar_io import bolinas, graphs, pairs
 from grammar_io.files import DEFAULT_ENCODING, joined, read_chunks, source_name
 from grammar_io.formats import Format, InputFormat, format_spec, kind_for
 from grammar_io.graphs import GraphRecord
+from grammar_io.graphs.records import unknown_stems
 from grammar_io.shrg import writer
 from hrg.errors import FormatError, LimitError, UsageError
+from hrg.morphology import Morphology
 
 
 def convert(
@@ -56,7 +59,7 @@ def _written(
         if target:
             _check_kind(record, name, source, target)
         try:
-            yield _text(attrs.evolve(record, number=number), target) + "\n"
+            yield _text(attrs.evolve(record, number=number, kind=record.kind or kind_for(source)), target) + "\n"
         except (FormatError, LimitError) as error:
             yield FormatError.at(f"graph {record.id or number}: {error}", name)
 
@@ -66,12 +69,24 @@ def _text(record: GraphRecord, target: Format | None) -> str:
         return pairs.dump_pair(record, "plain")
     if kind_for(target) and record.graph and record.graph.hypergraph.rank > 1:
         raise FormatError(f"{target} has one top, and this graph has {record.graph.hypergraph.rank} external nodes")
+    if format_spec(target).is_view and record.graph:
+        record = attrs.evolve(record, stems=unknown_stems(record.graph, _morphology))
     return graphs.dumps(record, target)
+
+
+@cache
+def _morphology() -> Morphology:
+    """A gold graph comes with no grammar, so its unknown words get their lemmas from the bundled one."""
+    from hrgkit.runtime.loading import load_grammar
+
+    return load_grammar("english").settings.morphology
 
 
 def _check_kind(record: GraphRecord, name: str, source: InputFormat, target: Format) -> None:
     own, wanted = record.kind or kind_for(source), kind_for(target)
-    if wanted == "eds" and record.is_dmrs:
+    if wanted == "eds" and record.is_dmrs and not format_spec(target).is_view:
         raise UsageError(f"{name} holds DMRS, which cannot be turned into EDS")
+    if target == "logic" and record.graph and record.graph.roles() and not record.is_dmrs:
+        raise UsageError(f"logic needs the scopes of an MRS or a DMRS, and {name} holds neither")
     if own and wanted and (own == "amr") != (wanted == "amr"):
         raise UsageError(f"{name} holds {own.upper()}, which cannot be turned into {wanted.upper()}")

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from grammar_io.delphin.additions import Additions
+from grammar_io.graphs.records import unknown_stems
 from hrg.derivation import Derivation
 from hrg.frameworks.scopes import Scopes
 from hrg.frameworks.validity import is_valid
@@ -16,7 +17,7 @@ from scorers.completion.table import Completion
 
 
 class Supplement:
-    """The rest of a parse's MRS, and whether that MRS is valid. `graph` is of the grammar's own kind."""
+    """The rest of a parse's MRS, whether that is valid, and lemmas. `graph` is of the grammar's own kind."""
 
     def __init__(
         self,
@@ -29,6 +30,7 @@ class Supplement:
     ) -> None:
         self._text, self._tokens, self._derivation, self._graph = text, tokens, derivation, graph
         self._framework, self._semi, self._table = settings.framework, settings.semi, table
+        self._morphology = settings.morphology
 
     @cached_property
     def valid(self) -> bool | None:
@@ -43,6 +45,11 @@ class Supplement:
         context = Context(self._graph, self._text, phrases(self._derivation, self._tokens))
         return self._table.additions(context, self._semi)
 
+    @cached_property
+    def stems(self) -> dict[str, str]:
+        """The lemmas of the unknown words, by predicate."""
+        return unknown_stems(self._graph, lambda: self._morphology)
+
     def is_taken(self, node: int, role: str) -> bool:
         """Tell whether a node's role holds an unexpressed argument of a definite sort."""
         if "additions" in vars(self) or self._table is None:
@@ -50,5 +57,5 @@ class Supplement:
         return Additions(self._table.unexpressed(Scopes(self._graph), self._semi), ()).is_taken(node, role)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickled parse takes its answers along, and leaves the table and the SEM-I behind."""
-        return {"valid": self.valid, "additions": self.additions}
+        """A pickled parse takes its answers along, and leaves the table and the grammar behind."""
+        return {"valid": self.valid, "additions": self.additions, "stems": self.stems}

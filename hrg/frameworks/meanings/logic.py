@@ -1,0 +1,407 @@
+"""A scope reading of a DMRS as a first-order formula.
+
+A sentence may be premise or conclusion, and may be negated, so no part of it is ever dropped. What is not first-order
+becomes an `opaque` atom. If something does follow from it, the formula has both that and the atom.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from hrg.frameworks.delphin import MODIFIED, is_conjunction
+from hrg.frameworks.dominance import Placement
+from hrg.frameworks.meanings import inferences, vocabulary
+from hrg.frameworks.meanings.formulas import (
+    ALL,
+    AND,
+    EQUAL,
+    EXISTS,
+    IF,
+    NOT,
+    OR,
+    PRESUPPOSED,
+    TRUE,
+    Formula,
+    atom,
+    exists,
+    joined,
+    narrowed,
+    opaque,
+    replaced,
+    symbol,
+    variable,
+    written,
+)
+from hrg.frameworks.meanings.nodes import Node, Nodes
+from hrg.frameworks.meanings.scoping import ScopedGraph
+from hrg.frameworks.scopes import RESTRICTION
+
+_IDENTITY, _EXISTENCE = "_be_v_id", "_be_v_there"
+_MOST_DISTRIBUTED = 3
+"""Each coordinated noun phrase repeats its clause, so a sentence with more of them has groups instead."""
+_ITSELF = "itself"
+"""Within an opaque atom, what a modifier of an adjective or a quantifier is about."""
+
+
+def formula(nodes: Nodes, scoped: ScopedGraph, placement: Placement) -> str:
+    """Return the formula of one reading of a DMRS, as NLTK reads it."""
+    meaning = _Translation(nodes, scoped, placement).clause(top := scoped.dominance.top)
+    forces = {node.properties.get("SF") for node in nodes if scoped.fragment[node.number] == top}
+    if any(node.properties.get("SF") == "comm" for node in nodes):
+        meaning = opaque("command", meaning)
+    elif "ques" in forces or nodes.text.rstrip(" \"'”’)").endswith("?"):
+        meaning = opaque("question", meaning)
+    return written(meaning)
+
+
+def _name(node: Node) -> str:
+    """`dog_n_1`, `card_3`; a pronoun by its properties, and an unknown word by its lemma."""
+    if node.label == "pron":
+        return "_".join(["pron", *[node.properties.get(name, "") for name in ("PERS", "NUM", "GEND", "PT")]])
+    label = f"{node.lemma}_{node.part_of_speech}" if node.label.endswith("_unknown") else node.label.lstrip("_")
+    return symbol(label.replace("+", "_") + (f"_{node.constant}" if node.constant else ""))
+
+
+def _time(node: Node) -> str:
+    """Tense and aspect are one name, as *was building* does not entail *built*."""
+    aspects = [name.lower() for name in ("PERF", "PROG") if node.properties.get(name) == "+"]
+    mood = ["subjunctive"] * (node.properties.get("MOOD") == "subjunctive")
+    return "".join([node.properties["TENSE"]] * node.is_tensed + aspects + mood if node.is_tensed else aspects)
+
+
+def _term(node: Node) -> str:
+    return variable("x" if node.is_instance else "e", node.number)
+
+
+def _modifiers(node: Node) -> list[Node]:
+    return [each for each in node.holders if each.roles.get(MODIFIED) is node and not is_conjunction(each.label)]
+
+
+class _Translation:
+    """Formulas for the parts of one graph."""
+
+    def __init__(self, nodes: Nodes, scoped: ScopedGraph, placement: Placement) -> None:
+        self._nodes, self._scoped, self._placement = nodes, scoped, placement
+        self._scopal = {(source, link.role) for source, _, link in scoped.scopes.links if link.is_scopal}
+        self._members: dict[int, list[Node]] = {number: [] for number in scoped.dominance.fragments}
+        for node in nodes:
+            self._members[scoped.fragment[node.number]] += [] if node.binds else [node]
+        self._parent: dict[Node, Node] = {}
+        """Within a fragment, the node whose formula holds each other's."""
+        self._attached: dict[Node, list[Node]] = {node: [] for node in nodes}
+        """The modifiers among those."""
+        for node in nodes:
+            self._attach(node)
+        self._constants: dict[Node, str] = {}
+        self._absorbed: set[Node] = set()
+        """What a constant already says: the titles and other words of a name."""
+        for node in nodes:
+            self._find_constant(node)
+
+    def _is_beside(self, node: Node, other: Node) -> bool:
+        return self._scoped.fragment[node.number] == self._scoped.fragment[other.number]
+
+    def _attach(self, node: Node) -> None:
+        for role, target in node.roles.items():
+            if (node.number, role) in self._scopal or node.binds or target.binds or not self._is_beside(node, target):
+                continue
+            is_modifier = role == MODIFIED and not (is_conjunction(node.label) or node.is_verb or node.is_instance)
+            if target.is_instance and not (is_modifier and not node.is_tensed):
+                continue
+            child, parent = (node, target) if is_modifier else (target, node)
+            line = [parent]
+            while line[-1] in self._parent:
+                line.append(self._parent[line[-1]])
+            if child not in self._parent and child not in line:
+                self._parent[child] = parent
+                self._attached[parent] += [child] * is_modifier
+
+    def _quantifier(self, node: Node) -> Node | None:
+        return self._nodes[self._scoped.binder[node.number]] if node.number in self._scoped.binder else None
+
+    def _find_constant(self, node: Node) -> None:
+        quantifier = self._quantifier(node)
+        if quantifier is None or not (quantifier.label in vocabulary.DEFINITE or quantifier.label == "udef_q"):
+            return
+        if node.label == "pron" and (person := node.properties.get("PERS")) in ("1", "2"):
+            self._constants[node] = (
+                "hearer" if person == "2" else "speaker" + "s" * (node.properties.get("NUM") == "pl")
+            )
+        elif node.label in inferences.NAMES and node.constant:
+            words = [node]
+            for word in words:
+                for compound in self._attached[word]:
+                    other = compound.roles.get("ARG2") if compound.label == "compound" else None
+                    if other and (own := self._quantifier(other)) and not other.roles and other not in words:
+                        members = self._members[self._scoped.fragment[other.number]]
+                        if all(each is other or each.label == "compound" for each in members):
+                            words.append(other)
+                            self._absorbed |= {compound, own}
+            self._constants[node] = symbol(" ".join(w.lemma for w in sorted(words, key=lambda w: w.span or (0, 0))))
+
+    def clause(self, number: int, added: Sequence[Node] = ()) -> Formula:
+        """Return the formula of a node's fragment, under its quantifiers. `added` are more modifiers of that node."""
+        fragment = self._scoped.fragment[number]
+        head = self._nodes[number]
+        while head in self._parent:
+            head = self._parent[head]
+        roots = [node for node in self._members[fragment] if node not in self._parent]
+        body = joined(AND, *[self._predication(node, added if node is head else ()) for node in roots])
+        for quantifier in reversed(self._placement[fragment]):
+            if self._nodes[quantifier] not in self._absorbed:
+                body = self._quantified(self._nodes[quantifier], body)
+        return body
+
+    def _argument(self, node: Node, role: str, added: Sequence[Node] = ()) -> Formula:
+        """Return the formula of an argument that is no instance."""
+        target = node.roles[role]
+        if (node.number, role) in self._scopal:
+            return self.clause(target.number, added)
+        return self._predication(target, added) if self._parent.get(target) is node else atom(_name(target))
+
+    def _predication(self, node: Node, added: Sequence[Node] = (), subject: str | None = None) -> Formula:
+        """Return the formula of a node with its modifiers. If it is a modifier itself, its `ARG1` is `subject`."""
+        modifiers = [each for each in (*self._attached[node], *added) if each not in self._absorbed]
+        terms = {MODIFIED: subject} if subject else {}
+        for role, target in node.roles.items():
+            if target.is_instance and (node.number, role) not in self._scopal:
+                terms.setdefault(role, _term(target))
+        roles = sorted(node.roles.keys() - terms.keys())
+        is_plain = not terms and not any(map(self._is_hedge, modifiers))
+        if is_plain and node.label == vocabulary.NEGATION and roles == [MODIFIED]:
+            return joined(NOT, self._argument(node, MODIFIED, modifiers))
+        if is_plain and len(roles) > 1 and (connect := _CONNECTIVES.get(node.label)):
+            return connect(*[self._argument(node, role, modifiers) for role in roles])
+        clauses = {role: self._argument(node, role) for role in roles}
+        if not modifiers and not terms and len(roles) == 2 and node.label in ("_if_x_then", "_unless_p_1"):
+            main, condition = clauses.values()
+            return joined(IF, condition if node.label == "_if_x_then" else joined(NOT, condition), main)
+        if is_plain and not modifiers and len(roles) == 1 and node.label in inferences.BOTH:
+            return clauses[roles[0]]
+        build = self._noun if node.is_instance else self._event if node.is_verb else self._property
+        whole = build(node, dict(sorted(terms.items())), clauses, modifiers)
+        return whole if any(map(self._is_hedge, modifiers)) else joined(AND, *self._entailed(node, clauses), whole)
+
+    def _entailed(self, node: Node, clauses: dict[str, Formula]) -> list[Formula]:
+        if node.label == "_never_a_1":
+            return [joined(NOT, clause) for clause in clauses.values()]
+        found = []
+        for role, clause in clauses.items():
+            target = node.roles[role]
+            is_past = target.properties.get("TENSE") == "past" and role in inferences.ENTAILED_IN_THE_PAST.get(
+                node.label, ()
+            )
+            is_statement = not node.is_verb or (target.properties.get("SF") == "prop" and target.is_tensed)
+            if is_past or (is_statement and role in inferences.ENTAILED.get(node.label, ())):
+                found.append(clause)
+        return found
+
+    @staticmethod
+    def _is_hedge(node: Node) -> bool:
+        """A prefix, as in *untie*, is one too."""
+        return node.lemma in inferences.HEDGES or node.lemma.removesuffix("ly") in inferences.HEDGES or node.is_prefix
+
+    def _event(self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]) -> Formula:
+        """A verb's event has an atom for each role and each modifier, so that any of them can be left out."""
+        event, time, is_hedged = _term(node), _time(node), any(map(self._is_hedge, modifiers))
+        if time == "pres" and node.label == _IDENTITY and len(terms) == 2 and not modifiers:
+            return atom("", *terms.values(), operator=EQUAL)
+        if time == "pres" and node.label == _EXISTENCE and MODIFIED in terms and not is_hedged:
+            about = [self._predication(each, subject=terms[MODIFIED]) for each in modifiers]
+            return joined(AND, atom("", terms[MODIFIED], operator=TRUE), *about)
+        parts = [atom(name, event) for name in (_name(node), time) if name]
+        parts += [atom(role, event, term) for role, term in terms.items()]
+        parts += [opaque(role, atom(role, event), clause) for role, clause in clauses.items()]
+        whole = exists(event, *parts, *[self._predication(each, subject=event) for each in modifiers])
+        return opaque(_name(node), whole) if is_hedged else whole
+
+    def _property(
+        self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]
+    ) -> Formula:
+        """Adjectives, prepositions and the like have no event, so *a dog is brown* is *a brown dog*."""
+        name = "_".join(filter(None, (_name(node), _time(node).removeprefix("pres"))))
+        if list(terms) not in ([MODIFIED], [MODIFIED, "ARG2"]) or (node.part_of_speech == "a" and len(terms) > 1):
+            name = symbol(" ".join([name, *terms]))
+        plain = atom(name, *terms.values())
+        if clauses:
+            plain = opaque(name, plain, *[joined(IF, atom(symbol(role)), clause) for role, clause in clauses.items()])
+        if not modifiers:
+            return plain
+        modified = [opaque(name, plain, self._predication(each, subject=_ITSELF)) for each in modifiers]
+        if all(self._can_drop(each) for each in modifiers):
+            return joined(AND, plain, *modified)
+        return opaque(name, *modified) if len(modified) > 1 else modified[0]
+
+    def _can_drop(self, modifier: Node) -> bool:
+        is_place_or_time = modifier.part_of_speech == "p" or modifier.label == "loc_nonsp"
+        is_bare = not self._is_hedge(modifier) and not self._attached[modifier]
+        return is_bare and (is_place_or_time or modifier.lemma.replace(" ", "+") in inferences.INTENSIFIERS)
+
+    def _noun(self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]) -> Formula:
+        own, name = _term(node), _name(node)
+        is_empty = node in self._constants or node.label == "thing"
+        noun = atom("", own, operator=TRUE) if is_empty else atom(name, own)
+        parts = [noun, *[atom(symbol(f"{name} {role}"), own, term) for role, term in terms.items()]]
+        parts += [opaque(name, atom(symbol(role), own), noun, clause) for role, clause in clauses.items()]
+        ranking = []
+        for each in modifiers:
+            part = self._predication(each, subject=own)
+            if any(one.label in inferences.RANKING for one in (each, *self._attached[each])):
+                ranking.append(part)
+            else:
+                is_relative = each.label == "compound" or each.lemma in inferences.RELATIVE
+                parts.append(opaque(_name(each), part, noun) if is_relative and not is_empty else part)
+        parts += [opaque("ranked", part, *parts) for part in ranking]
+        words = [each.roles.get("ARG2", each) if each.label == "compound" else each for each in modifiers]
+        is_privative = not is_empty and any(word.lemma in inferences.PRIVATIVE or word.is_prefix for word in words)
+        return opaque(name, *parts) if is_privative else joined(AND, *parts)
+
+    def _quantified(self, quantifier: Node, body: Formula) -> Formula:
+        """Return a formula under a quantifier. That takes only the conjuncts which mention its variable."""
+        noun = self._nodes[self._scoped.scopes.binds[quantifier.number]]
+        if not (modifiers := self._members[quantifier.number]):
+            if connect := self._distribution(quantifier, noun):
+                return narrowed(_term(noun), body, partial(self._distributed, connect, noun))
+            if self._is_nonspecific(quantifier, noun):
+                return narrowed(_term(noun), body, partial(self._opaque, quantifier, noun), (EXISTS,))
+        # A definite goes under negation, so that *the dog did not bark* contradicts *the dog barked*.
+        is_described = quantifier.label in vocabulary.DEFINITE and not (noun in self._constants or modifiers)
+        return narrowed(_term(noun), body, partial(self._bound, quantifier, noun), (NOT,) * is_described)
+
+    def _restriction(self, quantifier: Node, noun: Node) -> Formula:
+        """Under one quantifier, *man or woman* is either. Any other coordination is an opaque group."""
+        if not is_conjunction(noun.label):
+            return self.clause(quantifier.roles[RESTRICTION].number)
+        own = self._conjunct_quantifiers(noun)
+        is_either = noun.label == "_or_c" or quantifier.label in inferences.UNIVERSAL | inferences.NO
+        if is_either and own and all(each.label == "udef_q" for each in own):
+            pairs = zip(own, noun.roles.values(), strict=True)
+            return joined(OR, *[replaced(self._restriction(q, part), _term(part), _term(noun)) for q, part in pairs])
+        return opaque("group", self.clause(quantifier.roles[RESTRICTION].number))
+
+    def _conjunct_quantifiers(self, noun: Node) -> list[Node]:
+        """Return the conjuncts' quantifiers, if the restriction of a coordination has nothing else."""
+        fragment, own = (
+            self._scoped.fragment[noun.number],
+            list(filter(None, map(self._quantifier, noun.roles.values()))),
+        )
+        is_bare = self._members[fragment] == [noun] and {each.number for each in own} == {*self._placement[fragment]}
+        return own if is_bare and len(own) == len(noun.roles) > 1 else []
+
+    def _distribution(self, quantifier: Node, noun: Node) -> "Connective | None":
+        """Return the connective that turns *Kim and Sandy left* into two clauses, unless they may act as a group."""
+        if quantifier.label != "udef_q" or noun.label not in _CONNECTIVES or not self._conjunct_quantifiers(noun):
+            return None
+        last = noun
+        while (
+            last.label == "implicit_conj"
+            and is_conjunction((later := last.roles.get("ARG2", last)).label)
+            and later is not last
+        ):
+            last = later
+        outermost = [n for n in self._nodes if n.is_instance and is_conjunction(n.label) and n.label != "implicit_conj"]
+        is_group = last.label in inferences.BOTH and (
+            any(each.label in inferences.JOINTLY for each in self._nodes)
+            or any(each.label in inferences.COLLECTIVE or self._is_one_thing(each, noun) for each in noun.holders)
+        )
+        return None if is_group or len(outermost) > _MOST_DISTRIBUTED else _CONNECTIVES.get(last.label)
+
+    @staticmethod
+    def _is_one_thing(holder: Node, noun: Node) -> bool:
+        other = holder.roles.get("ARG2", noun)
+        return holder.label in (_IDENTITY, "appos") and other is not noun and other.properties.get("NUM") != "pl"
+
+    def _distributed(self, connect: "Connective", noun: Node, body: Formula) -> Formula:
+        pairs = zip(self._conjunct_quantifiers(noun), noun.roles.values(), strict=True)
+        parts = [self._quantified(own, replaced(body, _term(noun), _term(part))) for own, part in pairs]
+        if noun.label == "implicit_conj" and connect is _neither:
+            return joined(AND, joined(NOT, parts[0]), *parts[1:])
+        return connect(*parts)
+
+    def _is_nonspecific(self, quantifier: Node, noun: Node) -> bool:
+        """Tell whether a noun phrase may be about no individual: *wants a pony*, *dog house*, *dogs bark*."""
+        if quantifier.label in vocabulary.DEFINITE or noun in self._constants:
+            return False
+        users = [each for each in noun.holders if not each.binds and not self._is_beside(each, noun)]
+        objects_of = {each.label for each in users if each.roles.get(MODIFIED) is not noun}
+        if "compound" in objects_of or not objects_of.isdisjoint(vocabulary.INTENSIONAL):
+            return quantifier.label in inferences.EXISTENTIAL
+        is_counted = any(
+            each.label in ("card", "much-many_a", "little-few_a") or each.lemma in ("several", "a few")
+            for each in self._attached[noun]
+        )
+        if (
+            quantifier.label != "udef_q"
+            or is_counted
+            or noun.part_of_speech != "n"
+            or objects_of & {_IDENTITY, "_have_v_1"}
+        ):
+            return False
+        return any(
+            each.label != _EXISTENCE and (_time(each) == "pres" or (each.is_verb and not _time(each))) for each in users
+        )
+
+    def _bound(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
+        label, own, modifiers = quantifier.label, _term(noun), self._members[quantifier.number]
+        is_denied = label in inferences.UNIVERSAL and [each.lemma for each in modifiers] in (["not"], ["not_x_deg"])
+        is_some = label in inferences.EXISTENTIAL or (label == "_any_q" and self._is_licensed(quantifier))
+        is_listed = label in vocabulary.DEFINITE | inferences.UNIVERSAL | inferences.NO | inferences.MARKED
+        if (
+            (modifiers and not is_denied)
+            or not (is_some or is_listed)
+            or any(map(self._may_be_none, self._attached[noun]))
+        ):
+            return self._opaque(quantifier, noun, body)
+        restriction = self._restriction(quantifier, noun)
+        if noun in self._constants:
+            return replaced(joined(AND, joined(PRESUPPOSED, restriction), body), own, self._constants[noun])
+        if label in inferences.UNIVERSAL:
+            whole = joined(ALL, joined(IF, restriction, body), name=own)
+            return joined(NOT, whole) if is_denied else whole
+        if label in inferences.NO:
+            return joined(NOT, exists(own, restriction, body))
+        is_predicate = any(each.label == _IDENTITY and each.roles.get("ARG2") is noun for each in noun.holders)
+        marks = ["plural"] * (noun.properties.get("NUM") == "pl" and not is_predicate and label != "_any_q")
+        marks += [f"{quantifier.lemma}_{_name(noun)}"] * (not is_some and quantifier.is_word)
+        restriction = joined(AND, restriction, *[atom(symbol(mark), own) for mark in marks])
+        return exists(
+            own, joined(PRESUPPOSED, restriction, name=own) if label in vocabulary.DEFINITE else restriction, body
+        )
+
+    def _may_be_none(self, modifier: Node) -> bool:
+        """Tell whether a quantity leaves open that there are any, or sets an upper limit: *few*, *at most three*."""
+        if modifier.label == "little-few_a" or (modifier.label == "card" and modifier.constant == "0"):
+            return True
+        return modifier.label in ("card", "much-many_a") and not all(map(self._can_drop, self._attached[modifier]))
+
+    def _is_licensed(self, quantifier: Node) -> bool:
+        """Tell whether *any* means *some*: directly under a negation, *no* or *if*."""
+        fragment = next(number for number, above in self._placement.items() if quantifier.number in above)
+        above = self._placement[fragment]
+        if any(self._nodes[each].label in inferences.NO for each in above[: above.index(quantifier.number)]):
+            return True
+        holder, role, _ = self._scoped.holders.get(fragment, (quantifier.number, "", 0))
+        return self._nodes[holder].label in vocabulary.NEGATIONS or (self._nodes[holder].label, role) == (
+            "_if_x_then",
+            "ARG2",
+        )
+
+    def _opaque(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
+        roots = [each for each in self._members[quantifier.number] if each not in self._parent]
+        parts = [self._predication(each, subject=_ITSELF) for each in roots]
+        marks = [
+            atom(symbol(each), _term(noun)) for each in (self._constants.get(noun), noun.properties.get("NUM")) if each
+        ]
+        whole = joined(IF, joined(AND, self._restriction(quantifier, noun), *marks), body)
+        return opaque(_name(quantifier), *parts, joined(ALL, whole, name=_term(noun)))
+
+
+def _neither(*parts: Formula) -> Formula:
+    return joined(AND, *[joined(NOT, part) for part in parts])
+
+
+Connective = Callable[..., Formula]
+_CONNECTIVES: dict[str, Connective] = {
+    **dict.fromkeys(inferences.BOTH, partial(joined, AND)),
+    "_or_c": partial(joined, OR),
+    "_nor_c": _neither,
+}

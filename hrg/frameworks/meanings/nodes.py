@@ -1,0 +1,79 @@
+"""A graph's predicates as linked objects, with what the ERG's names say about each."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from hrg.frameworks.base import predicates_by_node
+from hrg.frameworks.delphin import BOUND_VARIABLE
+from hrg.frameworks.meanings import vocabulary
+from hrg.frameworks.naming import UNDERSCORED
+from hrg.frameworks.scopes import INSTANCE, MODIFIER, RESTRICTION, split_link
+from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Span
+
+_TAGS = {"vb": "v", "nn": "n", "jj": "a", "rb": "a"}
+
+
+class Node:
+    """One predicate of an EDS or a DMRS."""
+
+    def __init__(self, edge: Edge, span: Span | None, nodes: "Nodes") -> None:
+        self.number, self.label, self.constant, self.span = edge.nodes[0], edge.label, edge.constant, span
+        self.properties = {name: value.lower() for name, value in edge.properties}
+        self._parts, self._text, self._stems = UNDERSCORED.split(edge.label), nodes.text, nodes.stems
+        parts = self._parts
+        self.part_of_speech = _TAGS.get(parts.tag[:2].lower(), parts.part_of_speech) if parts else ""
+        self.sense = parts.sense if parts else ""
+        self.is_verb = self.part_of_speech == "v" or self.label in vocabulary.ABSTRACT_VERBS
+        self.is_modal = self.is_verb and self.sense.startswith(("modal", "qmodal"))
+        self.is_tensed = self.properties.get("TENSE", "untensed") != "untensed"
+        self.is_instance = self.properties.get(VARIABLE_TYPE) == INSTANCE
+        """Whether its variable is one that a quantifier binds."""
+        self.is_prefix = bool(parts and parts.lemma.endswith("-"))
+        is_implicit = self.properties.get("PT") == "zero" or self.properties.get("PRONTYPE") == "zero_pron"
+        self.is_word = bool(parts or self.constant or self.label in vocabulary.ABSTRACT_WORDS) and not is_implicit
+        """Whether it stands for a word. A construction does not, nor does the subject of an imperative."""
+        self.binds = False
+        """Whether it is a quantifier."""
+        self.roles: dict[str, Node] = {}
+        self.holders: list[Node] = []
+        """The nodes whose roles it fills."""
+
+    @cached_property
+    def lemma(self) -> str:
+        """A name's or number's constant, a word's stem, a pronoun in lower case, or else the predicate."""
+        if self.constant:
+            return self.constant
+        if self._parts:
+            return self._stems.get(self.label) or self._parts.lemma.replace("+", " ")
+        word = self._text[slice(*self.span)].strip(' ,.;:?!"“”()') if self.span and self.is_instance else ""
+        return word.lower() if word and self.is_word else self.label
+
+
+class Nodes:
+    """The nodes of a graph, in the order of its predicates. Raises `FormatError` if it is no dependency graph.
+
+    `stems` has the lemmas of unknown words, by predicate.
+    """
+
+    def __init__(self, graph: AlignedGraph, text: str | None, stems: Mapping[str, str]) -> None:
+        self.text, self.stems = text or "", stems
+        self._nodes = {number: Node(*predicate, self) for number, predicate in predicates_by_node(graph).items()}
+        self.top = None if graph.top is None else self._nodes.get(graph.top)
+        spans = {node.span for node in self if node.span and node.is_word}
+        for node in self:
+            if node.is_word and node.label in vocabulary.ABSTRACT_WORDS and (own := node.span):
+                node.is_word = not any(own[0] <= span[0] and span[1] <= own[1] and span != own for span in spans)
+        for edge in graph.roles():
+            source, target, role = self[edge.nodes[0]], self[edge.nodes[1]], split_link(edge.label).role
+            if role != MODIFIER and source is not target:
+                source.roles[role] = target
+                target.holders.append(source)
+            if role in (BOUND_VARIABLE, RESTRICTION):
+                source.binds = True
+                target.is_instance |= role == BOUND_VARIABLE
+
+    def __getitem__(self, number: int) -> Node:
+        return self._nodes[number]
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._nodes.values())

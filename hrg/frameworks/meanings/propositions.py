@@ -1,0 +1,150 @@
+"""Who did what: a row for each main predicate of an EDS."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hrg.frameworks.delphin import MODIFIED, is_conjunction
+from hrg.frameworks.meanings import vocabulary
+from hrg.frameworks.meanings.nodes import Node
+from hrg.frameworks.meanings.phrases import Phrases
+
+_COLUMNS = ("ARG1", "ARG2", "ARG3")
+_ASSERTING = vocabulary.listed(
+    "_and_c _but_c _yet_c _then_c _so_c _plus_c _and+then_c _and+so_c _but+also_c _as+well+as_c implicit_conj _nor_c"
+)
+"""Conjunctions whose clauses each stand alone. Any other, such as *or*, has a row that they are under."""
+_QUESTION_OR_COMMAND = ("ques", "comm")
+
+
+class Proposition(NamedTuple):
+    """A verb or other main predicate, with its arguments as phrases. A cell that has no value is empty."""
+
+    id: str
+    """The node's id in the EDS."""
+    predicate: str
+    lemma: str
+    ARG1: str
+    ARG2: str
+    ARG3: str
+    modifiers: str
+    """Phrases, parted by semicolons."""
+    negated: bool
+    modality: str
+    """The lemma of each modal that scopes over it."""
+    tense: str
+    force: str
+    under: str
+    """The id of the row that embeds it. Such a row is not asserted."""
+    confidence: float | None
+    """The probability that the predicate is right on its words, if the model can tell."""
+
+
+def propositions(phrases: Phrases, ids: Mapping[int, str], confidences: Mapping[int, float]) -> list[Proposition]:
+    """Return the rows of a graph, in the order of their words. `ids` and `confidences` are by node."""
+    table = _Table(phrases)
+    rows = []
+    for node in sorted(table.rows, key=lambda node: node.span or (0, 0)):
+        arguments = [phrases.phrase(node.roles[role], node) if role in node.roles else "" for role in _COLUMNS]
+        modality = " ".join([_modal_lemma(modal) for modal in table.modals(node)])
+        tense, force = table.tense_and_force(node)
+        under = ids[host.number] if (host := table.under(node)) else ""
+        cells = "; ".join(table.modifiers(node)), table.is_negated(node), modality, tense, force, under
+        rows.append(
+            Proposition(ids[node.number], node.label, node.lemma, *arguments, *cells, confidences.get(node.number))
+        )  # type: ignore[call-arg]
+    return rows
+
+
+def _modal_lemma(node: Node) -> str:
+    return node.lemma + " to" * (node.lemma == "have")
+
+
+class _Table:
+    """Which nodes have rows, and what applies to each."""
+
+    def __init__(self, phrases: Phrases) -> None:
+        self._phrases = phrases
+        self.rows = {node: self._attached(node) for node in phrases.nodes if self._has_row(node)}
+        """With the operators and modifiers of each, and of the conjunctions that it is asserted by."""
+
+    def _has_row(self, node: Node) -> bool:
+        phrases = self._phrases
+        if node not in phrases.main or phrases.is_operator(node) or node.label in vocabulary.UTTERANCES:
+            return False
+        if is_conjunction(node.label):
+            is_denied = any(each.label in vocabulary.NEGATIONS for each in phrases.dependents[node])
+            return (is_denied or node.label not in _ASSERTING) and any(n in phrases.main for n in node.roles.values())
+        return node.is_verb or bool(node.roles)
+
+    def _conjunctions(self, node: Node) -> list[Node]:
+        """Return the node, and the conjunctions without a row of which it is a part."""
+        line = self._phrases.ancestors(node)
+        size = 1
+        while size < len(line) and is_conjunction(line[size].label) and line[size] in self._phrases.main:
+            if self._has_row(line[size]):
+                break
+            size += 1
+        return line[:size]
+
+    def _attached(self, node: Node) -> list[Node]:
+        phrases = self._phrases
+        found = [
+            dependent
+            for head in self._conjunctions(node)
+            for dependent in phrases.dependents[head]
+            if all(dependent is not phrases.core(argument) for argument in head.roles.values())
+        ]
+        return sorted(found, key=lambda each: each.span or (0, 0))
+
+    def modals(self, node: Node) -> list[Node]:
+        return [each for each in self.rows[node] if each.is_modal]
+
+    def is_negated(self, node: Node) -> bool:
+        """*Nor* negates both its clauses."""
+        negations = [each for each in self.rows[node] if each.label in vocabulary.NEGATIONS]
+        return (len(negations) + any(each.label == "_nor_c" for each in self._conjunctions(node))) % 2 == 1
+
+    def tense_and_force(self, node: Node) -> tuple[str, str]:
+        """A modal carries them for its verb, and a conditional has those of its main clause."""
+        if node.label in vocabulary.CONDITIONALS and (main := self._phrases.core(node.roles.get(MODIFIED, node))):
+            node = main if main in self.rows else node
+        auxiliaries = [each for each in self.rows[node] if each.is_modal or each.label == vocabulary.NEGATION]
+        carrier = next((each for each in (*auxiliaries, *self._conjunctions(node)) if each.is_tensed), node)
+        return carrier.properties.get("TENSE", ""), carrier.properties.get("SF", "")
+
+    def modifiers(self, node: Node) -> list[str]:
+        """A preposition whose object is outside its clause, as in *the house that I live in*, is given with it."""
+        phrases = self._phrases
+        found = [phrases.phrase(target, node) for role, target in node.roles.items() if role == "ARG4"]
+        for each in self.rows[node]:
+            if not (each.is_modal or each.label == vocabulary.NEGATION):
+                outside = [n for n in each.roles.values() if n.is_instance and each not in phrases.ancestors(n)]
+                found.append(" ".join([phrases.words(each), *[phrases.phrase(n, node) for n in outside]]).strip())
+        return [words for words in found if words]
+
+    def under(self, node: Node) -> Node | None:
+        """Return the nearest row above. A relative clause is as much of a fact as its noun's existence is."""
+        line = self._phrases.ancestors(node)
+        place = next((place for place, each in enumerate(line) if place and each in self.rows), None)
+        if place is None:
+            return None
+        host, relative = line[place], next((n for n in line[:place] if n in self._phrases.relatives), None)
+        if relative is None or not (noun := self._phrases.head[relative]).is_instance or self._is_infinitive(relative):
+            return host
+        quantifiers = {each.label for each in self._phrases.dependents[noun] if each.binds}
+        is_doubtful = (
+            self.is_negated(host)
+            or self.modals(host)
+            or self.tense_and_force(host)[1] in _QUESTION_OR_COMMAND
+            or any(
+                each.label in vocabulary.INTENSIONAL
+                for each in line[2 : place + 1]
+                if noun is not each.roles.get(MODIFIED)
+            )
+            or not quantifiers.isdisjoint(("_no_q", "_any_q", "_neither_q"))
+        )
+        return host if is_doubtful and quantifiers.isdisjoint(vocabulary.DEFINITE) else self.under(host)
+
+    def _is_infinitive(self, node: Node) -> bool:
+        before = self._phrases.nodes.text[: node.span[0] if node.span else 0].lower()
+        return not node.is_tensed and before.endswith((" to ", " to be "))
