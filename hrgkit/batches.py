@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from hrg.derivation import Derivation
 from hrg.errors import HrgError, NoParseError, UsageError
 from hrg.features import as_written
-from hrg.forest.packed import BUDGET, Budget, Forest
+from hrg.forest.packed import BUDGET, Forest
 from hrg.forest.semirings import count
 from hrg.frameworks import GraphKind
 from hrg.parsing.pipeline import Analysis, Pipeline
@@ -73,17 +73,17 @@ class BatchParser:
         found = self._paired(sentences, distinct_analyses(self._pipeline, _tokens(sentences), n, budget))
         return [each if isinstance(each, HrgError) else self._results(*each) for each in found]
 
-    def kbest(self, sentence: Tokenized, k: int, budget: int) -> tuple[Ranking, Forest | None]:
-        """Return the `k` best derivations, and their forest unless only fallback gives the sentence a tree."""
+    def kbest(self, sentence: Tokenized, k: int, budget: int) -> tuple[Ranking, Forest]:
+        """Return the `k` best derivations, and their forest."""
         from hrg.parsing.nbest import best_analyses
 
         check_k(k)
         try:
-            best, forest = best_analyses(self._pipeline, sentence.tokens, k, Budget(budget))
+            best, forest = best_analyses(self._pipeline, sentence.tokens, k, budget)
         except NoParseError as error:
             raise self._feedback.explain(sentence.tokens, error) from None
         parses = tuple(self._results(sentence, best))
-        return Ranking(parses, max(count(forest) if forest else 0, len(parses)), not forest or forest.pruned), forest
+        return Ranking(parses, max(count(forest), len(parses)), forest.pruned), forest
 
     @cached_property
     def _feedback(self) -> "SentenceFeedback":

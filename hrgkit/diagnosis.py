@@ -11,7 +11,6 @@ from hrg.forest.packed import Budget
 from hrg.generation.graph_parsing.graph_parser import GraphParser
 from hrg.grammar import Grammar
 from hrg.hypergraph import Edge, Hypergraph
-from hrg.parsing.nbest import sentence_forest
 from hrg.parsing.pipeline import Pipeline
 from hrg.text import words
 from hrg.text.near import nearest
@@ -44,11 +43,10 @@ class SentenceFeedback:
             return NoParseError("; ".join([str(error), *filter(None, map(self._near, unknown[:_MOST_NAMED]))]))
         if not (written := self._grammar.written):
             return error
-        encoding = self._skeleton.encode([tokens])
-        if isinstance(tree := self._skeleton.trees(encoding)[0], NoParseError):
-            return tree
         try:
-            forest = sentence_forest(self._skeleton, encoding, Budget(_STEPS))
+            forest = self._skeleton.forest(self._skeleton.encode([tokens]), _STEPS)
+        except NoParseError as plainer:
+            return plainer
         except LimitError:
             return _clashing(())
         return _clashing(fewest_clashes(forest, written.rules, tokens))

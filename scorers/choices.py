@@ -6,7 +6,6 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from hrg.errors import UsageError
-from hrg.policy import DecoderName
 
 if TYPE_CHECKING:
     from hrg.scoring import GraphScorer, Scorer
@@ -18,32 +17,18 @@ GraphScorerChoice: TypeAlias = "str | Callable[..., GraphScorer] | GraphScorer"
 AddedChoices: TypeAlias = "ScorerChoice | Mapping[Any, float] | Iterable[ScorerChoice | tuple[ScorerChoice, float]]"
 
 
-class BuiltIn(NamedTuple):
-    """A scorer that comes with the package."""
-
-    neural: bool
-    """Whether it runs a model's networks."""
-    decoder: DecoderName | None
-    """Its default decoder; `None` leaves that to the model."""
-
-
-BUILT_IN = {
-    "count": BuiltIn(neural=False, decoder="greedy"),
-    "span": BuiltIn(neural=True, decoder=None),
-    "embedding": BuiltIn(neural=True, decoder="greedy"),
-    "structured": BuiltIn(neural=True, decoder="beam"),
-}
+BUILT_IN = ("count", "span", "embedding", "structured")
 """`span` and `embedding` are two names for the networks without the structured model's factors."""
 
 
-def built_in(choice: ScorerChoice) -> BuiltIn | None:
-    """Return a scorer's row, unless it is a plug-in."""
-    return BUILT_IN.get(choice) if isinstance(choice, str) else None
+def built_in(choice: ScorerChoice) -> bool:
+    """Tell whether a scorer comes with the package."""
+    return isinstance(choice, str) and choice in BUILT_IN
 
 
 def is_neural(choice: ScorerChoice) -> bool:
     """Tell whether a scorer runs a model's networks."""
-    return bool((row := built_in(choice)) and row.neural)
+    return built_in(choice) and choice != "count"
 
 
 def name_of(choice: object) -> str:

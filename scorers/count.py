@@ -31,6 +31,7 @@ class CountScorer:
     """
 
     scores_forests = True
+    decoder = "greedy"
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables

@@ -8,12 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hrg.arrays import ints
 from hrg.compiled.tables import Tables
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import VIEWS, GraphKind
-from hrg.scoring import GraphScorer, PartState, Scorer, Sentence
-from hrg.text.tokens import Token
+from hrg.scoring import GraphScorer, Scorer
 from hrg.views import view_tables
 from scorers.choices import BUILT_IN, GraphScorerChoice, ScorerChoice, built_in, is_neural, name_of
 from scorers.count import CountScorer
@@ -94,14 +92,6 @@ class PluginOptions:
         """Refuse an option that no plug-in has taken."""
         if self.unused:
             raise UsageError(f"no scorer takes the option {self.unused[0]!r}: it must be a parameter of a plug-in")
-
-
-def answers_parts(scorer: Scorer) -> bool:
-    """Tell whether a scorer's states have `parts`, by showing it a sentence of one word."""
-    try:
-        return isinstance(scorer.encode([Sentence((Token("a", 0, 1),), ints([(0, 1)]))]), PartState)
-    except Exception:  # It may know only the sentences that it was made for.
-        return hasattr(scorer, "parts")
 
 
 def _loader(name: str) -> Callable[[], Any]:

@@ -12,7 +12,7 @@ from hrg.forest.semirings import BEST, SCALE, inside
 from hrg.grammar import Label, Rule
 
 
-class Alternative(NamedTuple):
+class OtherStep(NamedTuple):
     use: Use
     score: float
     """Of the step alone."""
@@ -23,7 +23,7 @@ class Alternative(NamedTuple):
 class StepAlternatives(NamedTuple):
     score: float
     """Of the chosen step: its production, label and rule together."""
-    rivals: list[Alternative]
+    rivals: list[OtherStep]
     """Best first."""
 
 
@@ -33,18 +33,18 @@ class Alternatives:
         self._shown = shown
         self._insides = inside(forest, BEST)
         self._arcs: dict[tuple[Label, int, int], list[Arc]] = defaultdict(list)
-        """By label and span, which several items share in the forest of a joint search."""
+        """By label and span, which several items share in the forest of a search with role scores."""
         for arc in (arc for arcs in forest.arcs for arc in arcs):
             if arc.use:
                 self._arcs[arc.use.rule.label, *arc.use.span].append(arc)
 
     def at(self, step: Derivation) -> StepAlternatives:
         """A step that the forest lacks, such as a fallback, keeps its own score and has no rivals."""
-        best: dict[Use, Alternative] = {}
+        best: dict[Use, OtherStep] = {}
         for arc in self._arcs.get((step.rule.label, step.start, step.end), ()):
             total = (BEST.weight(arc) + sum([self._insides[tail] for tail in arc.tails])) / SCALE
             if arc.use and (arc.use not in best or total > best[arc.use].margin):
-                best[arc.use] = Alternative(arc.use, arc.score, total)
+                best[arc.use] = OtherStep(arc.use, arc.score, total)
         entrants = list(best.values())
         if self._shown:
             entrants = [each._replace(use=attrs.evolve(each.use, rule=self._shown(each.use.rule))) for each in entrants]

@@ -26,7 +26,7 @@ def improve(
         total = insides[forest.root]
         likelihood += total - math.log(forest.copies)
         for arcs, around in zip(forest.arcs, outside(forest, semiring, insides), strict=True):
-            for _, tails, use in arcs:
+            for _, tails, use, _ in arcs:
                 if use:
                     counts[use.number] += math.exp(
                         around + scores[use.number] + sum([insides[t] for t in tails]) - total

@@ -5,11 +5,12 @@ by the score of the best whole derivation that each is part of. So whatever leav
 answers, and the work after the seeding is proportional to their size (k-best A*, with exact outside scores).
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hrg.derivation import Derivation
 from hrg.forest.packed import Arc, Forest, Use
@@ -22,24 +23,39 @@ _Candidate = tuple[int, int, tuple[int, ...]]
 """An item, one of its arcs, and a place in the list of each tail."""
 
 
+Extending = Callable[[Arc, tuple[Any, ...], tuple[Any, ...]], tuple[tuple[Hashable, ...], tuple[Any, ...]]]
+"""Gives a derivation's names and values, from its last arc and those of its tails, one after the other."""
+
+
 class _Entry(NamedTuple):
     score: float
-    derivations: tuple[Derivation, ...]
-    """One for a finished rule; inside a rule, its children so far."""
     names: tuple[Hashable, ...]
+    values: tuple[Any, ...]
+
+
+def best_first(forest: Forest, extend: Extending, k: float = math.inf) -> Iterator[tuple[float, tuple[Any, ...]]]:
+    """Yield the score and values of each derivation whose names are new, best first. Only the first `k` are right."""
+    return ((entry.score / SCALE, entry.values) for entry in _Lists(forest, k, extend).answers())
 
 
 def best_derivations(forest: Forest, k: int, naming: Naming | None = None) -> list[tuple[float, Derivation]]:
     """Return at most `k` different derivations with their scores, best first."""
-    found = islice(_Lists(forest, k, naming).answers(), k)
-    return [(entry.score / SCALE, entry.derivations[0]) for entry in found]
+    numbers: dict[Hashable, int] = {}
+    name = naming or (lambda use, names: numbers.setdefault((use, names), len(numbers)))
+
+    def extend(arc: Arc, names: tuple[Any, ...], children: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        if not (use := arc.use):
+            return names, children
+        if use.order:
+            children, names = tuple([children[at] for at in use.order]), tuple([names[at] for at in use.order])
+        return (name(use, names),), (Derivation(use.rule, children, *use.span, arc.score, use.fallback),)
+
+    return [(score, derivation) for score, (derivation,) in islice(best_first(forest, extend, k), k)]
 
 
 class _Lists:
-    def __init__(self, forest: Forest, k: int, naming: Naming | None) -> None:
-        self._forest, self._k = forest, k
-        numbers: dict[Hashable, int] = {}
-        self._naming = naming or (lambda use, names: numbers.setdefault((use, names), len(numbers)))
+    def __init__(self, forest: Forest, k: float, extend: Extending) -> None:
+        self._forest, self._k, self._extend = forest, k, extend
         self._insides = inside(forest, BEST)
         self._outsides: list[float] = []
         self._lists: list[list[_Entry]] = [[] for _ in forest.arcs]
@@ -99,19 +115,14 @@ class _Lists:
 
     def _add(self, item: int, arc: Arc, places: tuple[int, ...]) -> bool:
         score = BEST.weight(arc)
-        children: tuple[Derivation, ...] = ()
         names: tuple[Hashable, ...] = ()
+        values: tuple[Any, ...] = ()
         for tail, place in zip(arc.tails, places, strict=True):
             below = self._lists[tail][place]
-            score, children, names = score + below.score, children + below.derivations, names + below.names
-        if use := arc.use:
-            if use.order:
-                children, names = tuple([children[at] for at in use.order]), tuple([names[at] for at in use.order])
-            names = (self._naming(use, names),)
+            score, names, values = score + below.score, names + below.names, values + below.values
+        names, values = self._extend(arc, names, values)
         if (item, names) in self._listed:
             return False
-        if use:
-            children = (Derivation(use.rule, children, *use.span, arc.score, use.fallback),)
         self._listed.add((item, names))
-        self._lists[item].append(_Entry(score, children, names))
+        self._lists[item].append(_Entry(score, names, values))
         return True

@@ -1,7 +1,7 @@
 """A packed forest: items, each with the arcs that build it from other items."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import attrs
 
@@ -12,8 +12,6 @@ from hrg.traversal import bottom_up
 
 BUDGET = 2_000_000
 """Steps of search for one input, unless the caller gives another number."""
-
-_Item = TypeVar("_Item", bound=Hashable)
 
 
 @attrs.frozen(eq=False)
@@ -37,6 +35,8 @@ class Arc(NamedTuple):
     score: float
     tails: tuple[int, ...]
     use: Use | None = None
+    number: int = -1
+    """What the forest's maker knows it by, if anything."""
 
 
 @attrs.frozen(eq=False)
@@ -67,12 +67,15 @@ class Budget:
     def spend(self, steps: int) -> None:
         self.left -= steps
         if self.left < 0:
-            raise LimitError(f"the search stopped at its budget of {self.steps:,} steps: give it a larger budget")
+            raise self.error()
+
+    def error(self) -> LimitError:
+        return LimitError(f"the search stopped at its budget of {self.steps:,} steps: give it a larger budget")
 
 
-def pack(root: _Item, ways: Callable[[_Item], Sequence[tuple[float, tuple[_Item, ...], Use | None]]]) -> Forest:
-    """Return the forest of the items that `root` needs."""
-    items, cycles = bottom_up(root, lambda item: [tail for way in ways(item) for tail in way[1]])
+def pack(root: int, ways: Callable[[int], Sequence[Arc]]) -> Forest:
+    """Return the forest of the items that `root` needs, numbered anew. `ways` gives the arcs of each."""
+    items, cycles = bottom_up(root, lambda item: [tail for way in ways(item) for tail in way.tails])
     number = {item: place for place, item in enumerate(items)}
-    arcs = [[Arc(score, tuple([number[t] for t in tails]), use) for score, tails, use in ways(each)] for each in items]
+    arcs = [[Arc(way.score, tuple([number[t] for t in way.tails]), *way[2:]) for way in ways(each)] for each in items]
     return Forest(arcs, cycles)

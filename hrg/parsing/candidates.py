@@ -1,100 +1,92 @@
-"""The rules that fit each node of a tree, with fallback rules where the grammar has none."""
+"""The rules that fit each step of a forest, with borrowed ones where the grammar has none."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hrg.arrays import Ragged, ints
-from hrg.compiled.lexicon import Lexicon
-from hrg.compiled.tables import FALLBACK, Tables
+import numpy as np
+
+from hrg.arrays import Ints, Ragged, ints
+from hrg.compiled.lexicon import Leaves, Lexicon
+from hrg.compiled.tables import FALLBACK, INNER, Tables
 from hrg.derivation import Derivation
 from hrg.grammar import Label, Rule
 from hrg.memo import memoized
 from hrg.parsing import fallback
-from hrg.parsing.tree import TreeNode
+from hrg.parsing.cky_kernel import NOTHING
+from hrg.parsing.trees import END, HEAD, LEFT, PRODUCTION, RIGHT, START, SYMBOL, TreeForest, given_tree
 from hrg.scoring import RuleQuery
 from hrg.text.tokens import Token, join
-from hrg.traversal import pop_last, postorder
+
+MADE_UP = -1
+"""In place of a rule's number, at a step that has no candidate or is inside a long rule."""
+ALL = 1 << 30
+"""In place of a limit on a number."""
 
 
-class Options(NamedTuple):
-    """A sentence's tree, and the rules that fit it."""
+class Question(NamedTuple):
+    """The steps that end a production, as the nodes of a query."""
 
-    tokens: Sequence[Token]
-    nodes: Sequence[TreeNode]
+    nodes: Ints
+    """The node of each step, or -1."""
     query: RuleQuery
 
 
-class Candidates:
-    """Looks rules up for the trees of one grammar. `for_leaf` and `for_glue` give the bytes of int32 numbers."""
+class RuleCandidates:
+    """Looks rules up for the forests of one grammar. What it remembers are the bytes of int32 numbers."""
 
     def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
-        self.tables = tables
-        self.lexicon = lexicon
-        self.lenders = fallback.Lenders(tables, lexicon)
-        self.for_leaf = memoized(self._for_leaf, 1 << 13)
+        self.tables, self.lexicon = tables, lexicon
+        self._backoff = fallback.Backoff(tables, lexicon)
+        self._for_leaf = memoized(self._leaf_rules, 1 << 13)
+        self._rule_counts = np.diff(tables.production_rules.offsets)
+        self._has_long_rules = len(tables.unary_steps.offsets) - 1 > len(tables.labels)
 
-    def _for_leaf(self, entries: tuple[int, ...], label: int) -> tuple[bytes, bool]:
+    def _leaf_rules(self, entries: tuple[int, ...], label: int, rank: int) -> tuple[bytes, bool]:
         """Return the rules of a leaf with these entries and this label, and whether they are borrowed."""
         rules = self.lexicon.rules(entries, label)
-        return ints(rules or self.lenders.for_leaf(entries, self.tables.labels[label].rank)).tobytes(), not rules
+        return ints(rules or self._backoff.for_leaf(entries, rank)).tobytes(), not rules
 
-    def for_glue(self, label: int, *children: int) -> bytes:
-        """Return the rules that a phrase may borrow. A missing child is -1."""
-        labels = self.tables.labels
-        below = tuple([labels[child] for child in children if child >= 0])
-        return ints(self.lenders.for_phrase(labels[label], below)).tobytes()
+    def tree(self, derivation: Derivation) -> TreeForest:
+        """Return the tree of a derivation, with nothing of its graph."""
+        return given_tree(derivation, self.tables.label_numbers, self._backoff.productions)
 
-    def options(self, tokens: Sequence[Token], nodes: Sequence[TreeNode]) -> Options:
-        numbers = self.tables.label_numbers
-        labels = [numbers.get(node.label, -1) for node in nodes]
-        rows: list[Sequence[int]] = []
-        borrowed = []
-        for node, label in zip(nodes, labels, strict=True):
-            rules: Sequence[int]
-            if node.children:
-                rules = self.tables.production_rules.row(node.production).tolist() if node.production >= 0 else ()
+    def question(self, tokens: Sequence[Token], leaves: Leaves, forest: TreeForest, most: int = ALL) -> Question:
+        """List the rules that fit each step of a forest: of a phrase's production, the `most` heaviest."""
+        is_node = forest.steps[:, PRODUCTION] != INNER
+        steps, items = forest.steps[is_node], forest.items
+        heads, children = items[steps[:, HEAD]], steps[:, LEFT : RIGHT + 1]
+        if self._has_long_rules:
+            children = ints([[*own, NOTHING, NOTHING][:2] for own in forest.children(steps)], 2)
+        splits = items[children[:, 0], END]
+        is_special = (splits < 0) | (steps[:, PRODUCTION] == FALLBACK)
+        special, rows, borrowed = is_special.nonzero()[0], [], [False] * len(steps)
+        for node, (symbol, start, end), below in zip(
+            special.tolist(), heads[special].tolist(), forest.children(steps[special]), strict=True
+        ):
+            if below:
+                labels = tuple([forest.labels[items.item(child, SYMBOL)] for child in below])
+                row, borrowed[node] = ints(self._backoff.for_phrase(forest.labels[symbol], labels)).tobytes(), True
             else:
-                entries = self.lexicon.entries(join(tokens[node.start : node.end]), node.end - node.start == 1)
-                rules = self.lexicon.rules(entries, label)
-            borrowed.append(not rules)
-            if not rules and node.children:
-                rules = self.lenders.for_phrase(node.label, tuple(nodes[child].label for child in node.children))
-            elif not rules:
-                rules = self.lenders.for_leaf(entries, node.label.rank)
-            rows.append(rules)
-        query = RuleQuery(
-            ints(labels),
-            ints([node.span for node in nodes], 2),
-            ints([nodes[node.children[0]].end if node.children else -1 for node in nodes]),
-            ints([([labels[child] for child in node.children] + [-1, -1])[:2] for node in nodes], 2),
-            Ragged.of(rows),
-            borrowed,
-        )
-        return Options(tokens, nodes, query)
+                entries = leaves.get((start, end)) or self.lexicon.entries(join(tokens[start:end]), end - start == 1)
+                row, borrowed[node] = self._for_leaf(entries, symbol, forest.labels[symbol].rank)
+            rows.append(row)
+        rules = self._gathered(steps[:, PRODUCTION].clip(min=0), most, is_special, rows)
+        known = np.where(items[:, SYMBOL] < len(self.tables.labels), items[:, SYMBOL], -1)
+        query = RuleQuery(known[steps[:, HEAD]], heads[:, START:].copy(), splits, known[children], rules, borrowed)
+        return Question(ints(np.where(is_node, is_node.cumsum() - 1, -1)), query)
 
-    def rule(self, options: Options, place: int, number: int) -> Rule:
-        """Return rule `number` as it is used at a node, or a made-up rule if `number` is -1."""
-        if not options.query.fallback[place]:
-            return self.tables.grammar.rules[number]
-        node = options.nodes[place]
-        children = [options.nodes[child].label for child in node.children]
-        return self.borrowed(number, node.label, children, join(options.tokens[node.start : node.end]))
+    def _gathered(self, productions: Ints, most: int, is_special: np.ndarray, rows: list[bytes]) -> Ragged:
+        """Return the first `most` rules of each production or, where it `is_special`, the next of `rows`."""
+        table, lengths = self.tables.production_rules, self._rule_counts[productions].clip(max=most)
+        lengths[is_special] = [len(row) // lengths.itemsize for row in rows]
+        offsets = ints(np.append(0, lengths.cumsum()))
+        places = (table.offsets[productions] - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
+        rules = table.values.take(places, mode="clip")
+        rules[is_special.repeat(lengths)] = np.frombuffer(b"".join(rows), np.int32)
+        return Ragged(offsets, rules)
 
     def borrowed(self, number: int, label: Label, children: Sequence[Label], text: str) -> Rule:
-        """Return rule `number` under other labels or, if it is -1, a made-up rule."""
-        if number < 0:
+        """Return rule `number` under other labels or, for `MADE_UP`, a made-up rule."""
+        if number == MADE_UP:
             return fallback.made_up(label, children, text, self.tables.grammar.settings.framework)
         return fallback.relabelled(self.tables.grammar.rules[number], label, children)
-
-    def tree(self, derivation: Derivation) -> list[TreeNode]:
-        """Return the tree of a derivation, with nothing of its graph."""
-        numbers = self.tables.label_numbers
-        nodes: list[TreeNode] = []
-        stack: list[int] = []
-        for step in postorder(derivation):
-            key = tuple(numbers.get(each.rule.label, -1) for each in (step, *step.children))
-            children = pop_last(stack, len(step.children))
-            stack.append(len(nodes))
-            production = self.lenders.productions.get(key, FALLBACK)
-            nodes.append(TreeNode(step.rule.label, step.start, step.end, children, production))
-        return nodes

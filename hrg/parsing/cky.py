@@ -1,4 +1,4 @@
-"""Syntactic parsing (§4.1): the best tree that the grammar's productions allow."""
+"""Syntactic parsing (§4.1): the chart of the trees that the grammar's productions allow."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,13 @@ import numpy as np
 
 from hrg.arrays import Ints, ints
 from hrg.compiled.lexicon import Leaves
-from hrg.compiled.tables import INNER, Tables
+from hrg.compiled.tables import Tables
 from hrg.errors import NoParseError
 from hrg.parsing import cky_kernel
-from hrg.parsing.cky_kernel import Chart
-from hrg.parsing.tree import ChartScores, Tree, TreeNode, chart_scores
+from hrg.parsing.chart_scores import chart_scores
+from hrg.parsing.trees import Trees
 from hrg.scoring import SyntaxScores
 from hrg.text.tokens import Token, join
-from hrg.traversal import pop_last
 
 
 class Cky:
@@ -24,32 +23,19 @@ class Cky:
         children = np.flatnonzero(np.bincount(tables.production_children.values))
         glued = (children if len(children) else range(len(tables.labels))) if tables.grammar.settings.fallback else ()
         arrays = (tables.entry_steps, tables.binary_groups, tables.binary_steps, tables.unary_steps)
-        self.steps = cky_kernel.Steps(*arrays, tables.start_labels, ints(glued))
+        self._steps = cky_kernel.Steps(*arrays, tables.start_labels, ints(glued))
 
-    def chart(self, tokens: Sequence[Token], leaves: Leaves, given: SyntaxScores) -> tuple[Chart, ChartScores]:
-        """Return a chart that has a tree, and the scores that filled it, or raise `NoParseError`."""
+    def parse(self, tokens: Sequence[Token], leaves: Leaves, given: SyntaxScores) -> Trees | NoParseError:
+        """Return a chart that has a tree, or why there is none."""
         scores = chart_scores(self._tables, len(tokens), leaves, given)
-        chart = cky_kernel.fill_chart(len(tokens), self.steps, scores)
-        if not len(chart.nodes) and self._tables.grammar.settings.fallback:
+        chart = cky_kernel.fill_chart(len(tokens), self._steps, scores)
+        if not chart.root and self._tables.grammar.settings.fallback:
             scores = chart_scores(self._tables, len(tokens), leaves, given, floor=given.fallback)
-            chart = cky_kernel.fill_chart(len(tokens), self.steps, scores)
-        if not len(chart.nodes):
+            chart = cky_kernel.fill_chart(len(tokens), self._steps, scores)
+        if not chart.root:
             found = np.where(chart.best_members > 0, chart.symbols[chart.best_members], -1)
-            raise NoParseError(self._explain(tokens, leaves, found))
-        return chart, scores
-
-    def parse(self, tokens: Sequence[Token], leaves: Leaves, scores: SyntaxScores) -> Tree:
-        """Return the best tree, or raise `NoParseError`."""
-        chart, _ = self.chart(tokens, leaves, scores)
-        nodes: list[TreeNode] = []
-        stack: list[tuple[int, ...]] = []
-        for symbol, start, end, production, count in chart.nodes.tolist():
-            children = sum(pop_last(stack, count), ())
-            if production != INNER:
-                nodes.append(TreeNode(self._tables.labels[symbol], start, end, children, production))
-                children = (len(nodes) - 1,)
-            stack.append(children)
-        return Tree(nodes, float(chart.total))
+            return NoParseError(self._explain(tokens, leaves, found))
+        return Trees(chart, self._steps, scores, self._tables.labels)
 
     def _explain(self, tokens: Sequence[Token], leaves: Leaves, found: Ints) -> str:
         covered = {place for (start, end), entries in leaves.items() if entries for place in range(start, end)}

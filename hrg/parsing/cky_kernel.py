@@ -7,11 +7,13 @@ import numpy as np
 from hrg.arrays import Doubles, Floats, Ints, Longs, Ragged
 from hrg.compiled.tables import FALLBACK
 from hrg.jit import as_long, inner_kernel, kernel
-from hrg.parsing.tree import ChartScores
+from hrg.parsing.chart_scores import ChartScores
 
 _Item = tuple[int, int, int, int, int, int]
-"""Symbol, start, end, production, and the left and right items or -1."""
+"""Symbol, start, end, production, and the left and right items."""
 _SYMBOL, _LEFT = 0, 4
+NOTHING = 0
+"""The item that stands where a step has no child."""
 
 
 class Steps(NamedTuple):
@@ -26,12 +28,15 @@ class Steps(NamedTuple):
     """The labels that fallback may build; none in a strict grammar."""
 
 
-class Chart(NamedTuple):
+class CkyChart(NamedTuple):
     """A filled chart. Its *members* are the best item of each symbol in each cell, numbered from 1, cell after cell."""
 
     total: float
-    nodes: Ints
-    """The best tree, as rows of (symbol, start, end, production, number of children) in postorder; or none."""
+    root: int
+    """The item of the best tree, or `NOTHING`."""
+    items: Ints
+    totals: Doubles
+    """The score of each item's tree."""
     symbols: Ints
     scores: Doubles
     bounds: Ints
@@ -65,7 +70,7 @@ def _add_leaves(cell: _Cell, steps: Steps, scores: ChartScores, row: int) -> Non
             if symbol < scores.leaves.shape[1]:
                 own = scores.fallback if production == FALLBACK else scores.productions[production]
                 score = own + scores.leaves[min(row, len(scores.leaves) - 1), symbol]
-            _offer(cell, symbol, score, production, -1, -1)
+            _offer(cell, symbol, score, production, NOTHING, NOTHING)
 
 
 @inner_kernel
@@ -100,13 +105,13 @@ def _close(
                 link = items[link][_LEFT]
             if link < first and score > (totals[at[symbol]] if at[symbol] >= 0 else -np.inf):
                 at[symbol] = len(items)
-                items.append((as_long(symbol), start, end, as_long(production), child, -1))
+                items.append((as_long(symbol), start, end, as_long(production), child, NOTHING))
                 totals.append(score)
         child += 1
 
 
 @kernel
-def fill_chart(length: int, steps: Steps, scores: ChartScores) -> Chart:
+def fill_chart(length: int, steps: Steps, scores: ChartScores) -> CkyChart:
     """Run Viterbi CKY.
 
     Cells are filled from the shortest up, so every item that a cell reads is final. An item's figure of merit is its
@@ -191,33 +196,21 @@ def fill_chart(length: int, steps: Steps, scores: ChartScores) -> Chart:
                         best_members[start, end] = len(members) - 1
             bounds[start, end, 1] = len(members)
 
-    root, total = as_long(-1), -np.inf
+    root, total = as_long(NOTHING), -np.inf
     for symbol, item in members[bounds[0, length, 0] : bounds[0, length, 1]]:
         for start_symbol in steps.starts:
             if symbol == start_symbol and totals[item] > total:
                 root, total = item, totals[item]
-    if root < 0 and len(steps.glued) and len(steps.starts) and best_item[0, length] >= 0:
+    if root == NOTHING and len(steps.glued) and len(steps.starts) and best_item[0, length] >= 0:
         root, total = len(items), totals[best_item[0, length]] + scores.fallback
-        items.append((as_long(steps.starts[0]), 0, length, FALLBACK, as_long(best_item[0, length]), -1))
+        items.append((as_long(steps.starts[0]), 0, length, FALLBACK, as_long(best_item[0, length]), NOTHING))
+        totals.append(total)
     member_symbols, member_scores = np.zeros(len(members), np.int32), np.zeros(len(members))
     for member, (symbol, item) in enumerate(members):
         member_symbols[member], member_scores[member] = symbol, totals[item]
-    return Chart(total, _nodes(items, root), member_symbols, member_scores, bounds, best_members, merit)
-
-
-@kernel
-def _nodes(items: list[_Item], root: int) -> Ints:
-    order, pending = np.zeros(len(items), np.int32), np.zeros(len(items) + 1, np.int32)
-    count, depth, pending[0] = 0, int(root >= 0), root
-    while depth:
-        order[count], depth = pending[depth - 1], depth - 1
-        for child in items[order[count]][_LEFT:]:
-            if child >= 0:
-                pending[depth], depth = child, depth + 1
-        count += 1
-    nodes = np.zeros((count, 5), np.int32)
-    for place in range(count):
-        symbol, start, end, production, left, right = items[order[count - 1 - place]]
-        for column, value in enumerate((symbol, start, end, production, int(left >= 0) + int(right >= 0))):
-            nodes[place, column] = value
-    return nodes
+    rows, row_totals = np.zeros((len(items), 6), np.int32), np.zeros(len(items))
+    for item in range(len(items)):
+        row_totals[item] = totals[item]
+        for column in range(6):
+            rows[item, column] = items[item][column]
+    return CkyChart(total, root, rows, row_totals, member_symbols, member_scores, bounds, best_members, merit)

@@ -60,9 +60,10 @@ class _Uses(NamedTuple):
 def features(found: Decoded, graph: AlignedGraph) -> Features:
     """Describe the best derivation of a search, whose finished graph is `graph`."""
     shortlist, candidates, best = found.shortlist, found.candidates, found.best
-    links, tokens, instances = found.search.links[best.links], shortlist.tokens, list(shortlist.instances)
+    assert found.instances and found.parts
+    links, tokens, instances = found.search.links[best], shortlist.tokens, list(found.instances.numbers)
     arcs, query, weight = links[:, ARC], shortlist.question.query, candidates.lexicon.weight
-    offsets, numbers = (array.tolist() for array in shortlist.predicates)
+    offsets, numbers = (array.tolist() for array in found.instances.of_arcs)
     posteriors, own, splits = found.posteriors().tolist(), found.parts.predicates.tolist(), query.splits.tolist()
     rows: dict[tuple[str, Span | None], tuple[float, ...]] = {}
     for place, (arc, node) in enumerate(zip(arcs.tolist(), found.nodes(arcs).tolist(), strict=True)):
@@ -72,9 +73,9 @@ def features(found: Decoded, graph: AlignedGraph) -> Features:
             row = (place, posteriors[number], own[number], seen, end - start, is_phrasal, query.fallback[node])
             rows[label, None] = rows[label, (tokens[start].start, tokens[end - 1].end)] = row
     predicates = np.array([value for edge, span in graph.predicates() for value in rows[edge.label, span]], np.float64)
-    scores = (found.search.scores[best.links, ROLES], shortlist.arcs.rule_scores[arcs])
+    scores = (found.search.scores[best, ROLES], shortlist.arcs.rule_scores[arcs])
     uses = _Uses(links, *scores, candidates.tables.weights[shortlist.arcs.rules[arcs]], predicates.reshape(-1, 7))
-    return _features(uses, best.same, len(tokens))
+    return _features(uses, found.marginals.same, len(tokens))
 
 
 @inlined

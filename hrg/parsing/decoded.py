@@ -1,133 +1,155 @@
-"""One sentence on its way through the joint decoder, and the derivations that come out of it."""
+"""A finished search, and the derivations that are read off it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from math import inf
+from typing import Any
 
 import attrs
 import numpy as np
 
-from hrg.arrays import Doubles, Ints, Longs, Ragged
+from hrg.arrays import Doubles, Ints, Longs
 from hrg.derivation import Derivation
-from hrg.forest.packed import Budget, Forest, Use, pack
+from hrg.forest.kbest import best_first
+from hrg.forest.packed import Arc, Forest, Use, pack
 from hrg.grammar import Label, Rule
-from hrg.parsing.arcs import Arcs, Question
-from hrg.parsing.candidates import Candidates
-from hrg.parsing.readings import Best, best_reading
-from hrg.parsing.search import ARC, CLASHES, INVALID, SCORE, Search
+from hrg.parsing.arcs import Shortlist, cut
+from hrg.parsing.candidates import RuleCandidates
+from hrg.parsing.cky_kernel import NOTHING
+from hrg.parsing.instances import Instances
+from hrg.parsing.marginals import Marginals, marginals
+from hrg.parsing.search import ARC, CLASHES, INVALID, KEY, SCORE, Search
 from hrg.parsing.subgraphs import Parts
-from hrg.parsing.trees import END, HEAD, LEFT, NOTHING, RIGHT, START, TreeForest
-from hrg.text.tokens import Token, join
+from hrg.parsing.trees import HEAD, LEFT, RIGHT, START, TOLERANCE, in_postorder
+from hrg.text.tokens import join
 
-SHARPNESS = 0.5
-"""Scores count some evidence twice, so they are multiplied by this before they are taken as log-probabilities."""
-Instance = tuple[str, int, int]
-"""A predicate on a span of tokens."""
-
-
-class Shortlist(NamedTuple):
-    """What the search of a sentence chooses from."""
-
-    tokens: Sequence[Token]
-    forest: TreeForest
-    question: Question
-    arcs: Arcs
-    graphs: Ints
-    """The graph of each arc, in `RuleGraphs`."""
-    instances: dict[Instance, int]
-    predicates: Ragged
-    """The instances of each arc."""
-    constraints: Longs
+_FIRST_LINKS = 200
+"""Readings are listed from this many of the best links, and then from four times as many, and so on."""
 
 
 @attrs.frozen(eq=False, slots=False)
 class Decoded:
-    """A finished search. A derivation is a list of its links, in postorder."""
+    """A derivation is a list of the search's links, in postorder."""
 
-    candidates: Candidates
+    candidates: RuleCandidates
     shortlist: Shortlist
-    parts: Parts
     search: Search
-    is_wide: bool
+    instances: Instances | None = None
+    parts: Parts | None = None
+    """Both are there if predicates and roles were scored."""
 
     @cached_property
-    def best(self) -> Best:
-        return best_reading(self.search, len(self.shortlist.graphs), SHARPNESS)
+    def best(self) -> list[int]:
+        links, _, best_links = self.search
+        hypotheses = in_postorder(len(best_links) - 1, links[best_links, LEFT : RIGHT + 1])
+        return list(best_links[hypotheses].tolist())
 
-    @property
+    @cached_property
     def score(self) -> float:
-        return float(self.search.insides[-1])
+        return float(self.search.scores[self.best, SCORE].sum())
+
+    @cached_property
+    def marginals(self) -> Marginals:
+        return marginals(self.search)
 
     @property
     def is_sound(self) -> bool:
         """Whether the best derivation has no clash and no invalid node."""
-        return not self.search.links[self.best.links, CLASHES : INVALID + 1].any()
+        return not self.search.links[self.best, CLASHES : INVALID + 1].any()
 
     def nodes(self, arcs: Ints | Longs) -> Ints:
         """Return the place of each arc's step in the rule query, or -1."""
         return self.shortlist.question.nodes[self.shortlist.arcs.steps[arcs]]
 
-    def derivation(self, links: Sequence[int] | Longs) -> Derivation:
+    def posteriors(self) -> Doubles:
+        """Return the probability of each instance."""
+        assert self.instances
+        of_arcs = self.instances.of_arcs
+        chances = np.bincount(self.search.links[:, ARC], self.marginals.chances, len(self.instances.graphs))
+        return np.bincount(of_arcs.values, chances[of_arcs.owners()], len(self.instances.numbers)).astype(np.float64)
+
+    def derivation(self, links: Sequence[int]) -> Derivation:
         """Build a derivation. If the grammar allows fallback, a step at which rules clash is marked as one."""
-        rows = self.search.links[links]
+        rows = self.search.links[list(links)]
         marks = self.candidates.tables.grammar.settings.fallback
-        rules = self.candidates.tables.grammar.rules
         built: dict[int, tuple[Derivation, ...]] = {NOTHING: ()}
         for (label, start, end, number, is_borrowed), (head, left, right, _, _, clashes, _), score in zip(
-            self._uses(rows[:, ARC]), rows.tolist(), self.search.scores[links, SCORE].tolist(), strict=True
+            self._uses(rows[:, ARC]), rows.tolist(), self.search.scores[list(links), SCORE].tolist(), strict=True
         ):
             children = built[left] + built[right]
-            if label >= 0:
-                below = [child.rule.label for child in children] if is_borrowed else []
-                rule = self._borrowed(label, start, end, number, below) if is_borrowed else rules[number]
+            if label:
+                below = [child.rule.label for child in children] if is_borrowed else None
+                rule = self._rule(number, label, start, end, below)
                 children = (Derivation(rule, children, start, end, score, is_borrowed or (marks and clashes > 0)),)
             built[head] = children
         [root] = children  # The last link is the goal's.
         return attrs.evolve(root, score=root.score + score, fallback=root.fallback or (marks and clashes > 0))
 
-    def _uses(self, arcs: Longs) -> list[tuple[int, int, int, int, bool]]:
+    def _uses(self, arcs: Longs) -> list[tuple[Label | None, int, int, int, bool]]:
         """Return each arc's label, span and rule, and whether that is borrowed.
 
-        The label is -1 inside a long rule, and at the goal.
+        There is no label inside a long rule, or at the goal.
         """
-        forest, question = self.shortlist.forest, self.shortlist.question
-        items = forest.items[forest.steps[self.shortlist.arcs.steps[arcs], HEAD]].tolist()
-        rules, borrowed = self.shortlist.arcs.rules[arcs].tolist(), question.query.fallback
+        _, forest, question, chosen = self.shortlist
+        items, borrowed = forest.items[forest.steps[chosen.steps[arcs], HEAD]].tolist(), question.query.fallback
         return [
-            (label if node >= 0 else -1, start, end, rule, node >= 0 and borrowed[node])
-            for (label, start, end), rule, node in zip(items, rules, self.nodes(arcs).tolist(), strict=True)
+            (forest.labels[symbol], start, end, rule, borrowed[node]) if node >= 0 else (None, start, end, rule, False)
+            for (symbol, start, end), rule, node in zip(
+                items, chosen.rules[arcs].tolist(), self.nodes(arcs).tolist(), strict=True
+            )
         ]
 
-    def _borrowed(self, label: int, start: int, end: int, rule: int, children: Sequence[Label]) -> Rule:
-        text = join(self.shortlist.tokens[start:end])
-        return self.candidates.borrowed(rule, self.candidates.tables.labels[label], children, text)
+    def _rule(self, number: int, label: Label, start: int, end: int, children: Sequence[Label] | None) -> Rule:
+        """Return a rule of the grammar or, if `children` are given, that rule as a step borrows it."""
+        if children is None:
+            return self.candidates.tables.grammar.rules[number]
+        return self.candidates.borrowed(number, label, children, join(self.shortlist.tokens[start:end]))
 
-    def forest(self, budget: Budget) -> Forest:
-        """Return the search as a packed forest, whose best derivation is this one's."""
-        links, trees = self.search.links, self.shortlist.forest
-        labels, query = self.candidates.tables.labels, self.shortlist.question.query
-        rules = self.candidates.tables.grammar.rules
-        budget.spend(len(links))
-        arcs = np.unique(links[:, ARC])
-        steps = trees.steps[self.shortlist.arcs.steps[arcs]]
-        uses: dict[int, Use] = {}
-        for arc, (label, start, end, number, is_borrowed), node, tails in zip(
-            arcs.tolist(), self._uses(arcs), self.nodes(arcs).tolist(), steps[:, LEFT : RIGHT + 1].tolist(), strict=True
+    def forest(self) -> Forest:
+        """Return the search as a packed forest of rules."""
+        trees, arcs = self.shortlist.forest, np.unique(self.search.links[:, ARC])
+        items, uses = trees.items.tolist(), {}
+        below = trees.children(trees.steps[self.shortlist.arcs.steps[arcs]])
+        for arc, (label, start, end, number, is_borrowed), children in zip(
+            arcs.tolist(), self._uses(arcs), below, strict=True
         ):
-            if label >= 0:
-                below = [labels[child] for child in query.children[node].tolist() if child >= 0]
-                rule = self._borrowed(label, start, end, number, below) if is_borrowed else rules[number]
-                spans = [(trees.items.item(tail, START), trees.items.item(tail, END)) for tail in tails if tail]
-                uses[arc] = Use(number, rule, None, (start, end), tuple(spans), is_borrowed)
-        ways: list[list[tuple[float, tuple[int, ...], Use | None]]] = [[] for _ in self.search.insides]
-        for (head, *tails, arc), score in zip(
-            links[:, : ARC + 1].tolist(), self.search.scores[:, SCORE].tolist(), strict=True
-        ):
-            ways[head].append((score, tuple([tail for tail in tails if tail != NOTHING]), uses.get(arc)))
-        return attrs.evolve(pack(len(ways) - 1, ways.__getitem__), pruned=True)
+            if label:
+                labels = [trees.labels[items[child][0]] for child in children] if is_borrowed else None
+                spans = tuple([tuple(items[child][START:]) for child in children])
+                rule = self._rule(number, label, start, end, labels)
+                uses[arc] = Use(number, rule, None, (start, end), spans, is_borrowed)
+        return self._packed(np.arange(len(self.search.links)), uses)
 
-    def posteriors(self) -> Doubles:
-        """Return the probability of each instance."""
-        predicates = self.shortlist.predicates
-        totals = np.bincount(predicates.values, self.best.arcs[predicates.owners()], len(self.shortlist.instances))
-        return totals.astype(np.float64)
+    def _packed(self, links: Longs, uses: Mapping[int, Use]) -> Forest:
+        """Return the forest of some links, whose arcs are numbered as the links are."""
+        ways: dict[int, list[Arc]] = defaultdict(list)
+        rows, scores = self.search.links[links, : ARC + 1].tolist(), self.search.scores[links, SCORE].tolist()
+        for link, (head, left, right, arc), score in zip(links.tolist(), rows, scores, strict=True):
+            ways[head].append(Arc(score, (left, right) if right else (left,) if left else (), uses.get(arc), link))
+        return pack(len(self.search.best_links) - 1, ways.__getitem__)
+
+    def readings(self) -> Iterator[tuple[float, tuple[int, ...]]]:
+        """Yield derivations with their scores, best first.
+
+        Of those with the same predicates and roles, a search that scored these yields only the best, unless the grammar
+        is hand-written: its graphs may differ in more.
+        """
+        policy, links = self.candidates.tables.grammar.settings.policy, self.search.links
+        keys = links[:, KEY].tolist() if self.parts and policy.soft_properties else None
+
+        def extend(arc: Arc, names: tuple[Any, ...], below: tuple[int, ...]) -> tuple[tuple[Any, ...], tuple[int, ...]]:
+            own = (*below, arc.number)
+            return (keys[arc.number] + sum(names),) if keys else own, own
+
+        deficits = self.marginals.deficits if policy.prunes else np.zeros(len(links))
+        most, margin, listed = _FIRST_LINKS, 0.0, set()
+        while margin < inf:
+            margin, most = cut(deficits, most) if policy.prunes else inf, 4 * most
+            forest = self._packed(np.flatnonzero(deficits <= margin + TOLERANCE), {})
+            for score, own in best_first(forest, extend):
+                if margin < inf and score < self.score - margin:
+                    break
+                if (name := sum([keys[link] for link in own]) if keys else own) not in listed:
+                    listed.add(name)
+                    yield score, own

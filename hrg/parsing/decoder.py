@@ -1,216 +1,188 @@
-"""The joint decoder: a narrow search for every sentence, and a wide one where that finds no sound graph."""
+"""The one search for a derivation. The decoders `greedy`, `beam` and `joint` differ only in how much they prune."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from math import inf
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from hrg.arrays import Floats, Ragged, ints
-from hrg.compiled.rule_graphs import NO_TARGET
-from hrg.compiled.tables import FALLBACK
-from hrg.errors import HrgError, ModelError, NoParseError
-from hrg.grammar import fill
-from hrg.memo import memoized
-from hrg.parsing import arcs
-from hrg.parsing.candidates import Candidates
-from hrg.parsing.cky import Cky
-from hrg.parsing.decoded import Decoded, Instance, Shortlist
-from hrg.parsing.search import Problem, search
-from hrg.parsing.subgraphs import OF_CHILDREN, Graphs, Parts
-from hrg.parsing.tree import Encoding, checked
-from hrg.parsing.trees import HEAD, PRODUCTION, RIGHT, START, SYMBOL, TOLERANCE, TreeForest, Trees
-from hrg.parsing.validity import ROLE_SETS, Constraints
-from hrg.scoring import FactorScores, FactorState, PartQuery, PartScores, PartState, RuleQuery
-from hrg.text.tokens import Token, join
+from hrg.arrays import Ragged, ints
+from hrg.compiled.lexicon import Leaves, Lexicon
+from hrg.compiled.tables import FALLBACK, Tables
+from hrg.derivation import Derivation
+from hrg.errors import HrgError, NoParseError, UsageError
+from hrg.forest.packed import BUDGET, Budget
+from hrg.parsing.arcs import Shortlist, best_arcs, cut
+from hrg.parsing.candidates import ALL, RuleCandidates
+from hrg.parsing.chart_scores import checked
+from hrg.parsing.decoded import Decoded
+from hrg.parsing.instances import InstanceFinder, Instances, checked_parts, part_query
+from hrg.parsing.search import SearchArcs, as_links, search
+from hrg.parsing.subgraphs import GraphArrays, Parts
+from hrg.parsing.trees import HEAD, LEFT, PRODUCTION, RIGHT, TOLERANCE, TreeForest, Trees
+from hrg.policy import DecoderName
+from hrg.scoring import FactorState, PartState, RuleQuery, RuleState
+from hrg.text.tokens import Token
+
+DEFAULT_BEAM = 8
 
 
-class Effort(NamedTuple):
+class EncodedBatch(NamedTuple):
+    """Sentences as the scorers have read them."""
+
+    tokens: Sequence[tuple[Token, ...]]
+    leaves: Sequence[Leaves]
+    charts: Sequence[Trees | NoParseError]
+    """None if the trees are given."""
+    state: RuleState
+
+
+class Pruning(NamedTuple):
     """How much of a forest is searched. A margin is a distance below the best score."""
 
-    tree_margin: float
-    glue_margin: float
+    tree_margin: float = inf
+    glue_margin: float = 0
     """For the steps that fallback makes."""
-    steps: int
+    steps: int = ALL
     """The most steps for each token."""
-    rule_margin: float
-    rules: int
-    """The most rules at a step."""
-    arcs: int
+    candidates: int = ALL
+    """How many of a production's heaviest rules are scored."""
+    rule_margin: float = inf
+    rules: int = ALL
+    """The most rules that are kept at a step."""
+    arcs: int = ALL
     """The most arcs for each token."""
-    slack: float
+    slack: float = inf
     """How far below the best of its item a subgraph may score, less the item's own deficit."""
-    widening: int
+    widening: int = 1
     """The beam's width is multiplied by it."""
 
 
-NARROW = Effort(tree_margin=6, glue_margin=0, steps=8, rule_margin=7, rules=6, arcs=14, slack=9, widening=1)
-WIDE = Effort(tree_margin=11, glue_margin=3, steps=20, rule_margin=20, rules=10, arcs=80, slack=26, widening=2)
+NARROW = Pruning(tree_margin=6, steps=8, candidates=40, rule_margin=7, rules=6, arcs=14, slack=9)
+WIDE = Pruning(11, glue_margin=3, steps=20, candidates=40, rule_margin=20, rules=10, arcs=80, slack=26, widening=2)
+"""The joint decoder searches again, widely, where the narrow search finds no sound graph."""
+BY_RULES = Pruning(tree_margin=30, steps=150, rules=12)
+"""For lists, where only trees and rules are scored: such a search is cheap."""
+EXHAUSTIVE = Pruning(widening=8)
+"""For lists under a hand-written grammar."""
 _MOST_TOKENS = 60
 """A longer sentence gets no more arcs in a wide search than one of this length, as dense role scores grow fast."""
+_MOST_STEPS = 200_000
+"""A pruned forest is read off its chart again, within half the margin, if it has more."""
 
 _NO_QUERY = RuleQuery(ints([]), ints([], 2), ints([]), ints([], 2), Ragged.of([]), [])
+_FORBIDDEN = "the scorer forbids every derivation"
 
 
-class Joint:
-    """Finds the derivation with the best sum of tree, rule, predicate and role scores in a pruned forest."""
+class GraphDecoder:
+    """Finds the derivation with the best sum of tree, rule, predicate and role scores (§4.2).
 
-    def __init__(self, cky: Cky, candidates: Candidates, width: int) -> None:
-        self._cky, self._candidates, self._width = cky, candidates, width
-        self._tables = tables = candidates.tables
-        self._constraints = Constraints(tables)
-        graphs = tables.rule_graphs
-        self._graphs = Graphs(graphs.sizes, graphs.attachments, graphs.edges, self._constraints.role_bits)
-        inner = len(tables.unary_steps.offsets) - 1 - len(tables.labels)
-        self._ranks = ints([*(label.rank for label in tables.labels), *[OF_CHILDREN] * inner, 0])
-        """Of each symbol, and last of the goal."""
-        self._filled = memoized(self._fill, 1 << 11)
+    `greedy` takes the best tree and the best rule at each node. `beam` takes the best tree too, and weighs several
+    rules at each node by their predicates and roles. `joint` does that over all the trees that score nearly as well.
+    """
 
-    def charts(self, encoding: Encoding) -> list[Trees | NoParseError]:
-        """Return each sentence's chart of trees, or why it has none."""
-        found: list[Trees | NoParseError] = []
-        for sentence in zip(encoding.batch, encoding.leaves, encoding.syntax, strict=True):
-            try:
-                chart, scores = self._cky.chart(*sentence)
-                found.append(Trees(chart, self._cky.steps, scores))
-            except NoParseError as error:
-                found.append(error.with_traceback(None))
-        return found
+    def __init__(self, tables: Tables, name: DecoderName = "greedy", width: int = DEFAULT_BEAM) -> None:
+        if width < 1:
+            raise UsageError(f"a beam must be at least 1 wide, not {width}")
+        self.name, self._tables, self._width = name, tables, width
+        self.candidates = RuleCandidates(tables, Lexicon.of(tables))
+        self._one_tree = Pruning(rules=1 if name == "greedy" else width, arcs=4 * width)
 
-    def decode(self, encoding: Encoding, charts: Sequence[Trees | NoParseError]) -> list[Decoded | NoParseError]:
-        """Search each chart. The scorer is asked each query once for the batch, and once for its wide searches."""
-        live = {number: trees for number, trees in enumerate(charts) if isinstance(trees, Trees)}
-        found = self.search(encoding, live, NARROW)
-        if unsound := {n: trees for n, trees in live.items() if n not in found or not found[n].is_sound}:
-            wider = self.search(encoding, unsound, WIDE)
-            found |= {
-                n: each for n, each in wider.items() if n not in found or each.score >= found[n].score - TOLERANCE
-            }
-        forbidden = NoParseError("the scorer forbids every derivation")
-        return [each if isinstance(each, NoParseError) else found.get(n, forbidden) for n, each in enumerate(charts)]
+    @cached_property
+    def _instances(self) -> InstanceFinder:
+        return InstanceFinder(self._tables)
 
-    def widened(
-        self, encoding: Encoding, charts: Sequence[Trees | HrgError], searches: Sequence[Decoded | HrgError]
-    ) -> list[Decoded | None]:
-        """Return a wide search of each sentence that `decode` has found a derivation for."""
-        found = {number: each for number, each in enumerate(searches) if isinstance(each, Decoded)}
-        narrow = {n: trees for n, trees in enumerate(charts) if isinstance(trees, Trees)}
-        if narrow := {n: narrow[n] for n, each in found.items() if not each.is_wide}:
-            found |= self.search(encoding, narrow, WIDE)
-        return [found.get(number) for number in range(len(searches))]
+    def decode(self, batch: EncodedBatch, trees: Sequence[Derivation] | None = None) -> list[Decoded | NoParseError]:
+        """Search each sentence's chart or, if `trees` are given, its tree."""
+        charts = {number: chart for number, chart in enumerate(batch.charts) if isinstance(chart, Trees)}
+        if trees:
+            found = self._search(batch, dict(enumerate(map(self.candidates.tree, trees))), self._one_tree)
+        elif self.name != "joint":
+            found = self._search(batch, {number: chart.best() for number, chart in charts.items()}, self._one_tree)
+        else:
+            found = self._search(batch, {n: _forest(chart, NARROW) for n, chart in charts.items()}, NARROW)
+            unsound = {n: _forest(chart, WIDE) for n, chart in charts.items() if not (n in found and found[n].is_sound)}
+            for number, wide in self._search(batch, unsound, WIDE).items():
+                if number not in found or wide.score >= found[number].score - TOLERANCE:
+                    found[number] = wide
+        errors = {number: chart for number, chart in enumerate(batch.charts) if isinstance(chart, NoParseError)}
+        return [found.get(n) or errors.get(n, NoParseError(_FORBIDDEN)) for n in range(len(batch.tokens))]
 
-    def search(self, encoding: Encoding, charts: Mapping[int, Trees], effort: Effort) -> dict[int, Decoded]:
+    def widened(self, batch: EncodedBatch, budget: int = BUDGET) -> list[Decoded | HrgError]:
+        """Search each sentence widely enough to list its analyses, in at most `budget` steps."""
+        has_parts = self._scores_parts(batch)
+        pruning = WIDE if has_parts or self.name == "joint" else BY_RULES
+        pruning = pruning if self._tables.grammar.settings.policy.prunes else EXHAUSTIVE
+        results: dict[int, Decoded | HrgError] = {}
+        forests = {}
+        for number, chart in enumerate(batch.charts):
+            if isinstance(chart, NoParseError):
+                results[number] = chart
+            elif len((forest := _forest(chart, pruning, budget, cycles=not has_parts)).steps) > budget:
+                results[number] = Budget(budget).error()
+            else:
+                forests[number] = forest
+        for number, found in self._search(batch, forests, pruning).items():
+            results[number] = Budget(budget).error() if len(found.search.links) > budget else found
+        return [results.get(number, NoParseError(_FORBIDDEN)) for number in range(len(batch.tokens))]
+
+    def _scores_parts(self, batch: EncodedBatch) -> bool:
+        return self.name != "greedy" and isinstance(batch.state, FactorState | PartState)
+
+    def _search(self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: Pruning) -> dict[int, Decoded]:
         """Search some sentences of a batch, by their places in it. One with no allowed derivation is left out."""
-        batch, state = encoding.batch, encoding.state
-        forests = {number: _forest(trees, effort, len(batch[number])) for number, trees in charts.items()}
-        questions = {n: arcs.question(self._candidates, encoding.leaves[n], forest) for n, forest in forests.items()}
-        answers = state.rules([questions[n].query if n in questions else _NO_QUERY for n in range(len(batch))])
+        if not forests:
+            return {}
+        shortlists, state = self._shortlists(batch, forests, pruning), batch.state
+        if not self._scores_parts(batch):
+            return {number: Decoded(self.candidates, each, as_links(each)) for number, each in shortlists.items()}
+        instances = {number: self._instances.of(each) for number, each in shortlists.items()}
+        roles = len(self._tables.roles)
+        queries = [part_query(list(instances[n].numbers) if n in instances else []) for n in range(len(batch.tokens))]
+        answers = state.factors(queries) if isinstance(state, FactorState) else cast(PartState, state).parts(queries)
+        found = {
+            number: self._with_parts(shortlists[number], own, checked_parts(answers[number], own, roles), pruning)
+            for number, own in instances.items()
+        }
+        return {number: each for number, each in found.items() if len(each.search.links)}
+
+    def _shortlists(
+        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: Pruning
+    ) -> dict[int, Shortlist]:
+        """Ask the scorer about the rules that fit the forests, once for the batch, and keep the best."""
+        most = pruning.candidates if self._tables.grammar.settings.policy.prunes else ALL
+        asked = {n: self.candidates.question(batch.tokens[n], batch.leaves[n], own, most) for n, own in forests.items()}
+        answers = batch.state.rules([asked[n].query if n in asked else _NO_QUERY for n in range(len(batch.tokens))])
         shortlists = {}
-        for number, question in questions.items():
+        for number, question in asked.items():
+            tokens, forest = batch.tokens[number], forests[number]
             scores = checked(answers[number], question.query.candidates.values.shape, "rule scores")
-            if shortlist := self._shortlist(batch[number], forests[number], question, scores, effort):
-                shortlists[number] = shortlist
-        queries = [_part_query(shortlists[n].instances if n in shortlists else {}) for n in range(len(batch))]
-        parts: Sequence[FactorScores | PartScores | None] = [None] * len(batch)
-        if isinstance(state, FactorState):
-            parts = state.factors(queries)
-        elif isinstance(state, PartState):
-            parts = state.parts(queries)
-        decoded = {number: self._search(each, parts[number], effort) for number, each in shortlists.items()}
-        return {number: each for number, each in decoded.items() if len(each.search.links)}
+            room = max(pruning.arcs * min(len(tokens), _MOST_TOKENS), NARROW.arcs * len(tokens))
+            arcs = best_arcs(forest, question, scores, pruning.rule_margin, pruning.rules, room)
+            if len(arcs.steps):
+                shortlists[number] = Shortlist(tokens, forest, question, arcs)
+        return shortlists
 
-    def _shortlist(
-        self, tokens: Sequence[Token], forest: TreeForest, question: arcs.Question, scores: Floats, effort: Effort
-    ) -> Shortlist | None:
-        """Choose the arcs, and list the predicates that they add."""
-        most = max(effort.arcs * min(len(tokens), _MOST_TOKENS), NARROW.arcs * len(tokens))
-        chosen = arcs.shortlist(forest, question, scores, effort.rule_margin, effort.rules, most)
-        if not len(chosen.steps):
-            return None
-        table, heads = self._tables.rule_graphs, forest.items[forest.steps[chosen.steps, HEAD]]
-        graphs = np.where(chosen.rules == arcs.MADE_UP, table.empty, chosen.rules)
-        if any(question.query.fallback):
-            is_leaf = question.query.splits[question.nodes[chosen.steps]] < 0
-            is_word = is_leaf & (question.nodes[chosen.steps] >= 0) & (self._ranks[heads[:, SYMBOL]] > 0)
-            graphs[is_word & (graphs == table.empty)] = table.unknown_word
-        edges = table.edges.take(graphs)
-        named = edges.values[:, 2] == NO_TARGET
-        owners = edges.owners()[named]
-        instances: dict[Instance, int] = {}
-        numbers: list[int] = []
-        constraints: list[tuple[int, ...]] = []
-        for predicate, graph, (start, end) in zip(
-            edges.values[named, 0].tolist(), graphs[owners].tolist(), heads[owners, START:].tolist(), strict=True
-        ):
-            label = written = table.predicates[predicate]
-            if "{" in written:
-                label = self._filled(graph, written, join(tokens[start:end]))
-            numbers.append(instances.setdefault((label, start, end), len(instances)))
-            if len(constraints) < len(instances):
-                constraints.append(self._constraints.of(label, written))
-        predicates = Ragged(ints(owners.searchsorted(np.arange(len(graphs) + 1))), ints(numbers))
-        limits = np.array(constraints, np.int64).reshape(-1, 1 + ROLE_SETS)
-        return Shortlist(tokens, forest, question, chosen, graphs, instances, predicates, limits)
-
-    def _fill(self, graph: int, written: str, text: str) -> str:
-        tables = self._tables
-        if graph == tables.rule_graphs.unknown_word or "{lemma}" not in written:
-            return fill(written, text, text)
-        template = tables.rule_word(graph).template
-        return fill(written, text, template.lemma(text) if template else text)
-
-    def _search(self, shortlist: Shortlist, answer: FactorScores | PartScores | None, effort: Effort) -> Decoded:
-        parts = _parts(answer, shortlist, len(self._tables.roles))
-        forest, chosen, predicates = shortlist.forest, shortlist.arcs, shortlist.predicates
-        items = forest.steps[chosen.steps, : RIGHT + 1]
-        own = np.bincount(predicates.owners(), parts.predicates[predicates.values], len(items))
-        scores = forest.scores[chosen.steps] + chosen.rule_scores + own
-        ranks = self._ranks[forest.items[items[:, HEAD], SYMBOL]]
-        problem = Problem(
-            np.ascontiguousarray(items), shortlist.graphs, ranks, predicates, scores, effort.slack - chosen.deficits
-        )
-        found = search(problem, self._graphs, parts, self._width * effort.widening)
-        return Decoded(self._candidates, shortlist, parts, found, effort == WIDE)
+    def _with_parts(self, shortlist: Shortlist, instances: Instances, parts: Parts, pruning: Pruning) -> Decoded:
+        forest, arcs, of_arcs, table = shortlist.forest, shortlist.arcs, instances.of_arcs, self._tables.rule_graphs
+        items = np.ascontiguousarray(forest.steps[arcs.steps, : RIGHT + 1])
+        own = np.bincount(of_arcs.owners(), parts.predicates[of_arcs.values], len(items))
+        scores = forest.scores[arcs.steps] + arcs.rule_scores + own
+        given = SearchArcs(items, instances.graphs, instances.ranks, of_arcs, scores, pruning.slack - arcs.deficits)
+        graphs = GraphArrays(table.sizes, table.attachments, table.edges, self._instances.validity.role_bits)
+        found = search(given, graphs, parts, self._width * pruning.widening)
+        return Decoded(self.candidates, shortlist, found, instances, parts)
 
 
-def _forest(trees: Trees, effort: Effort, length: int) -> TreeForest:
-    forest = trees.within(effort.tree_margin)
-    margins = np.where(forest.steps[:, PRODUCTION] == FALLBACK, effort.glue_margin, effort.tree_margin)
-    return forest.where(
-        forest.deficits <= np.minimum(margins, arcs.cut(forest.deficits, effort.steps * length)) + TOLERANCE
-    )
-
-
-def _part_query(instances: Mapping[Instance, int]) -> PartQuery:
-    return PartQuery([label for label, _, _ in instances], ints([instance[1:] for instance in instances], 2))
-
-
-def _parts(answer: FactorScores | PartScores | None, shortlist: Shortlist, roles: int) -> Parts:
-    """Check a scorer's answer, as the kernel checks no bounds."""
-    count = len(shortlist.instances)
-    table = np.zeros((0, 0, 0), np.float32)
-    if not isinstance(answer, FactorScores):
-        if answer is not None:
-            table = checked(answer.roles, (count, count, roles), "role scores")
-        given, none = answer or PartScores(np.zeros(count, np.float32), table), np.zeros((count, 0), np.float32)
-        answer = FactorScores(
-            given.predicates,
-            *(none, none, np.zeros((count, roles, 0), np.float32), none),
-            *(np.zeros((count, count), np.int32), np.zeros((roles, 1), np.float32), 1.0),
-            *(given.repeated, given.flaw, given.invalid),
-        )
-    joining, labelling, classes = answer.heads.shape[-1], answer.targets.shape[-1], answer.relation_scores.shape[-1]
-    relations = np.array(answer.relations, np.int32, order="C")
-    if relations.shape != (count, count) or (count and not 0 <= relations.min() <= relations.max() < classes):
-        raise ModelError("the scorer's relations between predicates do not fit its scores for them")
-    return Parts(
-        shortlist.constraints,
-        checked(answer.predicates, (count,), "predicate scores"),
-        table,
-        checked(answer.heads, (count, joining), "heads"),
-        checked(answer.dependents, (count, joining), "dependents"),
-        checked(answer.sources, (count, roles, labelling), "sources"),
-        checked(answer.targets, (count, labelling), "targets"),
-        relations,
-        checked(answer.relation_scores, (roles, classes), "relation scores"),
-        *map(float, (answer.weight, answer.repeated, answer.flaw, answer.invalid)),
-    )
+def _forest(chart: Trees, pruning: Pruning, budget: int = ALL, *, cycles: bool = False) -> TreeForest:
+    """Return the steps that `pruning` keeps. An exhaustive forest of more steps than `budget` is unfinished."""
+    margin, most = pruning.tree_margin, budget if pruning.tree_margin == inf else _MOST_STEPS
+    while len((forest := chart.within(margin, most)).steps) > most:
+        if not TOLERANCE < margin < inf:
+            return forest if margin == inf else chart.best()
+        margin /= 2
+    steps, length = forest.steps, len(chart.chart.bounds) - 1
+    margins = np.where(steps[:, PRODUCTION] == FALLBACK, pruning.glue_margin, margin)
+    is_kept = forest.deficits <= np.minimum(margins, cut(forest.deficits, pruning.steps * length)) + TOLERANCE
+    return forest.where(is_kept if cycles and margin == inf else is_kept & (steps[:, HEAD] > steps[:, LEFT]))

@@ -19,13 +19,13 @@ from hrg.hypergraph import Hypergraph
 from hrg.memo import memoized
 
 _MOST_BORROWED = 24
-_LENDERS = 60
-"""How many of the nearest productions of the right ranks lend their rules."""
+_NEAREST = 60
+"""How many of the nearest productions of the right ranks are borrowed from."""
 _PARENT_FACTOR, _WEIGHT_POWER, _DECAY = 4, 0.3, 6
-"""A lender's vote grows slowly with its weight, and falls fast with distance, above all the parent's."""
+"""A rule's vote grows slowly with its weight, and falls fast with its labels' distance, above all the parent's."""
 
 
-class Lenders:
+class Backoff:
     """Finds the rules that a tree node may borrow, the likeliest first."""
 
     def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
@@ -70,14 +70,14 @@ class Lenders:
         for column, child in enumerate(children, 1):
             distances += self._distances(child.name)[keys[:, column]]
         votes: dict[object, float] = defaultdict(float)
-        lender: dict[object, int] = {}
-        for row in distances.argsort(kind="stable")[:_LENDERS].tolist():
+        rule_of: dict[object, int] = {}
+        for row in distances.argsort(kind="stable")[:_NEAREST].tolist():
             for number in self.tables.production_rules.row(self.productions[tuple(keys[row].tolist())])[:4].tolist():
                 rule = self.tables.grammar.rules[number]
                 graph = (tuple(child.nodes for child in rule.nonterminals), tuple(edge[:3] for edge in rule.edges))
-                lender.setdefault(graph, number)
+                rule_of.setdefault(graph, number)
                 votes[graph] += rule.weight**_WEIGHT_POWER * math.exp(-_DECAY * distances[row])
-        return [lender[graph] for graph in sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_BORROWED]]
+        return [rule_of[graph] for graph in sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_BORROWED]]
 
     def for_leaf(self, entries: tuple[int, ...], rank: int) -> list[int]:
         """Return the word's own rules of this rank under other labels or, if it has none, its templates."""

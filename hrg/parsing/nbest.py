@@ -1,183 +1,122 @@
 """Several analyses of a sentence from one encoding: the best derivations, or the best that differ in meaning."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, starmap, zip_longest
-from typing import NamedTuple
-
-import attrs
+from itertools import islice, zip_longest
+from typing import cast
 
 from hrg.canonical import canonical
 from hrg.derivation import Derivation, align
-from hrg.errors import HrgError, LimitError, NoParseError
+from hrg.errors import HrgError
 from hrg.forest.kbest import best_derivations
-from hrg.forest.packed import BUDGET, Budget, Forest
+from hrg.forest.packed import BUDGET, Forest
 from hrg.frameworks import Framework
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
-from hrg.parsing.cky_forest import string_forest
+from hrg.metrics.edm import core_triples
 from hrg.parsing.decoded import Decoded
+from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
-from hrg.parsing.readings import Readings
-from hrg.parsing.rivals import LOOKAHEAD, Reading, likeliest_first
-from hrg.parsing.tree import Encoding
 from hrg.parsing.trees import TOLERANCE
 from hrg.text.tokens import Token
 from hrg.traversal import postorder
 
 _PATIENCE = 100
 """How many derivations are looked through for each reading that is asked for."""
+_LOOKAHEAD = 10
+"""How many readings are compared for each place in the list."""
 _Scored = tuple[float, Derivation]
 
 
-class Analyses(NamedTuple):
-    best: list[Analysis]
-    forest: Forest | None
-    """None if only fallback gives the sentence a tree."""
+def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget: int) -> tuple[list[Analysis], Forest]:
+    """Return at most `k` derivations and their forest, or raise `NoParseError` or `LimitError`.
 
-
-def sentence_forest(pipeline: Pipeline, encoding: Encoding, budget: Budget) -> Forest:
-    """Return the forest of an encoding's one sentence, or raise `NoParseError` or `LimitError`."""
-    [tokens], [leaves], [scores] = encoding.batch, encoding.leaves, encoding.syntax
-    return string_forest(pipeline.candidates, tokens, leaves, scores, encoding.state, budget)
-
-
-def _firsts(
-    pipeline: Pipeline, batch: Sequence[tuple[Token, ...]]
-) -> tuple[Encoding, list[Analysis | HrgError], Sequence[Decoded | None]]:
-    """Return what plain parsing gives and, under the joint decoder, each sentence's wide search."""
-    encoding = pipeline.encode(batch)
-    if not pipeline.joint:
-        return encoding, pipeline.analyses(encoding, pipeline.trees(encoding)), [None] * len(batch)
-    charts = pipeline.joint.charts(encoding)
-    searches = pipeline.joint.decode(encoding, charts)
-    return encoding, pipeline.joint_analyses(encoding, searches), pipeline.joint.widened(encoding, charts, searches)
-
-
-def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget: Budget) -> Analyses:
-    """Return at most `k` derivations, or raise `NoParseError` or `LimitError`.
-
-    The first is what plain parsing gives. Unless the decoder is `joint`, that takes the best tree first, so a later
-    one may score higher.
+    The first is what plain parsing gives. That prunes more, so a later one may score higher.
     """
     if error := refusal(tokens):
         raise error
-    encoding, [first], [wide] = _firsts(pipeline, [tokens])
+    batch = pipeline.encode([tokens])
+    [first] = pipeline.analyses(batch, pipeline.decoder.decode(batch))
     if isinstance(first, HrgError):
         raise first
-    try:
-        forest = wide.forest(budget) if wide else sentence_forest(pipeline, encoding, budget)
-    except NoParseError:
-        return Analyses([first], None)
-    steps, wanted = _steps(first.derivation), k
-    while True:
-        ranked = best_derivations(forest, wanted)
-        others = [pair for pair in ranked if not wide or pair[0] <= first.score + TOLERANCE]
-        if len(others) >= k or len(ranked) < wanted:
-            break
-        wanted *= 2
+    forest, steps = pipeline.forest(batch, budget), _steps(first.derivation)
+    others = best_derivations(forest, k)
     same = next((at for at, (_, derivation) in enumerate(others) if _steps(derivation) == steps), k - 1)
-    others = (others[:same] + others[same + 1 :])[: k - 1]
-    return Analyses(_led_by(first, _finished(pipeline, encoding, [others])[0]), forest)
+    lists = [[first]]
+    _extend(pipeline, batch, lists, [others[:same] + others[same + 1 :]])
+    return lists[0], forest
 
 
 def distinct_analyses(
-    pipeline: Pipeline, batch: Sequence[tuple[Token, ...]], n: int, budget: int = BUDGET
+    pipeline: Pipeline, sentences: Sequence[tuple[Token, ...]], n: int, budget: int = BUDGET
 ) -> list[list[Analysis] | HrgError]:
     """Return at most `n` analyses of each sentence whose graphs differ in more than their spans, or why it has none.
 
-    The first is what plain parsing gives. Only `joint` lists several sentences from one encoding; the other decoders
-    may spend `budget` steps on each.
+    The first is what plain parsing gives. The search of each sentence may take `budget` steps.
     """
 
     def work(group: list[int]) -> list[list[Analysis] | HrgError]:
-        parts = [group] if pipeline.joint else [[number] for number in group]
-        return [each for part in parts for each in _distinct(pipeline, [batch[at] for at in part], n, budget)]
+        batch = pipeline.encode([sentences[number] for number in group])
+        firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
+        results: list[list[Analysis] | HrgError] = []
+        others: list[list[_Scored]] = []
+        for first, wide in zip(firsts, pipeline.decoder.widened(batch, budget), strict=True):
+            if isinstance(first, HrgError) or isinstance(wide, HrgError):
+                results.append(first if isinstance(first, HrgError) else cast(HrgError, wide))
+                others.append([])
+            else:
+                results.append([first])
+                others.append(list(islice(_other_readings(pipeline, first, wide, n), n - 1)))
+        _extend(pipeline, batch, results, others)
+        return results
 
-    return in_groups(batch, work)
-
-
-def _distinct(
-    pipeline: Pipeline, batch: Sequence[tuple[Token, ...]], n: int, budget: int
-) -> list[list[Analysis] | HrgError]:
-    encoding, firsts, wides = _firsts(pipeline, batch)
-    lists: list[list[_Scored]] = [[] for _ in batch]
-    for place, (tokens, first, wide) in enumerate(zip(batch, firsts, wides, strict=True)):
-        if isinstance(first, Analysis):
-            ranked = (
-                _readings(wide, n + LOOKAHEAD, first.score)
-                if wide
-                else _derivations(pipeline, encoding, n, Budget(budget))
-            )
-            try:
-                lists[place] = list(islice(_rivals(pipeline, tokens, first, ranked), n - 1))
-            except LimitError as error:
-                firsts[place] = error.with_traceback(None)
-    pairs = zip(firsts, _finished(pipeline, encoding, lists), strict=True)
-    return [first if isinstance(first, HrgError) else _led_by(first, rest) for first, rest in pairs]
+    return in_groups(sentences, work)
 
 
-def _rivals(
-    pipeline: Pipeline, tokens: tuple[Token, ...], first: Analysis, ranked: Iterator[_Scored]
-) -> Iterator[_Scored]:
-    """Yield those of `ranked` that mean something new."""
+def _other_readings(pipeline: Pipeline, first: Analysis, wide: Decoded, n: int) -> Iterator[_Scored]:
+    """Yield the readings that mean something new, the likeliest to be right first.
 
-    def reading(score: float, derivation: Derivation) -> Reading:
-        return Reading(score, derivation, align(*pipeline.interpret(derivation, tokens), tokens))
-
-    settings = pipeline.tables.grammar.settings
-    best, meanings = reading(first.score, first.derivation), _Meanings(settings)
-    meanings.is_new(best.graph.hypergraph)
-    # Not knowing a word is no other reading of it.
-    most = _unknown_words(best.graph, settings.framework) if pipeline.joint else math.inf
-    known = (each for each in starmap(reading, ranked) if _unknown_words(each.graph, settings.framework) <= most)
-    new = (each for each in known if meanings.is_new(each.graph.hypergraph))
-    return likeliest_first(best, new, settings.framework) if pipeline.joint else (each[:2] for each in new)
+    Each part's score has an error of its own, so the doubt about a gap between two readings grows as the square root
+    of the number of predicates and roles in which they differ.
+    """
+    tokens, settings = wide.shortlist.tokens, pipeline.tables.grammar.settings
+    best, meanings = align(*pipeline.interpret(first.derivation, tokens), tokens), _Meanings(settings)
+    meanings.is_new(best.hypergraph)
+    own, most = core_triples(best, settings.framework), _unknown_words(best, settings.framework)
+    lookahead = _LOOKAHEAD if wide.parts else 1
+    waiting: list[tuple[float, int, float, Derivation]] = []
+    for place, (score, links) in enumerate(islice(wide.readings(), _PATIENCE * (n + lookahead))):
+        derivation = wide.derivation(links)
+        graph = align(*pipeline.interpret(derivation, tokens), tokens)
+        # Not knowing a word is no other reading of it.
+        if not (wide.parts and _unknown_words(graph, settings.framework) > most) and meanings.is_new(graph.hypergraph):
+            other = core_triples(graph, settings.framework)
+            differences = max((own - other).total() + (other - own).total(), 1)
+            heapq.heappush(waiting, ((first.score - score) / math.sqrt(differences), place, score, derivation))
+        if len(waiting) >= lookahead:
+            yield heapq.heappop(waiting)[2:]
+    yield from (each[2:] for each in sorted(waiting))
 
 
 def _unknown_words(graph: AlignedGraph, framework: Framework) -> int:
     return sum(framework.naming.is_unknown(edge.label) for edge, _ in graph.predicates())
 
 
-def _readings(wide: Decoded, n: int, best: float) -> Iterator[_Scored]:
-    for score, links in islice(Readings(wide.search), _PATIENCE * n):
-        if score <= best + TOLERANCE:
-            yield score, wide.derivation(links)
-
-
-def _derivations(pipeline: Pipeline, encoding: Encoding, n: int, budget: Budget) -> Iterator[_Scored]:
-    """Yield the derivations of the sentence's forest, best first, from ever longer lists."""
-    try:
-        forest = sentence_forest(pipeline, encoding, budget)
-    except NoParseError:
-        return
-    listed = 0
-    for k in (2 * n, 10 * n, _PATIENCE * n):
-        ranked = best_derivations(forest, k)
-        yield from ranked[listed:]
-        if (listed := len(ranked)) < k:
-            return
-
-
-def _finished(pipeline: Pipeline, encoding: Encoding, lists: Sequence[list[_Scored]]) -> list[list[Analysis]]:
-    """Annotate the derivations of each sentence, a rank at a time. A joint search has scored their parts already."""
-    if not pipeline.joint:
-        totals = [(score + pipeline.score(encoding, each), each) for score, each in lists[0]]
-        lists = [sorted(totals, key=lambda pair: -pair[0])]
-    found: list[list[Analysis]] = [[] for _ in lists]
-    for rank in zip_longest(*lists):
-        graphs = pipeline.annotate(encoding, [pair and pair[1] for pair in rank])
-        for own, pair, graph in zip(found, rank, graphs, strict=True):
-            own += [Analysis(pair[1], graph, pair[0])] if pair else []
-    return found
-
-
-def _led_by(first: Analysis, rest: list[Analysis]) -> list[Analysis]:
-    """Sums round apart, so what ties with the first is given its score."""
-    return [first] + [
-        attrs.evolve(each, score=first.score) if 0 < each.score - first.score <= TOLERANCE else each for each in rest
-    ]
+def _extend(
+    pipeline: Pipeline,
+    batch: EncodedBatch,
+    lists: Sequence[list[Analysis] | HrgError],
+    others: Sequence[list[_Scored]],
+) -> None:
+    """Annotate each sentence's other derivations, a rank at a time, and add them to its list."""
+    for rank in zip_longest(*others):
+        graphs = pipeline.annotate(batch, [pair and pair[1] for pair in rank])
+        for own, pair, graph in zip(lists, rank, graphs, strict=True):
+            if pair and isinstance(own, list):
+                is_tie = 0 < pair[0] - own[0].score <= TOLERANCE  # Sums round apart.
+                own.append(Analysis(pair[1], graph, own[0].score if is_tie else pair[0]))
 
 
 def _steps(derivation: Derivation) -> list[tuple[int, int, Rule]]:

@@ -11,31 +11,25 @@ from hrg.compiled.lexicon import Leaves, Lexicon
 from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation, align, expand
 from hrg.errors import HrgError, LimitError, ModelError, NoParseError
+from hrg.forest.packed import Forest
 from hrg.hypergraph import AlignedGraph, Hypergraph
-from hrg.parsing.beam import Beam
-from hrg.parsing.candidates import Candidates
 from hrg.parsing.cky import Cky
 from hrg.parsing.confidence import Calibration
 from hrg.parsing.decoded import Decoded
-from hrg.parsing.decoder import Joint
-from hrg.parsing.decoders import DEFAULT_BEAM, Decoder, Greedy
+from hrg.parsing.decoder import DEFAULT_BEAM, EncodedBatch, GraphDecoder
 from hrg.parsing.fallback import repaired
-from hrg.parsing.tree import Encoding, Tree
 from hrg.policy import DecoderName
 from hrg.scoring import (
     Annotation,
     AnnotationState,
     GraphQuery,
-    PartState,
     RuleState,
     Scorer,
     Sentence,
-    SyntaxScores,
     SyntaxState,
 )
 from hrg.text import LONGEST_LINE
 from hrg.text.tokens import Token
-from hrg.traversal import postorder
 
 T = TypeVar("T")
 MOST_TOKENS = 250
@@ -51,30 +45,24 @@ class Analysis:
     derivation: Derivation
     graph: AlignedGraph
     score: float
+    """The sum of the scores of its derivation's steps."""
     confidence: float | None = None
     """The probability that the whole graph is right, if the decoder can tell."""
     confidences: tuple[float | None, ...] = ()
     """Then also, for each edge of the graph that is a predicate, the probability that it is right on its span."""
 
 
-def _ignore(_stage: str) -> None:
-    pass
-
-
 class Pipeline:
-    """A grammar with its scorers and decoder. The stages are `tokenize`, `encode`, `trees`, `decode` and `annotate`."""
+    """A grammar with its scorers and decoder. The stages are `tokenize`, `encode`, `decoder` and `annotate`."""
 
     def __init__(
         self, tables: Tables, syntax: Scorer, scorer: Scorer, decoder: DecoderName = "greedy", beam: int = DEFAULT_BEAM
     ) -> None:
         self.tables, self.syntax, self.scorer = tables, syntax, scorer
-        self.lexicon = Lexicon.of(tables)
-        self.cky = Cky(tables)
-        self.candidates = Candidates(tables, self.lexicon)
-        self.decoder: Decoder = Greedy(self.candidates) if decoder == "greedy" else Beam(self.candidates, beam)
-        """It chooses the rules of one tree. Under `joint`, that is only a tree that the caller gives."""
-        self.joint = Joint(self.cky, self.candidates, beam) if decoder == "joint" else None
-        self.calibration: Calibration | None = getattr(scorer, "calibration", None) if syntax is scorer else None
+        self.lexicon, self._cky = Lexicon.of(tables), Cky(tables)
+        self.decoder = GraphDecoder(tables, decoder, beam)
+        is_calibrated = syntax is scorer and decoder == "joint"
+        self.calibration: Calibration | None = getattr(scorer, "calibration", None) if is_calibrated else None
 
     def tokenize(self, text: str, *, tokenized: bool = False) -> tuple[Token, ...] | HrgError:
         """Split `text` as the grammar says, or at spaces if it is `tokenized`. A text past a limit gives the error."""
@@ -101,106 +89,58 @@ class Pipeline:
         return parts if all(self.lexicon.entries(word, True) for word in words) else [token]
 
     def parse(
-        self,
-        batch: Sequence[tuple[Token, ...]],
-        trees: Sequence[Derivation] | None = None,
-        lap: Callable[[str], None] = _ignore,
+        self, batch: Sequence[tuple[Token, ...]], trees: Sequence[Derivation] | None = None
     ) -> list[Analysis | HrgError]:
         """Return each sentence's best analysis, or why it has none.
 
-        With `trees`, their leaves and labels are used in place of CKY's. `lap` hears the end of each stage.
+        With `trees`, their leaves and labels are used in place of CKY's.
         """
-        return in_groups(
-            batch, lambda group: self._parse([batch[n] for n in group], trees and [trees[n] for n in group], lap)
-        )
+
+        def work(group: list[int]) -> list[Analysis | HrgError]:
+            encoded = self.encode([batch[number] for number in group], syntax=not trees)
+            return self.analyses(encoded, self.decoder.decode(encoded, trees and [trees[number] for number in group]))
+
+        return in_groups(batch, work)
+
+    def forest(self, batch: EncodedBatch, budget: int) -> Forest:
+        """Return the derivations of a batch's one sentence, or raise `NoParseError` or `LimitError`."""
+        [found], [chart] = self.decoder.widened(batch, budget), batch.charts
+        if isinstance(found, HrgError):
+            raise found
+        is_whole = not (self.tables.grammar.settings.policy.prunes or found.parts)
+        is_whole = is_whole and not any(found.shortlist.question.query.fallback)
+        return attrs.evolve(found.forest(), pruned=not is_whole or isinstance(chart, HrgError) or chart.scores.prunes)
 
     def leaves(self, tokens: Sequence[Token]) -> Leaves:
         leaves = self.lexicon.leaves(tokens)
         return self.lexicon.with_fallback(leaves, tokens) if self.tables.grammar.settings.fallback else leaves
 
-    def _parse(
-        self, batch: list[tuple[Token, ...]], given: Sequence[Derivation] | None, lap: Callable[[str], None]
-    ) -> list[Analysis | HrgError]:
-        encoding = self.encode(batch, syntax=not given, lap=lap)
-        if self.joint and not given:
-            charts = self.joint.charts(encoding)
-            lap("cky")
-            return self.joint_analyses(encoding, self.joint.decode(encoding, charts), lap)
-        trees = [Tree(self.candidates.tree(each), 0.0) for each in given] if given else self.trees(encoding)
-        lap("cky")
-        return self.analyses(encoding, trees, lap)
-
-    def encode(
-        self, batch: Sequence[tuple[Token, ...]], *, syntax: bool = True, lap: Callable[[str], None] = _ignore
-    ) -> Encoding:
-        """Find the leaves and run the scorers' encoders. Without `syntax`, no trees are scored."""
+    def encode(self, batch: Sequence[tuple[Token, ...]], *, syntax: bool = True) -> EncodedBatch:
+        """Find the leaves, run the scorers' encoders and, with `syntax`, fill the charts."""
         leaves = [self.leaves(tokens) for tokens in batch]
         sentences = [Sentence(tokens, ints(list(spans), 2)) for tokens, spans in zip(batch, leaves, strict=True)]
-        lap("tokenize")
         state = self.scorer.encode(sentences)
         if not isinstance(state, RuleState):
             raise ModelError("the scorer does not score rules: its state has no method rules()")
-        scores: Sequence[SyntaxScores] = ()
-        if syntax:
-            syntax_state = state if self.syntax is self.scorer else self.syntax.encode(sentences)
-            if not isinstance(syntax_state, SyntaxState):
-                raise ModelError("the syntax scorer does not score trees: its state has no method syntax()")
-            scores = syntax_state.syntax()
-        lap("network")
-        return Encoding(batch, leaves, scores, state)
+        if not syntax:
+            return EncodedBatch(batch, leaves, [], state)
+        syntax_state = state if self.syntax is self.scorer else self.syntax.encode(sentences)
+        if not isinstance(syntax_state, SyntaxState):
+            raise ModelError("the syntax scorer does not score trees: its state has no method syntax()")
+        charts = [self._cky.parse(*each) for each in zip(batch, leaves, syntax_state.syntax(), strict=True)]
+        return EncodedBatch(batch, leaves, charts, state)
 
-    def trees(self, encoding: Encoding) -> list[Tree | NoParseError]:
-        """Return each sentence's best tree, or why it has none."""
-        trees: list[Tree | NoParseError] = []
-        for arguments in zip(encoding.batch, encoding.leaves, encoding.syntax, strict=True):
-            try:
-                trees.append(self.cky.parse(*arguments))
-            except NoParseError as error:
-                trees.append(error.with_traceback(None))
-        return trees
-
-    def decode(self, encoding: Encoding, trees: Sequence[Tree | NoParseError]) -> list[Derivation | None]:
-        """Choose a rule for each node of each tree."""
-        nodes = [tree.nodes if isinstance(tree, Tree) else [] for tree in trees]
-        return self.decoder.decode(list(map(self.candidates.options, encoding.batch, nodes)), encoding.state)
-
-    def analyses(
-        self, encoding: Encoding, trees: Sequence[Tree | NoParseError], lap: Callable[[str], None] = _ignore
-    ) -> list[Analysis | HrgError]:
-        """Decode and annotate."""
-        derivations = self.decode(encoding, trees)
-        lap("decode")
-        results: list[Analysis | HrgError] = []
-        for tree, derivation, graph in zip(trees, derivations, self.annotate(encoding, derivations), strict=True):
-            if isinstance(tree, NoParseError):
-                results.append(tree)
-            elif derivation:
-                score = tree.score + sum([step.score for step in postorder(derivation)])
-                results.append(Analysis(derivation, graph, score))
-        lap("interpret")
-        return results
-
-    def joint_analyses(
-        self, encoding: Encoding, searches: Sequence[Decoded | NoParseError], lap: Callable[[str], None] = _ignore
-    ) -> list[Analysis | HrgError]:
+    def analyses(self, batch: EncodedBatch, searches: Sequence[Decoded | HrgError]) -> list[Analysis | HrgError]:
         """Annotate the best derivation of each search, and say how sure it is."""
-        derivations = [each.derivation(each.best.links) if isinstance(each, Decoded) else None for each in searches]
-        lap("decode")
+        derivations = [each.derivation(each.best) if isinstance(each, Decoded) else None for each in searches]
         results: list[Analysis | HrgError] = []
-        for found, derivation, graph in zip(searches, derivations, self.annotate(encoding, derivations), strict=True):
-            if isinstance(found, NoParseError):
+        for found, derivation, graph in zip(searches, derivations, self.annotate(batch, derivations), strict=True):
+            if isinstance(found, HrgError):
                 results.append(found)
             elif derivation:
-                confidences = self.calibration.confidences(found, graph) if self.calibration else (None, ())
+                confidences = self.calibration.confidences(found, graph) if self.calibration and batch.charts else ()
                 results.append(Analysis(derivation, graph, found.score, *confidences))
-        lap("interpret")
         return results
-
-    def score(self, encoding: Encoding, derivation: Derivation) -> float:
-        """Return what the decoder adds to a derivation's tree and rules, in an encoding of its sentence alone."""
-        if isinstance(self.decoder, Beam) and isinstance(encoding.state, PartState):
-            return self.decoder.part_score(encoding.batch[0], derivation, encoding.state)
-        return 0.0
 
     def interpret(self, derivation: Derivation, tokens: Sequence[Token]) -> tuple[Hypergraph, list[Derivation]]:
         """Return a derivation's graph, less any edges that clash, and the step of each edge."""
@@ -209,9 +149,9 @@ class Pipeline:
             return repaired(graph, steps, settings.framework)
         return graph, steps
 
-    def annotate(self, encoding: Encoding, derivations: Sequence[Derivation | None]) -> list[AlignedGraph]:
+    def annotate(self, encoded: EncodedBatch, derivations: Sequence[Derivation | None]) -> list[AlignedGraph]:
         """Interpret derivations, and let the scorer annotate the graphs."""
-        settings, batch, state = self.tables.grammar.settings, encoding.batch, encoding.state
+        settings, batch, state = self.tables.grammar.settings, encoded.tokens, encoded.state
         pairs = zip(derivations, batch, strict=True)
         expanded = [self.interpret(each, tokens) if each else (Hypergraph(0, ()), []) for each, tokens in pairs]
         queries = [GraphQuery(graph, ints([(step.start, step.end) for step in steps], 2)) for graph, steps in expanded]

@@ -1,4 +1,4 @@
-"""Beam search over a forest's arcs, from the leaves up.
+"""Beam search over a forest's arcs, from the leaves up (§4.2.2).
 
 A *hypothesis* is an item with a state, and a *link* builds one from an arc and a hypothesis for each child. Links that
 give the same state are all kept under one hypothesis, so the result is again a forest, in which the scores of
@@ -11,8 +11,10 @@ import numpy as np
 
 from hrg.arrays import Doubles, Ints, Longs, Ragged
 from hrg.jit import as_long, inner_kernel, kernel
-from hrg.parsing.subgraphs import COLUMNS, RANK, WAITING, Graphs, Parts, apply, mixed, state_hash
-from hrg.parsing.trees import HEAD, LEFT, NOTHING, RIGHT
+from hrg.parsing.arcs import Shortlist
+from hrg.parsing.cky_kernel import NOTHING
+from hrg.parsing.subgraphs import COLUMNS, RANK, WAITING, GraphArrays, Parts, apply, mixed, state_hash
+from hrg.parsing.trees import HEAD, LEFT, RIGHT
 
 ARC, KEY, CLASHES, INVALID = range(3, 7)
 """The columns of a link after `HEAD`, `LEFT` and `RIGHT`, which are hypotheses.
@@ -26,7 +28,7 @@ _ROLE_GAIN = 1.5
 """A guess at the most that a role adds, by which a hopeless link is passed over before it is scored."""
 
 
-class Problem(NamedTuple):
+class SearchArcs(NamedTuple):
     """The arcs of a sentence, sorted by head."""
 
     items: Ints
@@ -45,9 +47,8 @@ class Search(NamedTuple):
 
     links: Longs
     scores: Doubles
-    insides: Doubles
-    """The score of each hypothesis's best derivation."""
     best_links: Longs
+    """The last link of each hypothesis's best derivation."""
 
 
 @kernel
@@ -62,9 +63,9 @@ def _grown(array: np.ndarray, rows: int) -> np.ndarray:
 
 
 @kernel
-def search(problem: Problem, graphs: Graphs, parts: Parts, width: int) -> Search:
+def search(arcs: SearchArcs, graphs: GraphArrays, parts: Parts, width: int) -> Search:
     """Keep at most `width` hypotheses of each item. If the goal gets none, there are no links."""
-    items, goal = problem.items, problem.items[-1, HEAD]
+    items, goal = arcs.items, arcs.items[-1, HEAD]
     beams = np.zeros((goal + 1, 3), np.int64)  # The first and last hypothesis of each item, and its longest state.
     beams[NOTHING, 1] = 1
     pool, nodes = np.zeros((1024, COLUMNS), np.int64), np.empty((16, COLUMNS), np.int64)
@@ -74,20 +75,20 @@ def search(problem: Problem, graphs: Graphs, parts: Parts, width: int) -> Search
     while first < len(items):
         head, last, room, longest = items[first, HEAD], first, as_long(0), as_long(0)
         while last < len(items) and items[last, HEAD] == head:
-            left, right, graph = items[last, LEFT], items[last, RIGHT], problem.graphs[last]
+            left, right, graph = items[last, LEFT], items[last, RIGHT], arcs.graphs[last]
             room += (beams[left, 1] - beams[left, 0]) * (beams[right, 1] - beams[right, 0])
-            own = 1 + max(graphs.sizes[graph], problem.ranks[last]) + graphs.edges.offsets[graph + 1]
+            own = 1 + max(graphs.sizes[graph], arcs.ranks[last]) + graphs.edges.offsets[graph + 1]
             longest = max(longest, own - graphs.edges.offsets[graph] + beams[left, 2] + beams[right, 2])
             last += 1
         pool, nodes = _grown(pool, rows + (room + 1) * longest), _grown(nodes, longest)
         links, scores = _grown(links, count + room), _grown(scores, count + room)
         hypotheses, insides = _grown(hypotheses, kept + 2 * room), _grown(insides, kept + 2 * room)
         chart = _Chart(beams, pool, nodes, links, scores, hypotheses, insides)
-        rows, added, found = _combine(problem, graphs, parts, width, chart, first, last, rows, count, kept + room)
-        count, kept = _keep(chart, head, width, problem.slacks[first], count, added, kept, kept + room, found)
+        rows, added, found = _combine(arcs, graphs, parts, width, chart, first, last, rows, count, kept + room)
+        count, kept = _keep(chart, head, width, arcs.slacks[first], count, added, kept, kept + room, found)
         first = last
     count = count if beams[goal, 1] > beams[goal, 0] else 0
-    return Search(links[:count], scores[:count], insides[:kept, 0].copy(), hypotheses[:kept, _LINK].copy())
+    return Search(links[:count], scores[:count], hypotheses[:kept, _LINK].copy())
 
 
 class _Chart(NamedTuple):
@@ -103,8 +104,8 @@ class _Chart(NamedTuple):
 
 @inner_kernel
 def _combine(
-    problem: Problem,
-    graphs: Graphs,
+    arcs: SearchArcs,
+    graphs: GraphArrays,
     parts: Parts,
     width: int,
     chart: _Chart,
@@ -116,10 +117,10 @@ def _combine(
 ) -> tuple[int, int, int]:
     """Link the arcs `first:last`, with candidates from `base` on. Return the ends of pool, links and those."""
     beams, pool, nodes, links, scores, hypotheses, insides = chart
-    is_goal, slack, best, found = last == len(problem.items), problem.slacks[first], -np.inf, base
+    is_goal, slack, best, found = last == len(arcs.items), arcs.slacks[first], -np.inf, base
     for arc in range(first, last):
-        lefts, rights, graph = beams[problem.items[arc, LEFT]], beams[problem.items[arc, RIGHT]], problem.graphs[arc]
-        predicates = problem.predicates.values[problem.predicates.offsets[arc] : problem.predicates.offsets[arc + 1]]
+        lefts, rights, graph = beams[arcs.items[arc, LEFT]], beams[arcs.items[arc, RIGHT]], arcs.graphs[arc]
+        predicates = arcs.predicates.values[arcs.predicates.offsets[arc] : arcs.predicates.offsets[arc + 1]]
         roles = graphs.edges.offsets[graph + 1] - graphs.edges.offsets[graph] - len(predicates)
         key = 0
         for predicate in predicates:
@@ -129,11 +130,11 @@ def _combine(
                 below = insides[left, 0] + insides[right, 0]
                 states = (hypotheses[left, _STATE], hypotheses[right, _STATE])
                 gain = _ROLE_GAIN * (roles + pool[states[0], WAITING] + pool[states[1], WAITING])
-                if below + problem.scores[arc] + gain < best - slack and not is_goal:
+                if below + arcs.scores[arc] + gain < best - slack and not is_goal:
                     continue
-                done = apply(graphs, graph, problem.ranks[arc], predicates, parts, pool, states, rows, nodes)
+                done = apply(graphs, graph, arcs.ranks[arc], predicates, parts, pool, states, rows, nodes)
                 flaws = abs(done.flaws - 1) if is_goal else done.flaws  # A whole graph is one piece.
-                score = problem.scores[arc] + done.roles
+                score = arcs.scores[arc] + done.roles
                 score += parts.repeated * done.repeats if done.repeats else 0.0
                 score += parts.flaw * flaws if flaws else 0.0
                 score += parts.invalid * done.invalid if done.invalid > 0 or parts.invalid > -np.inf else 0.0
@@ -188,3 +189,19 @@ def _keep(
                 hypotheses[head, _LINK] = count
             count += 1
     return count, kept
+
+
+def as_links(shortlist: Shortlist) -> Search:
+    """Return what the search comes to where no part is scored: each item is one hypothesis, and each arc one link."""
+    forest, arcs = shortlist.forest, shortlist.arcs
+    tails, is_kept = forest.steps[arcs.steps, : RIGHT + 1], np.zeros(len(arcs.steps), np.bool_)
+    is_built = np.arange(len(forest.items)) == NOTHING
+    if np.isin(tails[:, LEFT:], np.append(tails[:, HEAD], NOTHING)).all() and (tails[:, HEAD] > tails[:, LEFT]).all():
+        is_kept[:] = is_built[tails[:, HEAD]] = True
+    while (is_new := is_built[tails[:, LEFT]] & is_built[tails[:, RIGHT]] & ~is_kept).any():  # Pruning left dead ends.
+        is_kept[is_new] = is_built[tails[is_new, HEAD]] = True
+    kept = is_kept.nonzero()[0]
+    links, scores = np.zeros((len(kept), INVALID + 1), np.int64), np.zeros((len(kept), 2))
+    links[:, :ARC], links[:, ARC] = (is_built.cumsum() - 1)[tails[kept]], kept
+    scores[:, SCORE] = (forest.scores[arcs.steps] + arcs.rule_scores)[kept]
+    return Search(links, scores, links[:, HEAD].searchsorted(np.arange(is_built.sum())))

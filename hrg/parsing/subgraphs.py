@@ -1,4 +1,4 @@
-"""Applying one rule to the subgraphs of its children: the kernel form of `hrg.parsing.beam`'s step.
+"""Applying one rule to the subgraphs of its children.
 
 The rest of a derivation sees a subgraph only through its *state*, which is a run of rows in a pool: a header, a row
 for each external node, and a row for each role that still waits for a predicate at one end. An end is a predicate's
@@ -24,8 +24,8 @@ OF_CHILDREN = -1
 """In place of a rank, inside a long rule: the children's external nodes, side by side."""
 
 
-class Graphs(NamedTuple):
-    """The arrays of `RuleGraphs`, and `Constraints.role_bits`."""
+class GraphArrays(NamedTuple):
+    """The arrays of `RuleGraphs`, and `Validity.role_bits`."""
 
     sizes: Ints
     attachments: Ragged
@@ -36,8 +36,8 @@ class Graphs(NamedTuple):
 class Parts(NamedTuple):
     """A sentence's predicates. Roles are scored by `table` or, if that is empty, as in `FactorScores`."""
 
-    constraints: Longs
-    """Rows from `Constraints.of`."""
+    limits: Longs
+    """Rows from `Validity.of`."""
     predicates: Floats
     table: Floats
     heads: Floats
@@ -84,12 +84,12 @@ def state_hash(pool: Longs, first: int, length: int) -> int:
 
 
 @inner_kernel
-def _misfits(constraints: Longs, predicate: int, bits: int) -> int:
+def _misfits(limits: Longs, predicate: int, bits: int) -> int:
     """Return 1 if no further roles could make a node valid."""
     if predicate < 0:
         return 0
     for column in range(1, ROLE_SETS + 1):
-        if not (bits | EXISTS) & ~constraints[predicate, column]:
+        if not (bits | EXISTS) & ~limits[predicate, column]:
             return 0
     return 1
 
@@ -129,7 +129,7 @@ def role_score(parts: Parts, role: int, source: int, target: int) -> float:
 
 @inner_kernel
 def apply(
-    graphs: Graphs,
+    graphs: GraphArrays,
     graph: int,
     rank: int,
     predicates: Ints,
@@ -159,7 +159,7 @@ def apply(
             own, first = place + row - child - 1, place + pool[row, _COMPONENT]
             node = own if passes_up else attachments[attached + own]
             predicate, bits = pool[row, _PREDICATE], pool[row, _BITS]
-            invalid -= _misfits(parts.constraints, predicate, bits)
+            invalid -= _misfits(parts.limits, predicate, bits)
             if nodes[node, _PREDICATE] < 0:
                 nodes[node, _PREDICATE] = predicate
             elif predicate >= 0:
@@ -213,13 +213,13 @@ def apply(
     pool[result, RANK], pool[result, WAITING], pool[result, 2] = rank, kept - first_role, 0
     for node in range(size):
         predicate, bits = nodes[node, _PREDICATE], nodes[node, _BITS]
-        misfits = _misfits(parts.constraints, predicate, bits)
+        misfits = _misfits(parts.limits, predicate, bits)
         if node < rank:
             row = result + 1 + node
             pool[row, _PREDICATE], pool[row, _BITS], pool[row, _COMPONENT] = predicate, bits, _first(nodes, node)
         else:
             flaws += 1 if nodes[node, _COMPONENT] == node else 0
-            if predicate >= 0 and parts.constraints[predicate, 0] & ~bits:
+            if predicate >= 0 and parts.limits[predicate, 0] & ~bits:
                 misfits = 1
         invalid += misfits
     return Applied(score, key, repeats, flaws, invalid)

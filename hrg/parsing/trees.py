@@ -1,25 +1,30 @@
-"""The forest of the trees that score nearly as well as the best, read off a filled CKY chart from the top down."""
+"""Forests of trees, before any rule is chosen: one tree alone, or all that score nearly as well as the best."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hrg.arrays import Doubles, Ints
+from hrg.arrays import Doubles, Ints, Longs, ints
 from hrg.compiled.tables import FALLBACK, INNER
+from hrg.derivation import Derivation
+from hrg.grammar import Label
 from hrg.jit import inner_kernel, kernel
-from hrg.parsing.cky_kernel import Chart, Steps
-from hrg.parsing.tree import ChartScores
+from hrg.parsing.chart_scores import ChartScores
+from hrg.parsing.cky_kernel import NOTHING, CkyChart, Steps
+from hrg.traversal import pop_last, postorder
 
 HEAD, LEFT, RIGHT, PRODUCTION = range(4)
 SYMBOL, START, END = range(3)
-NOTHING = 0
-"""The item that stands where a step has no child."""
 TOLERANCE = 1e-3
 """Sums of scores that differ by less are equal but for rounding."""
 
 
 class TreeForest(NamedTuple):
-    """Items come after those that they are built from. The last is the goal, which has a step from each root."""
+    """Items come after those that they are built from, unless unary steps form a cycle.
+
+    The last item is the goal, which has a step from each root.
+    """
 
     items: Ints
     """Rows of (symbol, start, end). The symbol of `NOTHING` and of the goal is -1."""
@@ -29,27 +34,84 @@ class TreeForest(NamedTuple):
     """Of each step alone."""
     deficits: Doubles
     """How far the best tree with each step scores below the best of all."""
+    labels: Sequence[Label]
+    """Of the symbols: the grammar's labels, and then any others that a given tree has."""
 
     def where(self, kept: np.ndarray) -> "TreeForest":
-        return TreeForest(self.items, self.steps[kept], self.scores[kept], self.deficits[kept])
+        return self._replace(steps=self.steps[kept], scores=self.scores[kept], deficits=self.deficits[kept])
+
+    def children(self, steps: Ints) -> list[list[int]]:
+        """Return the labelled items below each of some steps, looking through the best steps inside long rules."""
+        rows = self.steps[self.steps[:, PRODUCTION] == INNER]
+        order = np.lexsort((-self.deficits[self.steps[:, PRODUCTION] == INNER], rows[:, HEAD]))
+        inner: dict[int, list[int]] = {NOTHING: []}
+        for head, left, right, _ in rows[order].tolist():
+            inner[head] = inner.get(left, [left]) + inner.get(right, [right])
+        return [inner.get(left, [left]) + inner.get(right, [right]) for _, left, right, _ in steps.tolist()]
+
+
+def in_postorder(root: int, children: Ints | Longs) -> list[int]:
+    """List a binary tree's nodes, children first. Each node has a row of two `children`, which may be `NOTHING`."""
+    order, pending = [], [root]
+    while pending:
+        if node := pending.pop():
+            order.append(node)
+            pending += children[node].tolist()
+    return order[::-1]
+
+
+def _one_tree(nodes: Ints, scores: Doubles, labels: Sequence[Label]) -> TreeForest:
+    """`nodes` are rows of (symbol, start, end, production, left, right) in postorder, numbered from 1."""
+    nodes = np.concatenate([nodes, ints([(-1, -1, -1, INNER, len(nodes), NOTHING)])])
+    steps = ints(np.column_stack([np.arange(1, len(nodes) + 1), nodes[:, 4:], nodes[:, 3]]))
+    items = np.concatenate([nodes[-1:, :3], nodes[:, :3]])
+    return TreeForest(items, steps, np.append(scores, 0), np.zeros(len(steps)), labels)
+
+
+def given_tree(
+    derivation: Derivation, numbers: Mapping[Label, int], productions: Mapping[tuple[int, ...], int]
+) -> TreeForest:
+    """Return the tree of a derivation, with no scores. `productions` are by their labels' `numbers`, parent first."""
+    symbols, stack = dict(numbers), list[int]()
+    nodes: list[tuple[int, ...]] = []
+    for step in postorder(derivation):
+        key = tuple([symbols.setdefault(each.rule.label, len(symbols)) for each in (step, *step.children)])
+        children = pop_last(stack, len(step.children))
+        while len(children) > 2:
+            nodes.append((-1, step.start, nodes[children[1] - 1][END], INNER, *children[:2]))
+            children = (len(nodes), *children[2:])
+        nodes.append((key[0], step.start, step.end, productions.get(key, FALLBACK), *children, NOTHING, NOTHING)[:6])
+        stack.append(len(nodes))
+    return _one_tree(ints(nodes), np.zeros(len(nodes)), list(symbols))
 
 
 class Trees(NamedTuple):
     """A sentence's filled chart, with what filled it."""
 
-    chart: Chart
+    chart: CkyChart
     steps: Steps
     scores: ChartScores
+    labels: Sequence[Label]
 
-    def within(self, margin: float) -> TreeForest:
-        """Return the steps of the trees that score within `margin` of the best."""
-        items, rows = _descend(*self, margin + TOLERANCE)
+    def best(self) -> TreeForest:
+        """Return the best tree alone."""
+        items, totals = self.chart.items, self.chart.totals
+        order = in_postorder(self.chart.root, items[:, 4:])
+        nodes, places = items[order], np.zeros(len(items), np.int32)
+        scores = totals[order] - totals[nodes[:, 4:]].sum(axis=1)
+        places[order] = np.arange(1, len(order) + 1)
+        nodes[:, 4:] = places[nodes[:, 4:]]
+        return _one_tree(nodes, scores, self.labels)
+
+    def within(self, margin: float, most: int) -> TreeForest:
+        """Return the steps of the trees within `margin` of the best. If it has more than `most`, it is unfinished."""
+        items, rows = _descend(self.chart, self.steps, self.scores, float(margin) + TOLERANCE, most)
         rows = rows[rows[:, HEAD].argsort(kind="stable")]
-        return TreeForest(items, rows[:, :4].astype(np.int32), rows[:, 4].copy(), rows[:, 5].copy())
+        return TreeForest(items, rows[:, :4].astype(np.int32), rows[:, 4].copy(), rows[:, 5].copy(), self.labels)
 
 
 @kernel
-def _descend(chart: Chart, steps: Steps, scores: ChartScores, margin: float) -> tuple[Ints, Doubles]:
+def _descend(chart: CkyChart, steps: Steps, scores: ChartScores, margin: float, most: int) -> tuple[Ints, Doubles]:
     """Return the items, and rows of (head, left, right, production, score, deficit).
 
     Cells are visited from the widest down, so an item's deficit is final before its own steps are listed. A step's
@@ -65,7 +127,7 @@ def _descend(chart: Chart, steps: Steps, scores: ChartScores, margin: float) -> 
     found = [(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)][:0]
 
     def add(head: int, left: int, right: int, production: int, score: float, deficit: float) -> None:
-        if deficit <= margin:
+        if deficit <= margin and deficit < np.inf and len(found) <= most:
             found.append((float(head), float(left), float(right), float(production), score, deficit))
             deficits[left], deficits[right] = min(deficits[left], deficit), min(deficits[right], deficit)
 
@@ -85,17 +147,29 @@ def _descend(chart: Chart, steps: Steps, scores: ChartScores, margin: float) -> 
         for start in range(length - size + 1):
             end = start + size
             first, last, row = bounds[start, end, 0], bounds[start, end, 1], scores.label_rows[start, end]
+            for member in range(first, last):
+                heads[symbols[member]] = member
+            before, is_settled = len(found), row < 0
+            while not is_settled:  # A unary step may lower the deficit of a member that has been visited.
+                is_settled = True
+                while len(found) > before:
+                    found.pop()
+                for member in range(last - 1, first - 1, -1):
+                    deficit = deficits[member]
+                    for step in range(steps.unary.offsets[symbols[member]], steps.unary.offsets[symbols[member] + 1]):
+                        symbol, production = steps.unary.values[step, 0], steps.unary.values[step, 1]
+                        if heads[symbol]:
+                            own = float(productions[production]) + scores.labels[row, symbol]
+                            lost = max(inside[heads[symbol]] - own - inside[member], 0.0)
+                            add(heads[symbol], member, NOTHING, production, own, deficits[heads[symbol]] + lost)
+                    is_settled = is_settled and deficits[member] == deficit
             is_live = False
-            for member in range(last - 1, first - 1, -1):
-                below = symbols[member]
-                for step in range(steps.unary.offsets[below], steps.unary.offsets[below + 1] if row >= 0 else 0):
-                    symbol, production = steps.unary.values[step, 0], steps.unary.values[step, 1]
-                    if heads[symbol]:  # Only a later member, so that the forest has no cycle.
-                        own = float(productions[production]) + scores.labels[row, symbol]
-                        offer(heads[symbol], member, NOTHING, production, own)
-                if deficits[member] <= margin:
-                    heads[below], is_live = member, True
-                    items[member, SYMBOL], items[member, START], items[member, END] = below, start, end
+            for member in range(first, last):
+                if deficits[member] < np.inf:
+                    items[member, SYMBOL], items[member, START], items[member, END] = symbols[member], start, end
+                    is_live = True
+                else:
+                    heads[symbols[member]] = NOTHING
             if not is_live:
                 continue
 

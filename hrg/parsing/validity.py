@@ -13,7 +13,7 @@ ROLE_SETS = 4
 _ANY = 2 * EXISTS - 1
 
 
-class Constraints:
+class Validity:
     """A node is valid if it has every required bit, and one of its predicate's allowed sets holds all its bits."""
 
     def __init__(self, tables: Tables) -> None:

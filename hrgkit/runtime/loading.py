@@ -12,7 +12,7 @@ from hrg.compiled.tables import Tables, compile_grammar
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import GraphKind, gives
 from hrg.grammar import Grammar
-from hrg.parsing.decoders import DEFAULT_BEAM
+from hrg.parsing.decoder import DEFAULT_BEAM
 from hrg.parsing.pipeline import Pipeline
 from hrg.policy import DecoderName
 from hrg.scoring import GraphScorer, Scorer
@@ -20,7 +20,7 @@ from hrg.views import view_grammar, view_tables
 from hrgkit.options import GeneratorOptions, ParserOptions, find_source
 from scorers.choices import ScorerChoice, built_in, is_neural, name_of
 from scorers.completion.table import Completion
-from scorers.lookup import PluginOptions, answers_parts, find_graph_scorer, find_scorer
+from scorers.lookup import PluginOptions, find_graph_scorer, find_scorer
 from scorers.weighted import QUERIES, Term, WeightedSum
 
 if TYPE_CHECKING:
@@ -68,12 +68,11 @@ def load_pipeline(
     path, model = find_source(options.source), None
     syntax: ScorerChoice = "count"
     scorer: ScorerChoice = "count"
-    decoder: DecoderName = "greedy"
     if tables is None and (options.source is None or path.is_dir()):
         from scorers.neural.model import Model
 
         model = Model(path, options.graph, options.device, say, options.host)
-        syntax, scorer, decoder = "span", model.manifest.scorer, model.manifest.decoder
+        syntax, scorer = "span", model.manifest.scorer
         if is_neural(options.syntax or syntax) or is_neural(options.scorer or scorer):
             model.read_ahead()
         tables = model.tables
@@ -88,8 +87,6 @@ def load_pipeline(
     scorer = scorer if options.scorer is None else options.scorer
     chosen = [scorer, syntax, *(added.scorer for added in options.add_scorers)]
     rules, trees, *others = _scorers(chosen, options, partial(find_scorer, tables=tables, model=model, kind=kind))
-    if (row := built_in(scorer)) and not (row.decoder == "beam" and decoder == "joint"):
-        decoder = row.decoder or decoder
     terms = [
         Term(name_of(added.scorer), other, added.weight, _SCORES if built_in(added.scorer) else QUERIES)
         for added, other in zip(options.add_scorers, others, strict=True)
@@ -98,17 +95,19 @@ def load_pipeline(
     if terms:
         own_terms = [Term(name_of(syntax), trees, 1, QUERIES[:1]), Term(name_of(scorer), rules, 1, QUERIES[1:])]
         rules = trees = WeightedSum([*own_terms, *terms])
-    if decoder == "joint" and not getattr(rules, "scores_forests", False):
-        decoder = "beam"
-    if options.decoder or options.beam is not None:
-        decoder = options.decoder or ("joint" if decoder == "joint" else "beam")
-    elif decoder == "greedy" and (terms or not row) and answers_parts(rules):
-        decoder = "beam"
+    decoder = options.decoder or _decoder(rules, model.manifest.decoder if model else "beam", options.beam)
     provider = model.networks.provider if model and any(map(is_neural, chosen)) else None
     if options.device == "cuda" and provider is None:
         raise ModelError("cannot use --device cuda: these scorers have no network to run on it")
     width = DEFAULT_BEAM if options.beam is None else options.beam
     return Loaded(Pipeline(tables, trees, rules, decoder, width), provider, kind, model.completion if model else None)
+
+
+def _decoder(scorer: Scorer, of_model: DecoderName, beam: int | None) -> DecoderName:
+    """Return the decoder that a scorer declares or, if it declares none, the model's as far as the scorer allows."""
+    is_joint = of_model == "joint" and getattr(scorer, "scores_forests", False)
+    declared: DecoderName = getattr(scorer, "decoder", None) or ("joint" if is_joint else "beam")
+    return "beam" if declared == "greedy" and beam is not None else declared
 
 
 def _scorers(chosen: Sequence[ScorerChoice], options: ParserOptions, find: Callable[..., Scorer]) -> list[Scorer]:

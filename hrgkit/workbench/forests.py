@@ -11,7 +11,6 @@ from hrg.forest.packed import BUDGET, Budget, Forest, Use
 from hrg.generation.graph_parsing.graph_parser import GraphParser
 from hrg.grammar import Grammar
 from hrg.hypergraph import Hypergraph
-from hrg.parsing.nbest import sentence_forest
 from hrg.parsing.pipeline import Pipeline
 from hrg.text.tokens import Token, join
 from hrgkit.options import ParserOptions
@@ -59,7 +58,7 @@ class Forests:
         return tokens
 
     def of_string(self, text: str) -> Forest:
-        forest = sentence_forest(self.pipeline, self.pipeline.encode([self._tokens(text)]), Budget(self._budget))
+        forest = self.pipeline.forest(self.pipeline.encode([self._tokens(text)]), self._budget)
         return forest_as_written(forest, self._grammar)
 
     def of_graph(self, graph: Hypergraph) -> Forest:

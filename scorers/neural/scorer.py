@@ -18,7 +18,7 @@ from scorers.neural.absorbed import absorbed
 from scorers.neural.features import label_features, lexical_features, word_features
 from scorers.neural.manifest import Tuning
 from scorers.neural.networks import Encoding, Networks
-from scorers.neural.states import EmbeddingState, FactoredState, LexicalPriors, StructuredState, WordScores
+from scorers.neural.states import EmbeddingState, FactoredState, LexicalPriors, StructuredState, WordLabels
 from scorers.neural.vocabulary import Vocabulary, read_properties
 from scorers.neural.wordpieces import Pieces
 
@@ -46,6 +46,7 @@ class NeuralScorer:
 
     def __init__(self, bundle: Bundle, *, structured: bool) -> None:
         self.bundle, self.tuning, self._structured = bundle, bundle.tuning, structured
+        self.decoder = None if structured else "greedy"
         self.calibration = bundle.calibration if structured else None
         tables, vocabulary = bundle.tables, bundle.vocabulary
         self.leaf_labels = ints(vocabulary.label_numbers(vocabulary.leaf_labels))
@@ -80,11 +81,11 @@ class NeuralScorer:
         bias = self.tuning.role_bias / self.tuning.roles if self.tuning.roles else 0.0
         return self.bundle.networks.array("role_distances") + np.float32(bias)
 
-    def _word(self, text: str) -> WordScores:
+    def _word(self, text: str) -> WordLabels:
         """Return what counts say of a word's labels."""
         labels, seen, listed = self._counts.labels(text)
         bonuses = label_features(seen, listed).dot(self._word_counts)
-        return WordScores(self._leaf_columns[labels].tobytes(), bonuses.tobytes())
+        return WordLabels(self._leaf_columns[labels].tobytes(), bonuses.tobytes())
 
     def _joined(self, text: str) -> float:
         """Return what counts add to the score of several tokens as one leaf."""

@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 
 _WIDTH = 16
 _MOST_PHRASAL = 40
-"""Of a production's rules, only so many of the heaviest are scored."""
+"""Of a production's rules, how many of the heaviest are scored."""
 _FIXED = 12.0
 """The bonus of a rule's own properties, for a predicate that hardly ever has others."""
 _GAPS = ints(distances(ints([(0, 1), *((gap + 1, gap + 2) for gap in range(64))]))[0, 1:])
 
 
-class WordScores(NamedTuple):
+class WordLabels(NamedTuple):
     """What counts say of a word. Thousands are remembered, and as arrays they would fragment the heap."""
 
     columns: bytes

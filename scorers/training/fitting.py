@@ -20,13 +20,14 @@ from hrg.frameworks import Framework
 from hrg.hypergraph import AlignedGraph
 from hrg.metrics.edm import core_triples, has_spans
 from hrg.parsing import confidence
+from hrg.parsing.chart_scores import ChartScores, chart_scores
+from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
 from hrg.parsing.decoded import Decoded
+from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.pipeline import Pipeline, refusal
-from hrg.parsing.readings import Readings
 from hrg.parsing.search import ARC, ROLES
-from hrg.parsing.tree import ChartScores, Encoding, chart_scores
-from hrg.parsing.trees import HEAD, LEFT, NOTHING, PRODUCTION, Trees
+from hrg.parsing.trees import HEAD, LEFT, PRODUCTION
 from scorers.neural.manifest import JOINT_TUNING, Tuning
 from scorers.neural.model import Model
 from scorers.neural.scorer import Bundle, NeuralScorer
@@ -60,27 +61,17 @@ def fit_model(folder: Path, items: Sequence[Item]) -> None:
     attrs.evolve(model.manifest, decoder="joint", tuning=tuning, calibration=coefficients).save(folder)
 
 
-class _Batch(NamedTuple):
-    items: Sequence[Item]
-    encoding: Encoding
-    charts: Sequence[Trees | HrgError]
-    searches: Sequence[Decoded | HrgError]
-
-
 def _pipeline(bundle: Bundle) -> Pipeline:
     scorer = NeuralScorer(attrs.evolve(bundle, calibration=None), structured=True)
     return Pipeline(bundle.tables, scorer, scorer, "joint")
 
 
-def _searched(pipeline: Pipeline, items: Sequence[Item]) -> Iterator[_Batch]:
-    assert pipeline.joint
+def _encoded(pipeline: Pipeline, items: Sequence[Item]) -> Iterator[tuple[Sequence[Item], EncodedBatch]]:
     pairs = [(item, pipeline.tokenize(item.text)) for item in items]
     usable = [(item, tokens) for item, tokens in pairs if not isinstance(tokens, HrgError) and not refusal(tokens)]
     for first in range(0, len(usable), _BATCH):
         own, batch = zip(*usable[first : first + _BATCH], strict=True)
-        encoding = pipeline.encode(batch)
-        charts = pipeline.joint.charts(encoding)
-        yield _Batch(own, encoding, charts, pipeline.joint.decode(encoding, charts))
+        yield own, pipeline.encode(batch)
 
 
 def _triples(item: Item, graph: AlignedGraph, framework: Framework) -> Counter[object]:
@@ -123,35 +114,37 @@ def fit_tuning(bundle: Bundle, items: Sequence[Item]) -> Tuning:
 def ranked_readings(bundle: Bundle, items: Sequence[Item]) -> list[Ranked]:
     """Return the readings of the items that have some better than others."""
     pipeline, tuning, tables = _pipeline(bundle), bundle.tuning, bundle.tables
-    assert pipeline.joint
     framework = tables.grammar.settings.framework
     # The tree's scores under one weight alone are that weight's feature.
     alone: list[dict[str, Any]] = [{each: float(each == name) for each in _OF_TREES} for name in _OF_TREES]
     units = [attrs.evolve(tuning, **weights) for weights in alone]
     probes = [NeuralScorer(attrs.evolve(bundle, tuning=unit), structured=False) for unit in units]
     lists = []
-    for own, encoding, charts, searches in _searched(pipeline, items):
+    for own, encoding in _encoded(pipeline, items):
         state = encoding.state
         assert isinstance(state, EmbeddingState)
         answers = [probe.state(state.sentences, state.encoding).syntax() for probe in probes]
-        for number, found in enumerate(pipeline.joint.widened(encoding, charts, searches)):
-            if found is None:
+        for number, found in enumerate(pipeline.decoder.widened(encoding)):
+            if isinstance(found, HrgError):
                 continue
-            item, tokens = own[number], encoding.batch[number]
+            item, tokens = own[number], encoding.tokens[number]
             gold = _triples(item, item.graph, framework)
             probed = [chart_scores(tables, len(tokens), encoding.leaves[number], each[number], 0) for each in answers]
             features, rows = _link_features(found, probed, tuning), []
-            for score, links in islice(Readings(found.search), _READINGS):
+            for score, links in islice(found.readings(), _READINGS):
                 graph = align(*pipeline.interpret(found.derivation(links), tokens), tokens)
                 triples = _triples(item, graph, framework)
-                rows.append((score, features[links].sum(axis=0), (gold - triples).total() + (triples - gold).total()))
+                rows.append(
+                    (score, features[list(links)].sum(axis=0), (gold - triples).total() + (triples - gold).total())
+                )
             lists.append(Ranked(*map(np.array, zip(*rows, strict=True))))
     return [each for each in lists if each.errors.min() < each.errors.max()]
 
 
 def _link_features(found: Decoded, charts: Sequence[ChartScores], tuning: Tuning) -> Doubles:
     """Return a row of features for each link. A role is counted where its rule adds it."""
-    shortlist = found.shortlist
+    shortlist, instances, parts = found.shortlist, found.instances, found.parts
+    assert instances and parts
     steps = shortlist.forest.steps[shortlist.arcs.steps]
     labels, starts, ends = shortlist.forest.items[steps[:, HEAD]].T
     productions, is_leaf = steps[:, PRODUCTION], steps[:, LEFT] == NOTHING
@@ -167,9 +160,9 @@ def _link_features(found: Decoded, charts: Sequence[ChartScores], tuning: Tuning
                 productions == INNER, 0, own + np.where(productions == FALLBACK, 0, chart.productions[productions])
             )
         )
-    predicates = np.diff(shortlist.predicates.offsets)
-    roles = np.diff(found.candidates.tables.rule_graphs.edges.take(ints(shortlist.graphs)).offsets) - predicates
-    own = np.bincount(shortlist.predicates.owners(), found.parts.predicates[shortlist.predicates.values], len(steps))
+    predicates = np.diff(instances.of_arcs.offsets)
+    roles = np.diff(found.candidates.tables.rule_graphs.edges.take(ints(instances.graphs)).offsets) - predicates
+    own = np.bincount(instances.of_arcs.owners(), parts.predicates[instances.of_arcs.values], len(steps))
     columns += [
         shortlist.arcs.rule_scores / tuning.rules,
         (own - tuning.predicate_bias * predicates) / tuning.predicates,
@@ -194,10 +187,10 @@ def judged_parses(bundle: Bundle, items: Sequence[Item]) -> list[Judged]:
     """Parse the items, and say what is right."""
     pipeline, framework = _pipeline(bundle), bundle.tables.grammar.settings.framework
     judged = []
-    for own, encoding, _, searches in _searched(pipeline, items):
-        for item, tokens, found in zip(own, encoding.batch, searches, strict=True):
+    for own, encoding in _encoded(pipeline, items):
+        for item, tokens, found in zip(own, encoding.tokens, pipeline.decoder.decode(encoding), strict=True):
             if isinstance(found, Decoded):
-                graph = align(*pipeline.interpret(found.derivation(found.best.links), tokens), tokens)
+                graph = align(*pipeline.interpret(found.derivation(found.best), tokens), tokens)
                 gold, by_span = _triples(item, item.graph, framework), has_spans(item.graph)
                 right = [(span if by_span else edge.label, edge.label) in gold for edge, span in graph.predicates()]
                 is_right = _triples(item, graph, framework) == gold

@@ -15,8 +15,8 @@ from torch import Tensor
 
 from hrg.arrays import Floats, Ints, ints
 from hrg.derivation import Derivation
-from hrg.parsing.beam import Beam
-from hrg.parsing.candidates import Candidates
+from hrg.parsing.decoded import Decoded
+from hrg.parsing.decoder import EncodedBatch, GraphDecoder
 from hrg.scoring import PartQuery, PartScores, RuleQuery, Sentence
 from hrg.text.tokens import Token
 from hrg.traversal import pop_last
@@ -38,7 +38,6 @@ TUNING = Tuning(
 )
 """Scores trained this way are no probabilities, so spans cannot be pruned by them."""
 _COST = 1.0
-_WIDTH = 8
 _SEARCHED = 6
 """The beam looks for a rival in so many sentences of a batch. It is the one step that cannot be batched."""
 
@@ -46,12 +45,12 @@ _SEARCHED = 6
 def margin_losses(model: TrainableModel, batch: Batch, examples: Sequence[Example]) -> dict[str, Tensor]:
     """Return the hinge losses of a batch, and the likelihood of its annotations, which the paper lacks."""
     posts, spans = model.encode(batch)
-    flat, heads, decoders = posts.flatten(0, 1), model.heads, _decoders(model.builder)
+    flat, heads = posts.flatten(0, 1), model.heads
     searched = [_Sentence(model.builder, heads, posts[n], examples[n]) for n in range(len(examples))[:_SEARCHED]]
     return {
         "trees": tree_loss(model, flat, spans, batch),
         "rules": likelihood.rule_loss(heads, flat, batch.negatives, margin=_COST),
-        "parts": torch.stack([sentence.part_loss(decoders) for sentence in searched]).sum(),
+        "parts": torch.stack([sentence.part_loss(*_beam(model.builder)) for sentence in searched]).sum(),
         "annotations": likelihood.annotation_loss(heads, likelihood.instances(heads, flat, batch.graphs), batch.graphs),
     }
 
@@ -93,19 +92,10 @@ def tree_loss(model: TrainableModel, posts: Tensor, spans: Tensor, batch: Batch)
     return total
 
 
-@attrs.frozen
-class _Decoders:
-    """The decoders that find the strongest rivals."""
-
-    candidates: Candidates
-    beam: Beam
-    counts: CountScorer
-
-
 @cache
-def _decoders(builder: TargetBuilder) -> _Decoders:
-    candidates = Candidates(builder.tables, builder.lexicon)
-    return _Decoders(candidates, Beam(candidates, _WIDTH), CountScorer(builder.tables))
+def _beam(builder: TargetBuilder) -> tuple[GraphDecoder, CountScorer]:
+    """Return the decoder that finds the strongest rivals, and the counts that choose which rules it tries."""
+    return GraphDecoder(builder.tables, "beam"), CountScorer(builder.tables)
 
 
 @attrs.frozen
@@ -130,13 +120,13 @@ class _Sentence:
             (source, target, numbers(role)) for source, role, target in gold.roles
         ]
 
-    def part_loss(self, decoders: _Decoders) -> Tensor:
+    def part_loss(self, beam: GraphDecoder, counts: CountScorer) -> Tensor:
         stack: list[Derivation] = []
         for number, start, end, _ in self.gold.steps:
             rule = self.builder.tables.grammar.rules[number]
             stack.append(Derivation(rule, pop_last(stack, len(rule.nonterminals)), start, end))
-        options = decoders.candidates.options(self.tokens, decoders.candidates.tree(stack[0]))
-        rival = decoders.beam.decode([options], _Augmented(self, decoders.counts))[0] or stack[0]
+        [search] = beam.decode(EncodedBatch([self.tokens], [{}], [], _Augmented(self, counts)), stack)
+        rival = search.derivation(search.best) if isinstance(search, Decoded) else stack[0]
         found, wanted = self.parts_of(Example.of(self.tokens, rival, None, lambda _: 0)), self.parts_of(self.gold)
         totals, names = [], []
         for predicates, roles in (found, wanted):

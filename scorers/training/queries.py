@@ -18,7 +18,8 @@ from hrg.extraction.derive import Item
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.grammar import Rule, Template, lexeme, without_properties
 from hrg.memo import memoized
-from hrg.parsing.candidates import Candidates, Options
+from hrg.parsing.candidates import RuleCandidates
+from hrg.parsing.trees import PRODUCTION
 from hrg.scoring import Annotation, GraphQuery, PartQuery, RuleQuery, Sentence
 from hrg.text.tokens import Token, join
 from hrg.traversal import postorder
@@ -68,7 +69,7 @@ class QueryBuilder:
         self._view = VIEWS.get((tables.grammar.settings.graph, kind))
         self._leave_out = leave_out
         self._lexicon = Lexicon.of(tables)
-        self._candidates = Candidates(tables, self._lexicon)
+        self._candidates = RuleCandidates(tables, self._lexicon)
         self._roles = numbered(self._tables.roles)
         self._subgraph = memoized(self._subgraph_of, 1 << 17)
         self._counted = memoized(self._counted_as, 1 << 17)
@@ -76,9 +77,11 @@ class QueryBuilder:
     def queries(self, item: Item, tokens: tuple[Token, ...], extracted: Derivation) -> GoldQueries:
         """Return the queries of an item, whose derivation was `extracted` for the grammar's own kind of graph."""
         derivation = view_derivation(extracted, self._view) if self._view else extracted
-        options = self._candidates.options(tokens, self._candidates.tree(extracted))
-        texts = [join(tokens[node.start : node.end]) if not node.children else "" for node in options.nodes]
-        rows = [options.query.candidates.row(place).tolist() for place in range(len(texts))]
+        tree = self._candidates.tree(extracted)
+        places, query = self._candidates.question(tokens, {}, tree)
+        leaves = [(step.start, step.end) for step in postorder(extracted) if not step.children]
+        texts = ["" if step.children else join(tokens[step.start : step.end]) for step in postorder(extracted)]
+        rows = [query.candidates.row(place).tolist() for place in range(len(texts))]
         right: list[bool] = []
         for step, text, row in zip(postorder(derivation), texts, rows, strict=True):
             gold = _subgraph(step.rule, text)
@@ -93,14 +96,14 @@ class QueryBuilder:
             item.id,
             item.text,
             self._tables,
-            Sentence(tokens, ints(sorted({*self._lexicon.leaves(tokens), *_leaves(options)}), 2)),
+            Sentence(tokens, ints(sorted({*self._lexicon.leaves(tokens), *leaves}), 2)),
             derivation,
-            ints([node.production if node.children else -1 for node in options.nodes]),
-            options.query,
+            ints(np.where(query.splits < 0, -1, tree.steps[places >= 0, PRODUCTION])),
+            query,
             np.array(right, np.bool_),
-            left_out(self._tables, options.query.candidates.values, own),
+            left_out(self._tables, query.candidates.values, own),
             self._lexemes_without(own),
-            *self._parts(example, options, texts, rows),
+            *self._parts(example, query, texts, rows),
             GraphQuery(attrs.evolve(graph, edges=bare), ints([(step.start, step.end) for step in steps], 2)),
             Annotation(
                 nodes[example.top] if example.top >= 0 else None,
@@ -133,12 +136,12 @@ class QueryBuilder:
         return ChainMap({name: max(weights[name] - uses[name], 0) for name in uses if name in weights}, weights)
 
     def _parts(
-        self, example: Example, options: Options, texts: list[str], rows: list[list[int]]
+        self, example: Example, rules: RuleQuery, texts: list[str], rows: list[list[int]]
     ) -> tuple[PartQuery, NDArray[np.bool_], Ints]:
         gold = [(each.start, each.end, each.label) for each in example.predicates]
         offered = {
-            (node.start, node.end, edge.label)
-            for node, text, row in zip(options.nodes, texts, rows, strict=True)
+            (start, end, edge.label)
+            for (start, end), text, row in zip(rules.spans.tolist(), texts, rows, strict=True)
             for number in row[:_RIVALS]
             for edge in self._tables.grammar.rules[number].edges_for(text)
             if len(edge.nodes) == 1
@@ -151,10 +154,6 @@ class QueryBuilder:
         ]
         query = PartQuery([label for _, _, label in places], ints([place[:2] for place in places], 2))
         return query, np.array([place in gold for place in places], np.bool_), ints(roles, 3)
-
-
-def _leaves(options: Options) -> list[tuple[int, int]]:
-    return [(node.start, node.end) for node in options.nodes if not node.children]
 
 
 def _subgraph(rule: Rule, text: str) -> Hashable:

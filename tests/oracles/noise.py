@@ -37,12 +37,12 @@ class Noise:
         return [PartScores(np.array([self.of(each) for each in named]), roles, self.repeated, self.flaw, self.invalid)]
 
     def total(self, derivation):
-        """What the beam adds up."""
+        """What the search adds up, besides the tree and validity."""
         found = parts(derivation)
         return (
             sum(self.of(self.tables.grammar.rules.index(s.rule), s.start, s.end) for s in postorder(derivation))
             + sum(map(self.of, found.predicates))
             + sum(self.of(*role) for role in found.roles)
             + self.repeated * found.repeats
-            + self.flaw * found.flaws
+            + self.flaw * (found.flaws + found.waiting)
         )

@@ -20,6 +20,8 @@ class Parts(NamedTuple):
     """Its edges."""
     first: dict
     """The label of each node's first predicate."""
+    outside: tuple
+    """All that the rest of a derivation can tell of this one."""
 
 
 def parts(derivation):
@@ -52,4 +54,12 @@ def parts(derivation):
     flaws = len(named) - len(dict(named)) + len(stranded) + len(cut_off)
     predicates, first = [predicate for _, predicate in named], {node: each[0] for node, each in reversed(named)}
     waiting = len(roles) - len(whole) - len(stranded)
-    return Parts(predicates, whole, used.total() - len(used), flaws, waiting, edges, first)
+    pieces = Hypergraph(next(fresh), joins).components(isolated=True)
+    outside = (
+        tuple(dict(reversed(named)).get(node) for node in external),
+        frozenset(each for each in used if each[0] in external),
+        frozenset(edge.nodes[1] for edge in edges if edge.label.startswith("RSTR") and edge.nodes[1] in external),
+        tuple(sorted((role for role in roles if role not in whole and role not in stranded), key=repr)),
+        frozenset(tuple(node for node in piece if node in external) for piece in pieces),
+    )
+    return Parts(predicates, whole, used.total() - len(used), flaws, waiting, edges, first, outside)

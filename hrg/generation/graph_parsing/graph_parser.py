@@ -276,10 +276,10 @@ def _copies(chart: SubgraphChart, roots: Sequence[int]) -> int:
                 leaves[chart.items[item].fragment][item] = 1
     matches: dict[int, dict[int, int]] = {}
     for step in sorted(_below(roots[:1], lambda item: chart.arcs[item][:1])):  # A first arc has only earlier items.
-        fragment, (_, tails, use) = chart.items[step].fragment, chart.arcs[step][0]
+        fragment, (_, tails, use, _) = chart.items[step].fragment, chart.arcs[step][0]
         found = matches[step] = defaultdict(int) if tails else leaves[fragment]
         for first, times in matches[tails[0]].items() if tails else ():
-            for item, (_, others, other_use) in above[first]:
+            for item, (_, others, other_use, _) in above[first]:
                 alike = chart.items[item].fragment is fragment and other_use is use
                 if alike and (second := matches[tails[1]].get(others[1]) if len(tails) > 1 else 1):
                     found[item] += times * second

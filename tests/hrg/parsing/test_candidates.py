@@ -1,12 +1,10 @@
 import pytest
 
 from grammar_io.shrg import reader
-from hrg.compiled.lexicon import Lexicon
-from hrg.compiled.tables import FALLBACK, compile_grammar
-from hrg.grammar import Label
-from hrg.parsing.candidates import Candidates
-from hrg.parsing.tree import TreeNode
-from hrg.scoring import Sentence
+from hrg.compiled.tables import compile_grammar
+from hrg.derivation import Derivation
+from hrg.grammar import Nonterminal, Rule
+from hrg.parsing.pipeline import Pipeline
 from hrg.text.tokens import Tokenizer
 from scorers.count import CountScorer
 
@@ -21,21 +19,21 @@ TABLES = compile_grammar(
     """
     )
 )
+SCORER = CountScorer(TABLES)
 
 
 @pytest.mark.parametrize(("parent", "role"), [("rare", "ARG2"), ("np+rare", "ARG2"), ("unheard", "ARG1")])
-def test_a_near_production_lends_before_a_heavy_one(parent, role):
-    tokens = Tokenizer()("x x")
-    leaves = [TreeNode(Label("w", 1), start, start + 1, (), FALLBACK) for start in (0, 1)]
-    candidates = Candidates(TABLES, Lexicon(TABLES))
-    options = candidates.options(tokens, [*leaves, TreeNode(Label(parent, 1), 0, 2, (0, 1), FALLBACK)])
-    [scores] = CountScorer(TABLES).encode([Sentence(tokens, None)]).rules([options.query])
-    rule = candidates.rule(options, 2, options.query.candidates.row(2)[scores[2:].argmax()])
-    assert options.query.fallback == [False, False, True]
-    assert (rule.name, [edge.label for edge in rule.edges]) == (parent, [role])
+def test_a_near_production_is_borrowed_from_before_a_heavy_one(parent, role):
+    leaves = tuple(Derivation(TABLES.grammar.rules[3], (), start, start + 1) for start in (0, 1))
+    tree = Derivation(Rule.of(parent, [0], [Nonterminal("w", (0,)), Nonterminal("w", (1,))], []), leaves, 0, 2)
+    [found] = Pipeline(TABLES, SCORER, SCORER).parse([Tokenizer()("x x")], [tree])
+    step = found.derivation
+    assert [each.fallback for each in (*step.children, step)] == [False, False, True]
+    assert (step.rule.name, [edge.label for edge in step.rule.edges]) == (parent, [role])
 
 
-def test_a_sentence_without_a_tree_gets_no_scores():
-    query = Candidates(TABLES, Lexicon(TABLES)).options((), []).query
-    [scores] = CountScorer(TABLES).encode([Sentence((), None)]).rules([query])
-    assert scores.shape == (0,)
+def test_a_given_tree_may_have_a_node_of_three_children():
+    leaves = tuple(Derivation(TABLES.grammar.rules[3], (), start, start + 1) for start in range(3))
+    tree = Derivation(Rule.of("top", [0], [Nonterminal("w", (node,)) for node in range(3)], []), leaves, 0, 3)
+    [found] = Pipeline(TABLES, SCORER, SCORER).parse([Tokenizer()("x x x")], [tree])
+    assert (found.derivation.children, found.derivation.fallback) == (leaves, True)

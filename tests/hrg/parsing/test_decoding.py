@@ -104,10 +104,8 @@ def test_the_kernel_agrees_with_plain_cky_under_a_mask_a_width_and_fallback(seed
     scores = SyntaxScores(productions, leaves, spans, labels, outlook, width, -2.0)
     words = random.choice(["a", "b"], length).tolist()
     tokens = Tokenizer()(" ".join(words))
-    try:
-        found = Cky(tables).parse(tokens, Lexicon(tables).leaves(tokens), scores).score
-    except NoParseError:
-        found = -math.inf
+    trees = Cky(tables).parse(tokens, Lexicon(tables).leaves(tokens), scores)
+    found = -math.inf if isinstance(trees, NoParseError) else trees.best().scores.sum()
     assert found == pytest.approx(pruned_cky.best_score(tables, words, scores), abs=1e-4)
 
 
@@ -128,7 +126,8 @@ def test_an_unbounded_beam_agrees_with_exhaustive_search(grammar, length, seed, 
     scorer = Noise(compile_grammar(grammar), seed, repeated=repeated, flaw=flaw)
     found = decode(scorer, "beam", 10_000, tokens=Tokenizer()("x " * length))
     assert scorer.total(found) == pytest.approx(max(map(scorer.total, variants(found, grammar))), abs=1e-4)
-    assert sum(step.score for step in postorder(found)) == pytest.approx(scorer.total(found), abs=1e-4)
+    [again] = Pipeline(scorer.tables, scorer, scorer, "beam", 10_000).parse([Tokenizer()("x " * length)], [found])
+    assert again.score == pytest.approx(scorer.total(found), abs=1e-4)
 
 
 @given(st.integers())

@@ -1,5 +1,6 @@
 import math
 from collections import Counter, defaultdict
+from functools import partial
 from itertools import combinations, pairwise, product
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -16,19 +17,19 @@ from hrg.canonical import canonical
 from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation, fallback_spans
 from hrg.errors import ModelError, NoParseError
-from hrg.forest.packed import Budget
 from hrg.frameworks.semi import Argument, SemI, Synopsis
+from hrg.grammar import Recipe
 from hrg.hypergraph import Edge
 from hrg.parsing import decoder
-from hrg.parsing.decoded import SHARPNESS
+from hrg.parsing.marginals import SHARPNESS
 from hrg.parsing.nbest import best_analyses, distinct_analyses
 from hrg.parsing.pipeline import Pipeline
-from hrg.parsing.readings import Readings
 from hrg.parsing.subgraphs import state_hash
 from hrg.scoring import FactorScores, PartScores, SyntaxScores
 from hrg.text.tokens import Tokenizer
 from hrg.traversal import postorder
 from scorers.count import CountScorer
+from tests.oracles.beam import best_by_outside
 from tests.oracles.cky import PlainCky
 from tests.oracles.noise import Noise
 from tests.oracles.parts import parts
@@ -46,9 +47,13 @@ SEMI = SemI.of(
 PREDICATES = (Edge("_the_q", ()), Edge("_dog_n", (), None, (("type", "x"),)), Edge("_see_v", ()), Edge("_odd_v", ()))
 GRAMMARS = dependency_grammars(
     PREDICATES, ("ARG1/EQ", "ARG1/NEQ", "ARG2/NEQ", "RSTR/H"), ("SA", "SB", "AAB", "ABA", "AAAA", "BAA", "A", "B")
-).map(lambda grammar: attrs.evolve(grammar, settings=attrs.evolve(grammar.settings, graph="dmrs", semi=SEMI)))
+).map(
+    lambda grammar: attrs.evolve(
+        grammar, settings=attrs.evolve(grammar.settings, graph="dmrs", semi=SEMI, recipe=Recipe())
+    )
+)
 
-UNPRUNED = decoder.Effort(*[10_000] * 7, widening=1)
+UNPRUNED = decoder.Pruning(tree_margin=1000)
 
 
 def every_derivation(grammar, label, start, end):
@@ -63,7 +68,7 @@ def every_derivation(grammar, label, start, end):
 
 
 def joint_total(scorer, derivation):
-    """The beam's total, with what only a whole graph shows, and with validity."""
+    """The scorer's total, with validity."""
     found = parts(derivation)
     roles = [(*edge.nodes, edge.label.partition("/")[0]) for edge in found.graph if len(edge.nodes) == 2]
     binders = Counter(target for _, target, role in roles if role == "RSTR")
@@ -73,7 +78,7 @@ def joint_total(scorer, derivation):
         is_bound_rightly = bool(binders[node]) == (label == "_dog_n") and ("RSTR" in own) == (label == "_the_q")
         invalid += not (is_bound_rightly and SEMI.allows(label, own))
     rebound = binders.total() - len(binders)
-    return scorer.total(derivation) + scorer.flaw * found.waiting + scorer.repeated * rebound + scorer.invalid * invalid
+    return scorer.total(derivation) + scorer.repeated * rebound + scorer.invalid * invalid
 
 
 def meaning(derivation):
@@ -82,16 +87,16 @@ def meaning(derivation):
 
 
 @patch.multiple(decoder, NARROW=UNPRUNED, WIDE=UNPRUNED)
+@patch("hrg.parsing.decoded._FIRST_LINKS", 8)
 @settings(max_examples=40)
 @given(GRAMMARS, st.integers(1, 3), st.integers(), *[st.floats(-3, 0)] * 3)
 def test_an_unpruned_search_agrees_with_enumeration(grammar, length, seed, repeated, flaw, invalid):
     tables = compile_grammar(grammar)
     scorer = Noise(tables, seed, repeated=repeated, flaw=flaw, invalid=invalid)
     pipeline = Pipeline(tables, FLAT, scorer, "joint", 10_000)
-    encoding = pipeline.encode([Tokenizer()("x " * length)])
-    [found] = pipeline.joint.decode(encoding, pipeline.joint.charts(encoding))
+    [found] = pipeline.decoder.decode(pipeline.encode([Tokenizer()("x " * length)]))
     everything = [(joint_total(scorer, d), d) for d in every_derivation(grammar, grammar.rules[0].label, 0, length)]
-    best = found.derivation(found.best.links)
+    best = found.derivation(found.best)
     assert found.score == pytest.approx(max(score for score, _ in everything), abs=1e-3)
     assert found.score == pytest.approx(joint_total(scorer, best), abs=1e-3)
     assert found.score == pytest.approx(sum(step.score for step in postorder(best)), abs=1e-3)
@@ -102,10 +107,21 @@ def test_an_unpruned_search_agrees_with_enumeration(grammar, length, seed, repea
         readings[meaning(derivation)] = max(readings[meaning(derivation)], score)
         for predicate in parts(derivation).predicates:
             masses[predicate] += math.exp(SHARPNESS * score)
-    assert found.posteriors() == pytest.approx([masses[each] / whole for each in found.shortlist.instances], abs=1e-3)
-    listed = list(Readings(found.search))
+    assert found.posteriors() == pytest.approx([masses[each] / whole for each in found.instances.numbers], abs=1e-3)
+    listed = list(found.readings())
     assert [score for score, _ in listed] == pytest.approx(sorted(readings.values(), reverse=True), abs=1e-3)
     assert {meaning(found.derivation(links)) for _, links in listed} == readings.keys()
+
+
+@patch.multiple(decoder, NARROW=UNPRUNED, WIDE=UNPRUNED)
+@settings(max_examples=25)
+@given(GRAMMARS, st.integers(4, 7), st.integers(), *[st.floats(-3, 0)] * 3)
+def test_on_longer_sentences_it_agrees_with_a_plain_chart(grammar, length, seed, repeated, flaw, invalid):
+    scorer = Noise(compile_grammar(grammar), seed, repeated=repeated, flaw=flaw, invalid=invalid)
+    [found] = Pipeline(scorer.tables, FLAT, scorer, "joint", 10_000).parse([Tokenizer()("x " * length)])
+    roots = best_by_outside(grammar, length, partial(joint_total, scorer))
+    assert found.score == pytest.approx(max(joint_total(scorer, each) for each in roots), abs=1e-3)
+    assert found.score == pytest.approx(joint_total(scorer, found.derivation), abs=1e-3)
 
 
 def test_different_states_have_different_hashes():
@@ -189,13 +205,12 @@ def test_factors_that_point_outside_their_scores_are_refused():
 def test_readings_differ_in_meaning_and_derivations_need_not(name):
     pipeline = pipeline_with(ATTACHING, name)
     [readings] = distinct_analyses(pipeline, [WORDS], 10)
-    derivations = best_analyses(pipeline, WORDS, 10, Budget()).best
+    derivations = best_analyses(pipeline, WORDS, 10, 1000)[0]
     assert list(map(modified, readings)) == ["man", "see"]
     assert list(map(modified, derivations)) == ["man", "see", "see"]
     assert canonical(derivations[1].graph.hypergraph) == canonical(derivations[2].graph.hypergraph)
     assert readings[0] == derivations[0] == pipeline.parse([WORDS])[0]
-    gap, differences = derivations[0].score - derivations[1].score, 2 if name == "joint" else 1
-    assert readings[0].score - readings[1].score == pytest.approx(gap / differences**0.5, abs=1e-3)
+    assert readings[1].score == pytest.approx(derivations[1].score)
 
 
 def test_a_sound_graph_is_sought_far_down_and_one_in_pieces_is_a_fallback():

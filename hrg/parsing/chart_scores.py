@@ -1,48 +1,14 @@
-"""The nodes of a parsed tree, and a scorer's answers as the charts need them."""
+"""A scorer's answers, checked and filled in as the kernels need them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import attrs
 import numpy as np
 
 from hrg.arrays import Floats, Ints, Ragged, ints
 from hrg.compiled.lexicon import Leaves
 from hrg.compiled.tables import Tables
 from hrg.errors import ModelError
-from hrg.grammar import Label
-from hrg.scoring import RuleState, SyntaxScores
-from hrg.text.tokens import Token
-
-
-@attrs.frozen
-class Encoding:
-    """A batch of sentences, as the scorers have read it."""
-
-    batch: Sequence[tuple[Token, ...]]
-    leaves: Sequence[Leaves]
-    syntax: Sequence[SyntaxScores]
-    state: RuleState
-
-
-class TreeNode(NamedTuple):
-    """A node of a parsed tree: a place for one rule."""
-
-    label: Label
-    start: int
-    end: int
-    children: tuple[int, ...]
-    production: int
-
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.start, self.end
-
-
-class Tree(NamedTuple):
-    nodes: list[TreeNode]
-    """In postorder."""
-    score: float
+from hrg.scoring import SyntaxScores
 
 
 class ChartScores(NamedTuple):
@@ -59,6 +25,8 @@ class ChartScores(NamedTuple):
     """For every symbol, inner ones too."""
     width: int
     fallback: float
+    prunes: bool
+    """Whether the scorer limits the spans or the width."""
 
 
 def checked(scores: Floats | None, shape: tuple[int, ...], name: str) -> Floats:
@@ -98,6 +66,7 @@ def chart_scores(
     if given.outlook is not None:
         outlook[:count] = checked(given.outlook, (count,), "outlook")
     entries, width = Ragged.of(list(leaves.values())), max(given.width or symbols, 1)
+    prunes = given.spans is not None or given.width is not None
     return ChartScores(
-        label_rows, labels, leaf_rows, leaf_scores, entries, productions, outlook, width, float(given.fallback)
+        label_rows, labels, leaf_rows, leaf_scores, entries, productions, outlook, width, float(given.fallback), prunes
     )
