@@ -34,13 +34,13 @@ _TAG = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7};|#[xX][0-9A-Fa-f]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
-_EMPHASIS = re.compile(r"(?<![\w*/\\])(\*{1,3}|_{1,3})(?=[^\W_])[^*_]{1,300}?(?<!\s)(\1)(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w*/\\})\]])(\*{1,3}|_{1,3})(?=[^\W_])[^*_]{1,300}?(?<!\s)(\1)(?![\w*{])")
 _LINK = re.compile(r"(!?\[)[^\[\]]{1,300}+(\]\((?:https?://|[/#.])[^\s()]*+\))")
 _ALTERED = re.compile(r"(?<![\w\]])\[([^\W\d_])\](?=[^\W\d_])|(?<=[^\W\d_]{2})\[(e?[sd]|ing|ly|ies|ied)\](?!\w)")
 
 
 def tags(text: str) -> Iterator[Edit]:
-    """Drop HTML and XML tags. The signs of `x <y and z> 3` and of `List<String>` stay."""
+    """Drop HTML and XML tags. The signs of `x <y and z> 3` and of `List<String>` stay, as does a tag in backquotes."""
     if "<" not in text:
         return
     found = list(_TAG.finditer(text))
@@ -49,6 +49,8 @@ def tags(text: str) -> Iterator[Edit]:
         name, attributes = (tag["name"] or "").lower(), tag["attributes"]
         if tag["empty"] and name in _PLACEHOLDERS:
             yield Edit(*tag.span(), name)
+        elif text[tag.start() - 1 : tag.start()] == text[tag.end() : tag.end() + 1] == "`":
+            continue
         elif (
             not name
             or name in closed

@@ -115,7 +115,7 @@ class PhraseSwapper:
             if len(heads) == 1 and inside[head := heads.pop()]:
                 users = frozenset((at >= 0 and self._class(predicates[at].label), role) for at, role, _ in crossing)
                 names = chain.split()[-1:] if self._builder.arities[rule] else chain.split()[1:]
-                ends = (start == 0, start in joined, end in joined, fixed.get(start), fixed.get(end - 1))
+                ends = (start == 0, tokens[start].glued, end in joined, fixed.get(start), fixed.get(end - 1))
                 label, _, _, properties = predicates[head]
                 yield place, head, (self._builder.labels[rule], self._class(label), properties, users, *ends, *names)
 

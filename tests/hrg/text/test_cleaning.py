@@ -69,6 +69,7 @@ def test_penn_tokens_are_read_in_tokenized_text_too(odd, plain):
         "AT&T; sells a[i] for 2 * 3 * 4 to snake_case_name [sic] [4] in ~/bin.",
         "We saw \"Otter 2\" and the '90s, as is our wont, at 5 o'clock . . . in its den.",
         "The firm got its just reward, in its not too distant past. A session id like this one is wont to lapse.",
+        "Write `<br>` after \\bf{t}_i^T x_{1}.",
         "The cant of the Ex-Im Bank's IM lets ill otters go :)",
         "👩\u200d🔬 می\u200cرود",
     ],
