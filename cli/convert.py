@@ -10,12 +10,12 @@ import typer
 from cli import options as shared
 from cli.console import say
 from grammar_io.files import DEFAULT_ENCODING, check_writable, writing
-from grammar_io.formats import Format, InputFormat
+from grammar_io.formats import Format
 
 
 def convert(
     path: Annotated[Path, typer.Argument(metavar="IN", help="A Bolinas grammar, or graphs; - is standard input.")],
-    source: Annotated[InputFormat, typer.Option("--from", help="The format of IN.")],
+    source: shared.From = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="By default, standard output.")
     ] = None,

@@ -43,7 +43,8 @@ def test(
             readings = "infinite" if each.readings == math.inf else each.readings
             print(json.dumps(each._asdict() | {"readings": readings}, ensure_ascii=False))
         elif verbose or each.message:
-            word = each.outcome if not (each.holds and each.message) else "updated" if update else "readings"
+            noted = "note" if not each.readings else "updated" if update else "readings"
+            word = noted if each.holds and each.message else each.outcome
             count = f" ({readings_text(each.readings)})" if each.readings else ""
             print(f"{source_name(suite)}:{each.line}: {word}: {each.sentence}{count}")
             if each.message:

@@ -25,14 +25,15 @@ def weigh(
 ) -> None:
     """Learn a grammar's weights from strings, graphs or pairs, by inside-outside EM."""
     from hrgkit.runtime.loading import load_grammar
-    from hrgkit.workbench.estimation import read_examples, save_weights, weigh
+    from hrgkit.workbench.estimation import WeighedFiles, read_examples, weigh
 
     check_writable(output, *files)
+    weighed = WeighedFiles(shared.grammar_file(grammar), output, grammar_encoding)
     loaded = load_grammar(shared.grammar_file(grammar), encoding=grammar_encoding)
     examples = read_examples(files, data, source, loaded.settings.graph, encoding)
     with progress_bars() as progress:
         result = weigh(loaded, examples, iterations=iterations, smoothing=smoothing, budget=budget, progress=progress)
-    written = save_weights(result.grammar, grammar, output, grammar_encoding)
+    written = weighed.save(result.grammar)
     names = ", ".join(map(str, written or [output]))
     say(f"{len(examples) - result.skipped} examples used, {result.skipped} skipped; weights written to {names}")
     if result.skipped:

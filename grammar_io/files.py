@@ -131,17 +131,17 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[TextIO]:
-    """Yield a stream of UTF-8 text that becomes `path` if the block ends well, gzipped if it is named `*.gz`."""
+def writing(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[TextIO]:
+    """Yield a stream of text that becomes `path` if the block ends well, gzipped if it is named `*.gz`."""
     with replacing(path) as scratch, scratch.open("wb") as raw:
         packed = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if path.suffix == ".gz" else raw
-        with io.TextIOWrapper(packed, "utf-8", "backslashreplace", newline="\n") as stream:
+        with io.TextIOWrapper(packed, encoding.removesuffix("-sig"), "backslashreplace", newline="\n") as stream:
             yield stream
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, encoding: str = DEFAULT_ENCODING) -> None:
     """Write a whole text as `writing` does."""
-    with writing(path) as stream:
+    with writing(path, encoding) as stream:
         stream.write(text)
 
 

@@ -24,7 +24,7 @@ class Syntax:
     filler: str = "(?!)"
     """What may stand between graphs, besides space."""
     empty: str = "(?!)"
-    """A record without brackets."""
+    """A record without brackets, or the end of one."""
 
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -32,7 +32,16 @@ JSON = Syntax("{}", _STRING, r'\n(?<!\[\n)(?<!\},\n)(?=\{ *"|null\b)', filler=r"
 PENMAN = Syntax("()", rf"{_STRING}|#(?<![^\s)]#).*+", r"\n(?=\(|# ::)", filler="#.*+")
 _NATIVE_EDS = Syntax("{}", rf"\({_STRING}", r"\n(?=[{#])", filler=r"#[^\s{]++")
 _SIMPLE_DMRS = Syntax("{}", _STRING, r"\n(?=dmrs\b)")
-_SIMPLE_MRS = Syntax("[]", _STRING, r"\n(?=\[\s*(?:[\]<\"]|(?:L?TOP|INDEX|RELS):))")
+_ACE_NOTE = r"(?:NOTE|WARNING|ERROR):.*+"
+_MRS_COMMENT = rf"(?<![^\s\]]);.*+|(?<![^\n])(?:#.*+|(?:SENT|SKIP):.*+|{_ACE_NOTE})"
+"""ACE writes a derivation after a semicolon."""
+SIMPLE_MRS = Syntax(
+    "[]", f"{_STRING}|{_MRS_COMMENT}", r"\n(?=\[\s*(?:[\]<\"]|(?:L?TOP|INDEX|RELS):))", filler=_MRS_COMMENT
+)
+_ACE = Syntax("", "(?!)", r"\n(?=SENT:|SKIP:)|\n(?<=\n\n)(?=\(:)", filler=f";.*+|{_ACE_NOTE}")
+_INDEXED_MRS = Syntax("<>", f"{_STRING}|(?<!\\S);.*+", r"\n(?=< *h\d)", filler=";.*+")
+_XML_FILLER = r"</?d?mrs-list[^>]*>|<!--(?s:.*?)-->|<[?!][^>]*>"
+_XML = Syntax("", "(?!)", r"\n(?=<d?mrs[\s>])", filler=_XML_FILLER, empty=r"</d?mrs>|<d?mrs(?:\s[^<>]*)?/>")
 _PLAIN = Syntax("{}", rf"{_STRING}|`(?:[^`\\\n]|\\.)*+`?|#.*+", r"\n(?=\(|\{[\s}])", filler="#.*+")
 _TABLE = Syntax("", "(?!)", r"\n(?=[ \t]*\n)", filler="#SDP.*+")
 
@@ -58,6 +67,7 @@ class FormatSpec:
     """What a file begins with, before its first record."""
     holds_mrs: bool = False
     """Whether it is read as any kind of graph that is asked for."""
+    is_written: bool = True
     shows_derivation: bool = False
     is_view: bool = False
     """Whether it is derived from one of the ERG's graphs, as the manual's page on meanings tells."""
@@ -75,10 +85,20 @@ _LINE_BEFORE = "{sentence}\n{graph}"
 _TAB_BEFORE = "{sentence}\t{graph}"
 _SNT = "# ::snt {sentence}\n{graph}"
 _PROPOSITION_COLUMNS = "id,predicate,lemma,ARG1,ARG2,ARG3,modifiers,negated,modality,tense,force,under,confidence\n"
+_XML_PROLOG = r"(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+"
+
+
+def _read_only(name: str, codec: str, sign: str, syntax: Syntax, *, holds_mrs: bool = True) -> FormatSpec:
+    return FormatSpec(name, f"delphin_input:{codec}", "dmrs", sign, syntax, holds_mrs=holds_mrs, is_written=False)
+
 
 FORMATS = {
     spec.name: spec
     for spec in (
+        _read_only("ace", "ACE", rf"(?:(?:{_ACE.filler})\s*)*+(?:SENT:|SKIP:|\(:[\w-]+ \.)", _ACE),
+        _read_only("mrx", "MRX", rf"{_XML_PROLOG}<mrs[\s>-]", _XML),
+        _read_only("dmrx", "DMRX", rf"{_XML_PROLOG}<dmrs[\s>-]", _XML, holds_mrs=False),
+        _read_only("indexedmrs", "INDEXED", r"(?:;.*\s*)*+<\s*h\d+\s*,", _INDEXED_MRS),
         FormatSpec("mrp", "mrp", None, rf'{_JSON}(?s:.*?)"(?:flavor|framework|tops)"\s*:', JSON),
         FormatSpec(
             "mrs-json", "delphin_json:MRS", "dmrs", rf'{_JSON}(?s:.*?)"relations"\s*:\s*\[', JSON, holds_mrs=True
@@ -86,7 +106,7 @@ FORMATS = {
         FormatSpec("dmrs-json", "delphin_json:DMRS", "dmrs", rf'{_JSON}(?s:.*?)"links"\s*:', JSON),
         FormatSpec("eds-json", "delphin_json:EDS", "eds", rf"{_JSON}|null\b", JSON),
         FormatSpec("simpledmrs", "simpledmrs", "dmrs", r"dmrs\b", _SIMPLE_DMRS),
-        FormatSpec("simplemrs", "simplemrs", "dmrs", r"\[", _SIMPLE_MRS, holds_mrs=True),
+        FormatSpec("simplemrs", "simplemrs", "dmrs", rf"(?:(?:{_MRS_COMMENT})\s*)*+\[", SIMPLE_MRS, holds_mrs=True),
         FormatSpec("dmrs-penman", "delphin_penman:DMRS", "dmrs", _DMRS_PENMAN, PENMAN, comments=True, pair=_SNT),
         FormatSpec("penman", "penman", "amr", _AMR, PENMAN, comments=True),
         FormatSpec("eds-penman", "delphin_penman:EDS", "eds", _PENMAN, PENMAN, comments=True, pair=_SNT),
@@ -134,7 +154,7 @@ if TYPE_CHECKING:
     GraphFormat = str
     InputFormat = str
 else:  # The command line takes its choices from these.
-    Format = Literal[tuple(sorted(FORMATS))]
+    Format = Literal[tuple(sorted(name for name, spec in FORMATS.items() if spec.is_written))]
     GraphFormat = Literal[READABLE]
     InputFormat = Literal[GraphFormat, "bolinas"]
 

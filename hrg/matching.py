@@ -26,7 +26,7 @@ class _Wanted:
     """An edge of the pattern. A role that is written without a scope label fits one with any."""
 
     def __init__(self, edge: Edge) -> None:
-        self.nodes = edge.nodes
+        self.edge, self.nodes = edge, edge.nodes
         is_bare_role = len(edge.nodes) == 2 and _SCOPE_MARK not in edge.label
         self._label = _test(edge.label, f"(?:{_SCOPE_MARK}.*)?" if is_bare_role else "")
         self._constant = None if edge.constant is None else _test(edge.constant)
@@ -52,6 +52,10 @@ class Pattern:
         self._size, self._external = graph.size, graph.external
         rarest_first = sorted(graph.edges, key=lambda edge: (len(edge.nodes), -len(edge.label.replace("*", ""))))
         self._wanted = [_Wanted(edge) for edge in _connected_order(rarest_first)]
+
+    def unmatched(self, graph: Hypergraph) -> set[Edge]:
+        """Return the pattern's edges that fit none of the graph's, each taken by itself."""
+        return {wanted.edge for wanted in self._wanted if not wanted.fitting(graph.edges)}
 
     def matches(self, graph: Hypergraph, budget: Budget) -> Iterator[tuple[int, ...]]:
         """Yield, for each match, the graph's node for each of the pattern's."""

@@ -1,17 +1,20 @@
 """From a graph to its derivations and sentences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from random import Random
 from typing import Any
 
+import attrs
+
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.derivation import Derivation, interpret
-from hrg.errors import FormatError, ModelError, NoParseError
+from hrg.errors import FormatError, ModelError, NoParseError, UsageError
 from hrg.features import as_written
 from hrg.forest.kbest import best_derivations
-from hrg.forest.packed import BUDGET, Budget
+from hrg.forest.packed import BUDGET, Budget, Forest
 from hrg.forest.semirings import count
 from hrg.frameworks import GraphKind
 from hrg.generation.graph_parsing.graph_parser import GraphParser
@@ -19,7 +22,7 @@ from hrg.generation.realization import realize, string_name
 from hrg.generation.sampling import SIZE, Sampler
 from hrg.generation.search.sentences import SentenceSearch
 from hrg.grammar import Grammar
-from hrg.hypergraph import AlignedGraph
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.scoring import GraphScorer, UseState, WordState
 from hrg.traversal import postorder
 from hrgkit.diagnosis import explain_graph
@@ -109,6 +112,7 @@ class Generator(Processor):
         check_k(k)
         graph = as_graph(given, self.wanted_kind)
         if self._sentence_search:
+            _refuse_amr(graph, self.wanted_kind)
             self._sentence_search.check(graph, k)
         state = self._scorer.encode_graph(graph) if self._scorer else None
         if self._scorer and not isinstance(state, UseState | WordState):
@@ -120,16 +124,42 @@ class Generator(Processor):
             return _sentences(self._sentence_search, graph, words, uses, k, budget)
         if self._scorer and not uses:
             raise ModelError("a scorer of words needs a model with a trained generator, which has the words to choose")
-        try:
-            forest = self._parser.parse(graph.hypergraph, Budget(budget), state=uses)
-        except NoParseError as error:
-            raise explain_graph(self.grammar.as_written, graph.hypergraph, error) from None
+        forest = self._forest(graph.hypergraph, budget, uses)
         best = best_derivations(forest, k, string_name if strings else None)
         return Ranking(tuple([self._parse(each, score) for score, each in best]), count(forest), forest.pruned)
+
+    def _forest(self, graph: Hypergraph, budget: int, uses: UseState | None) -> Forest:
+        """If the roles as they are written give no derivation, their synonyms may."""
+        try:
+            return self._parser.parse(graph, Budget(budget), state=uses)
+        except NoParseError as error:
+            if any(map(self.grammar.settings.framework.synonym, graph.edges)):
+                with suppress(NoParseError):
+                    merged = attrs.evolve(graph, edges=self._merged(graph.edges))
+                    return self._merged_parser.parse(merged, Budget(budget), state=uses)
+            raise explain_graph(self.grammar.as_written, graph, error) from None
+
+    def _merged(self, edges: Sequence[Edge]) -> tuple[Edge, ...]:
+        """Of two roles that are synonyms, write always the first."""
+        synonym = self.grammar.settings.framework.synonym
+        return tuple([min(edge, synonym(edge) or edge) for edge in edges])
+
+    @cached_property
+    def _merged_parser(self) -> GraphParser:
+        rules = [attrs.evolve(rule, edges=self._merged(rule.edges)) for rule in self.grammar.as_written.rules]
+        return GraphParser(Grammar(tuple(rules), self.grammar.settings))
 
     def _parse(self, derivation: Derivation, score: float) -> Parse:
         text, tokens, spanned = realize(as_written(derivation))
         return Parse(text, tokens, spanned, interpret(spanned, tokens), score, self.grammar.settings.graph)
+
+
+def _refuse_amr(graph: AlignedGraph, kind: GraphKind | None) -> None:
+    """Of the graphs that have no index, only an AMR has neither properties nor a predicate with an underscore."""
+    is_bare = not any(edge.properties or "_" in edge.label for edge in graph.hypergraph.edges)
+    if kind in ("eds", "dmrs") and is_bare and graph.predicates() and graph.index is None:
+        advice = "give a grammar for it, such as --grammar english-amr.shrg"
+        raise UsageError(f"this looks like an AMR, and the model generates from EDS, DMRS and MRS: {advice}")
 
 
 def _sentences(

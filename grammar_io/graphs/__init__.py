@@ -12,7 +12,7 @@ import attrs
 from grammar_io.formats import FORMATS, READABLE, Format, GraphFormat, format_spec
 from grammar_io.graphs.records import GraphRecord
 from grammar_io.graphs.splitting import Piece, split
-from hrg.errors import FormatError, HrgError
+from hrg.errors import FormatError, HrgError, UsageError
 from hrg.frameworks import GraphKind
 
 __all__ = ["GraphRecord", "dumps", "guess_format", "loads", "stream"]
@@ -40,6 +40,8 @@ def _codec(name: Format) -> Codec:
 
 def dumps(record: GraphRecord, name: Format) -> str:
     """Return one record as text, without a final line break. Raises `FormatError` if the format cannot hold it."""
+    if not format_spec(name).is_written:
+        raise UsageError(f"{name} is read, but not written")
     try:
         return _codec(name).encode(record)
     except RecursionError:
@@ -69,9 +71,10 @@ def stream(
     Without the `name` of a format, it is guessed. `kind` is what an MRS is converted to. Raises `FormatError` if the
     text is in no format.
     """
-    if name is None:
+    if name in (None, "simplemrs"):
         head, chunks = head_of(chunks)
-        name = guess_format(head, kind)
+        guessed = guess_format(head, kind)
+        name = guessed if name is None or guessed == "ace" else name
     if name not in READABLE:
         raise FormatError(f"{source} is in none of the graph formats: {', '.join(READABLE)}")
     syntax = FORMATS[name].syntax
@@ -102,7 +105,7 @@ def _cause(error: Exception) -> str:
     if isinstance(error, StopIteration) or isinstance(error.__cause__, StopIteration):
         return "it is cut short"
     if hasattr(error, "lineno"):
-        return getattr(error, "message", None) or "bad syntax"
+        return getattr(error, "message", None) or getattr(error, "msg", None) or "bad syntax"
     return f"it lacks {error}" if isinstance(error, KeyError) else f"it is ill-formed ({error})"
 
 

@@ -76,9 +76,11 @@ class _Codec(NamedTuple):
         source = penman.decode(text)
         if role := _amr_role(source.triples):
             raise FormatError(f"it has {role}, so it looks like an AMR: read it with --from penman")
-        names = {name for name, role, _ in source.triples if role == ":instance"}
+        names = {name for name, role, concept in source.triples if role == ":instance" and concept}
         attributes, links = [], []
         for start, role, end in source.triples:
+            if (role, end) == (":instance", None) and start in names:  # A re-entrancy in parentheses.
+                continue
             if role in _RESERVED or (role.islower() and end not in names and start in names):
                 attributes.append((start, ":type" if role == ":cvarsort" else role, end))
             else:

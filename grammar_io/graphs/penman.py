@@ -130,14 +130,14 @@ def _graph(tree: Any, sentence: str) -> AlignedGraph | None:
         return None
     nodes = tree.nodes()
     number: dict[str, int] = {}
-    for variable, branches in nodes:
+    for variable in (variable for variable, branches in nodes if dict(branches).get("/")):
         if variable in number:
             raise FormatError(f"two nodes have the variable {variable}")
-        if not dict(branches).get("/"):
-            raise FormatError(f"the node {variable} has no concept")
         number[variable] = len(number)
     edges, markers = [], []
-    for node, (variable, branches) in enumerate(nodes):
+    for variable, branches in nodes:  # One without a concept, such as `(c)`, is a re-entrancy.
+        if (node := number.get(variable)) is None or ("/", None) in branches:
+            raise FormatError(f"the node {variable} has no concept")
         for role, target in branches:
             label, atom = role[1:].partition("~")[0], target[0] if isinstance(target, tuple) else target
             if role == "/":

@@ -7,12 +7,11 @@ from typing import Any
 from grammar_io.graphs.records import EMPTY, GraphRecord
 from grammar_io.shrg.scanner import BLANK, NODES, Scanner, node_names, pattern
 from grammar_io.shrg.writer import edge_text, node_name
-from hrg.errors import FormatError
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph, Hypergraph
 
-_OPENING = pattern(rf"{BLANK}(?:\( {NODES} \) )?\{{")
-_END = pattern(rf"{BLANK}\Z")
+OPENING = pattern(rf"{BLANK}(?:\( {NODES} \) )?\{{")
+END = pattern(rf"{BLANK}\Z")
 
 
 def encode(record: GraphRecord) -> str:
@@ -25,26 +24,14 @@ def encode(record: GraphRecord) -> str:
 
 def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
     scanner = Scanner(text)
-    while not scanner.accept(_END):
-        graph, _ = _graph(scanner)
+    while not scanner.accept(END):
+        graph, _ = read_graph(scanner)
         yield GraphRecord(None if graph == EMPTY else graph)
 
 
-def read_pattern(text: str) -> tuple[AlignedGraph, list[str]]:
-    """Return one graph, whose braces may be left out, and the names of its nodes. Raises `FormatError`."""
-    scanner = Scanner(text if _OPENING.match(text) else f"{{{text}\n}}")
-    try:
-        graph, names = _graph(scanner)
-        scanner.expect(_END, "nothing after '}'")
-    except FormatError as error:
-        raise FormatError(f"the pattern cannot be read: {error}") from error
-    if len({node for edge in graph.hypergraph.edges for node in edge.nodes}) < len(names):
-        raise FormatError("the pattern's top is on none of its edges")
-    return graph, names
-
-
-def _graph(scanner: Scanner) -> tuple[AlignedGraph, list[str]]:
-    external = node_names(scanner.expect(_OPENING, "a graph like (a) { _sleep_v_1(a) ARG1(a, b) }")["nodes"])
+def read_graph(scanner: Scanner) -> tuple[AlignedGraph, list[str]]:
+    """Return the next graph, and the names of its nodes."""
+    external = node_names(scanner.expect(OPENING, "a graph like (a) { _sleep_v_1(a) ARG1(a, b) }")["nodes"])
     written = scanner.edges()
     names = dict.fromkeys(chain(external, *[edge.nodes for edge, _ in written]))
     numbers: dict[Any, int] = {name: number for number, name in enumerate(names)}

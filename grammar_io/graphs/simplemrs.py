@@ -1,5 +1,6 @@
 """SimpleMRS."""
 
+import re
 from collections.abc import Iterator
 from copy import copy
 from typing import Any
@@ -8,6 +9,7 @@ from delphin.codecs import simplemrs
 
 from grammar_io.delphin import mrs
 from grammar_io.delphin.convert import from_mrs
+from grammar_io.formats import SIMPLE_MRS
 from grammar_io.graphs.escapes import one_line
 from grammar_io.graphs.records import EMPTY, MRS, GraphRecord, Verbatim
 from hrg.frameworks import GraphKind
@@ -34,5 +36,12 @@ def encode(record: GraphRecord) -> str:
     return str(simplemrs.encode(mrs_of(record), indent=True))
 
 
+def read_mrs(text: str) -> Any:
+    """Return the PyDelphin MRS in a text, which may have comments and ACE's notes."""
+    if ";" in text or not text.startswith("["):
+        text = re.sub(SIMPLE_MRS.opaque, lambda found: found[0] if found[0].startswith('"') else "", text)
+    return simplemrs.decode(text)
+
+
 def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:
-    yield record_of(simplemrs.decode(text), kind)
+    yield record_of(read_mrs(text), kind)

@@ -1,7 +1,7 @@
 """From a rule as written to the rules that it stands for: one for each alternative, and each row of its table."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -125,15 +125,17 @@ class RowFiller:
             if table.place(name) is None:
                 has = ", ".join(filter(None, table.header.cells))
                 raise GrammarError(f"{table.file.name} has no column {name}: its line {table.header.line} names {has}")
-        self._conditions = [(table.place(name) or 0, value.casefold()) for name, value in written.table.conditions]
+        self.conditions = [(table.place(name) or 0, value.casefold()) for name, value in written.table.conditions]
         weight = _COLUMN.fullmatch(written.weight or "")
         self.weight_place = table.place(weight[1]) if weight else None
 
-    def rows(self) -> Iterator[Row]:
-        """Yield the rows that meet the rule's conditions."""
-        for row in self._table.rows:
-            if all(row.cells[place].casefold() == value for place, value in self._conditions):
-                yield row
+    def takes(self, row: Row) -> bool:
+        """Whether a row meets the rule's conditions."""
+        return all(row.cells[place].casefold() == value for place, value in self.conditions)
+
+    def empty_columns(self, row: Row) -> list[str]:
+        """Return the columns that the rule names, and that are empty in a row."""
+        return [name for name, place in self._places.items() if not words.key(row.cells[place])]
 
     def weight(self, row: Row) -> float:
         if self.weight_place is None:

@@ -23,6 +23,8 @@ class LexiconTable:
             if name and self._places.setdefault(name.casefold(), place) != place:
                 raise FormatError.at(f"two columns are named {name}", file.name, self.header.line)
         width = len(self.header.cells)
+        self.overlong = {line for line, cells in self.rows if len(cells) > width}
+        """The lines of the rows that have empty cells beyond the header's."""
         for line, cells in self.rows:
             if any(cells[width:]):
                 message = f"this row has more cells than the header's {width}: put a cell that has {self.separator!r}"

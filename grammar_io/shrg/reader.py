@@ -233,7 +233,7 @@ class _Reader:
         source = self._open(file, written.table.path, written.table.start)
         table = self._tables.get(source) or self._tables.setdefault(source, LexiconTable(source))
         filler = RowFiller(written, table)
-        rows, weighted = list(filler.rows()), filler.weight_place is not None
+        rows, weighted = list(filter(filler.takes, table.rows)), filler.weight_place is not None
         self._count(len(rows) * len(filler.sides))
         seen: set[Expansion] = set()
         for row in rows:

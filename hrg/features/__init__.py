@@ -94,6 +94,15 @@ def as_written(derivation: Derivation) -> Derivation:
 
 def unified_features(derivation: Derivation) -> list[Properties]:
     """Return the features that have a value at each step, from above or below, in the order of rewriting."""
+    return _unified(derivation, of_variables=False)
+
+
+def variable_values(derivation: Derivation) -> list[Properties]:
+    """Return the variables of each step's rule that have a value, in the order of rewriting."""
+    return _unified(derivation, of_variables=True)
+
+
+def _unified(derivation: Derivation, *, of_variables: bool) -> list[Properties]:
     bindings: Bindings[tuple[int, bool, str]] = Bindings()
     names: list[set[str]] = []
     pending: list[tuple[Derivation, int, Properties]] = [(derivation, -1, ())]
@@ -104,8 +113,10 @@ def unified_features(derivation: Derivation) -> list[Properties]:
             for name, value in features:
                 bindings.unify((len(names), False, name), (writer, True, value) if is_variable(value) else value)
         pending += [(child, len(names), wanted) for child, wanted in zip(step.children, below, strict=True)][::-1]
-        names.append({name for name, _ in (*asked, *own)})
+        variables = {value for features in step.rule.features for _, value in features if is_variable(value)}
+        names.append(variables if of_variables else {name for name, _ in (*asked, *own)})
     values = (
-        [(name, bindings.resolve((number, False, name))) for name in sorted(own)] for number, own in enumerate(names)
+        [(name, bindings.resolve((number, of_variables, name))) for name in sorted(own)]
+        for number, own in enumerate(names)
     )
     return [tuple([(name, value) for name, value in pairs if isinstance(value, str)]) for pairs in values]

@@ -21,6 +21,12 @@ def normal_edge(edge: Edge) -> Edge:
     return edge
 
 
+def synonym(edge: Edge) -> Edge | None:
+    """Return the other way to write a role, if it has one: `mod(x, y)` is `domain(y, x)`."""
+    label = {"mod": "domain", "domain": "mod"}.get(edge.label)
+    return edge._replace(label=label, nodes=edge.nodes[::-1]) if label and len(edge.nodes) == 2 else None
+
+
 def is_bare(attribute: Edge) -> bool:
     """Whether an attribute's value is written without quotes: a number, `-`, `+` or a mode."""
     value = attribute.constant or ""
@@ -52,4 +58,4 @@ def nodes(graph: Hypergraph) -> dict[int, Node]:
     return found
 
 
-AMR = attrs.evolve(ANCHORED, is_dependency=False, has_attributes=True, normal_edge=normal_edge)
+AMR = attrs.evolve(ANCHORED, is_dependency=False, has_attributes=True, normal_edge=normal_edge, synonym=synonym)

@@ -38,6 +38,8 @@ class Framework:
     """Whether extraction must learn how predicates are spelled and which roles repeat, as no grammar lays that down."""
     normal_edge: Callable[[Edge], Edge] | None = None
     """Gives an edge that may be written in several ways its one form."""
+    synonym: Callable[[Edge], Edge | None] = lambda _edge: None
+    """Gives the role that says the same as this one from its other end, where a grammar may use either."""
     repeatable: frozenset[str] = frozenset()
     """The roles that one node may have several of."""
     scope_mark: str | None = None

@@ -1,18 +1,21 @@
 """Smatch (Cai and Knight 2013), by the hill climbing of its authors' library."""
 
+import math
 from random import Random
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import smatch as library
 
-from hrg.hypergraph import AlignedGraph
+from hrg.canonical import canonical
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.metrics.edm import Match
 
-RESTARTS = 8
-"""Climbs from a random mapping, after one from equal concepts."""
+RESTARTS = 16
+"""Climbs after the first."""
 
 _Triple = tuple[str, str, str]
+_Pair = tuple[int, int]
 _ONE_AT_A_TIME = Lock()
 """The library keeps a table of its own for the pair at hand."""
 
@@ -47,16 +50,20 @@ def _triples(graph: AlignedGraph | None) -> _Triples:
 def smatch(gold: AlignedGraph, found: AlignedGraph | None) -> Match:
     """Count the triples of two graphs, and those that they share under the best mapping of nodes that is found.
 
-    The library's own restarts reseed Python's global generator, so these are made here: the result repeats.
+        The library climbs import math
+    from random mappings, which seldom line up a chain of equal concepts, and it reseeds Python's
+        global generator. So the starts are made here, and the result repeats.
     """
     wanted, got = _triples(gold), _triples(found)
     sizes = sum(map(len, wanted)), sum(map(len, got))
+    if sizes[0] == sizes[1] and _canonical(wanted) == _canonical(got):
+        return Match(*sizes, sizes[0])
     random, best = Random(0), 0
     with _ONE_AT_A_TIME:
         candidates, weights = library.compute_pool(*got, *wanted, "n", "n")
         for attempt in range(1 + RESTARTS):
             library.match_triple_dict.clear()
-            mapping = _first_mapping(candidates, got, wanted, random, by_concept=attempt % 2 == 0)
+            mapping = _grown_mapping(len(candidates), weights, random, from_best=attempt == 0)
             shared = library.compute_match(mapping, weights)
             while True:
                 gain, mapping = library.get_best_gain(mapping, candidates, weights, len(wanted.instances), shared)
@@ -69,17 +76,28 @@ def smatch(gold: AlignedGraph, found: AlignedGraph | None) -> Match:
     return Match(*sizes, min(best, *sizes))
 
 
-def _first_mapping(
-    candidates: list[set[int]], got: _Triples, wanted: _Triples, random: Random, *, by_concept: bool
-) -> list[int]:
-    mapping = [-1] * len(candidates)
-    free = set(range(len(wanted.instances)))
-    for must_be_equal in (True, False) if by_concept else (False,):
-        for node, (_, _, concept) in enumerate(got.instances):
-            choices = [
-                n for n in sorted(candidates[node] & free) if not must_be_equal or wanted.instances[n][2] == concept
-            ]
-            if choices and mapping[node] < 0:
-                mapping[node] = random.choice(choices)
-                free.remove(mapping[node])
+def _canonical(triples: _Triples) -> Hypergraph:
+    number = {name: place for place, (_, name, _) in enumerate(triples.instances)}
+    edges = [Edge(label, (number[name],), value) for label, name, value in (*triples.instances, *triples.attributes)]
+    edges += [Edge(label, (number[source], number[target])) for label, source, target in triples.relations]
+    return canonical(Hypergraph(len(number), tuple(edges)))
+
+
+def _grown_mapping(size: int, weights: dict[_Pair, dict[Any, int]], random: Random, *, from_best: bool) -> list[int]:
+    """Begin with the best pair of nodes or a random one, and keep adding the pair that shares the most new triples.
+
+    `weights[pair]` has the triples that a pair shares by itself, under -1, and with each other pair.
+    """
+    noise = 0.5 if from_best else random.uniform(0.5, 3)
+    gains = {pair: weights[pair].get(-1, 0) + random.random() * noise for pair in sorted(weights)}
+    if gains and not from_best:
+        gains[random.choice([pair for pair in gains if gains[pair] >= 1] or list(gains))] = math.inf
+    mapping = [-1] * size
+    while gains:
+        node, other = max(gains, key=gains.__getitem__)
+        mapping[node] = other
+        gains = {pair: gain for pair, gain in gains.items() if pair[0] != node and pair[1] != other}
+        for pair, shared in weights[node, other].items():
+            if pair in gains:
+                gains[pair] += shared
     return mapping

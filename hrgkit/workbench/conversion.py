@@ -18,22 +18,28 @@ from hrg.morphology import Morphology
 
 
 def convert(
-    path: str | PathLike[str], source: InputFormat, target: Format | None = None, *, encoding: str = DEFAULT_ENCODING
+    path: str | PathLike[str],
+    source: InputFormat | None = None,
+    target: Format | None = None,
+    *,
+    encoding: str = DEFAULT_ENCODING,
 ) -> str:
     """Return a Bolinas grammar as `.shrg` text, or a file of graphs in another format.
 
-    `source` is the format of the file at `path`, and `target` that of the graphs returned, by default plain.
+    `source` is the file's format, if it does not show it, and `target` that of the graphs returned, by default plain.
     Raises `FormatError` at the first graph that cannot be read or written, and `UsageError` if the target is for
     another kind of graph.
     """
     return "".join(graphs.all_good(converted(Path(path), source, target, encoding)))
 
 
-def converted(path: Path, source: InputFormat, target: Format | None, encoding: str) -> Iterator[str | FormatError]:
+def converted(
+    path: Path, source: InputFormat | None, target: Format | None, encoding: str
+) -> Iterator[str | FormatError]:
     """Yield the text of `convert` as the file is read, and for each graph that is left out, the reason."""
     name = source_name(path)
     head, chunks = graphs.head_of(read_chunks(path, encoding))
-    if source == "bolinas" and bolinas.is_grammar(head):
+    if (source or graphs.guess_format(head) or "bolinas") == "bolinas" and bolinas.is_grammar(head):
         if target:
             raise UsageError(f"{name} is a grammar, and --to is for graphs")
         yield writer.dumps(bolinas.read_grammar(joined(chunks, name), name))
@@ -50,7 +56,7 @@ def converted(path: Path, source: InputFormat, target: Format | None, encoding: 
 
 
 def _written(
-    records: Iterable[GraphRecord | FormatError], name: str, source: InputFormat, target: Format | None
+    records: Iterable[GraphRecord | FormatError], name: str, source: InputFormat | None, target: Format | None
 ) -> Iterator[str | FormatError]:
     for number, record in enumerate(records, 1):
         if isinstance(record, FormatError):
@@ -82,7 +88,7 @@ def _morphology() -> Morphology:
     return load_grammar("english").settings.morphology
 
 
-def _check_kind(record: GraphRecord, name: str, source: InputFormat, target: Format) -> None:
+def _check_kind(record: GraphRecord, name: str, source: InputFormat | None, target: Format) -> None:
     own, wanted = record.kind or kind_for(source), kind_for(target)
     if wanted == "eds" and record.is_dmrs and not format_spec(target).is_view:
         raise UsageError(f"{name} holds DMRS, which cannot be turned into EDS")

@@ -2,8 +2,10 @@
 
 import codecs
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import fmean
@@ -12,23 +14,26 @@ from typing import Literal, NamedTuple
 import attrs
 
 from grammar_io import pairs as example_files
-from grammar_io.files import check_writable, read_text, source_name, write_text
+from grammar_io.files import check_ours, check_writable, read_chunks, read_text, source_name, write_text
 from grammar_io.formats import InputFormat
 from grammar_io.graphs.records import EMPTY
 from grammar_io.lines import read_lines
+from grammar_io.shrg.quoting import quote
 from grammar_io.shrg.source import Source
 from hrg.errors import FormatError, LimitError, NoParseError, UsageError
 from hrg.forest.em import improve
 from hrg.forest.packed import BUDGET, Forest
 from hrg.frameworks import GraphKind
 from hrg.grammar import Grammar, Rule
-from hrgkit.options import find_source
 from hrgkit.progress import SILENT, Progress
 from hrgkit.results import as_graph
 from hrgkit.workbench.forests import Forests
 
 _SETTLED = 1e-6
 """A round that gains less log-likelihood than this for each example is the last."""
+_WEIGHTS = re.compile(r"(?<![^\s@,;])[-+]?\.?\d[\d.e+-]*(?![^\s,;%#])|[^\S\n]|@")
+_LEAST = 1e-6
+"""The probability that a rule keeps however little the examples use it, so that what parsed before still does."""
 
 
 class Weighing(NamedTuple):
@@ -77,6 +82,9 @@ def weigh(
         progress.advance()
         if done and abs(likelihood - likelihoods[-2]) < _SETTLED * len(forests):
             break
+    if iterations:
+        least = [min(_LEAST, math.exp(score)) for score in grammar.log_probabilities]
+        weights = list(map(max, weights, _tied(rules, least)))
     totals = grammar.label_totals if grammar.settings.policy.weights_are_counts and iterations else {}
     weighted = (
         attrs.evolve(rule, weight=w * totals.get(rule.label, 1)) for rule, w in zip(rules, weights, strict=True)
@@ -130,27 +138,45 @@ def _tied(rules: Sequence[Rule], weights: list[float]) -> list[float]:
     return [shared.get(number, weight) for number, weight in enumerate(weights)]
 
 
-def save_weights(grammar: Grammar, original: Path, output: Path, encoding: str) -> list[Path]:
-    """Write the author's files again with the weights of `grammar`, keeping their comments. Return what was written.
+class WeighedFiles:
+    """The author's files, to be written again with other weights and their comments as they are.
 
     If `output` is the `original`, each file is rewritten where it lies. Otherwise none is touched: the included files
     and tables are copied beside `output`, with names that begin with its own.
     """
-    original = find_source(original)
-    source = Source.load(original, encoding)
-    main, *others = (file.name for file in source.files)
-    in_place = output.exists() and output.samefile(original)
-    targets = {main: output}
-    for name in others:
-        copies = (f"{output.stem}.{'' if n == 1 else f'{n}.'}{Path(name).name}" for n in count(1))
-        taken = {*targets.values(), *map(Path, others)}
-        targets[name] = Path(name) if in_place else next(p for p in map(output.with_name, copies) if p not in taken)
-    weights = [rule.weight for rule in grammar.rules]
-    texts = source.with_weights(weights, {} if in_place else {name: targets[name].name for name in others})
-    for file in () if in_place else source.files:
-        check_writable(targets[file.name], *map(Path, (main, *others)))
-    is_foreign = not codecs.lookup(encoding).name.startswith("utf-8")  # Then all become UTF-8 together.
-    changed = [file.name for file in source.files if not in_place or texts[file.name] != file.text or is_foreign]
-    for name in reversed(changed):
-        write_text(targets[name], texts[name])
-    return [targets[name] for name in changed]
+
+    def __init__(self, original: Path, output: Path, encoding: str) -> None:
+        """Raises `UsageError` if a copy would replace a file that no earlier run made."""
+        self._source, self._encoding = Source.load(original, encoding), encoding
+        main, *others = (file.name for file in self._source.files)
+        self._in_place = output.exists() and output.samefile(original)
+        self._targets = {main: output} | {name: Path(name) for name in others}
+        self._new_names: dict[str, str] = {}
+        if self._in_place:
+            return
+        for name in others:
+            copies = (f"{output.stem}.{'' if n == 1 else f'{n}.'}{Path(name).name}" for n in count(1))
+            taken = {*self._targets.values(), *map(Path, others)}
+            self._targets[name] = next(path for path in map(output.with_name, copies) if path not in taken)
+            self._new_names[name] = self._targets[name].name
+        texts = self._source.with_weights([rule.weight for rule in self._source.grammar.rules], self._new_names)
+        for name, target in self._targets.items():
+            check_writable(target, *map(Path, (main, *others)))
+            if name != main:
+                is_ours = partial(self._is_earlier_copy, texts[name])
+                check_ours(target, is_ours, f"move it, or give the output another name than {output.name}")
+
+    def _is_earlier_copy(self, text: str, copy: Path) -> bool:
+        """Whether another of the outputs names `copy`, and it has no line, its weights aside, that `text` lacks."""
+        old = {path: "".join(read_chunks(path, errors="replace")) for path in self._targets.values() if path.is_file()}
+        is_named = any(quote(copy.name) in each for each in old.values())
+        return is_named and set(_WEIGHTS.sub("", old[copy]).split("\n")) <= {"", *_WEIGHTS.sub("", text).split("\n")}
+
+    def save(self, grammar: Grammar) -> list[Path]:
+        """Write the files with the weights of `grammar`, and return those that were written."""
+        texts = self._source.with_weights([rule.weight for rule in grammar.rules], self._new_names)
+        is_foreign = not codecs.lookup(self._encoding).name.startswith("utf-8")  # Then all become UTF-8 together.
+        changed = [name for name, text in self._source.files if not self._in_place or texts[name] != text or is_foreign]
+        for name in reversed(changed):
+            write_text(self._targets[name], texts[name])
+        return [self._targets[name] for name in changed]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from grammar_io.drawing import figures, pages
 from grammar_io.drawing.readings import place_text
@@ -54,7 +54,7 @@ class Finding(NamedTuple):
 
     file: str
     line: int
-    kind: checks.Kind
+    kind: checks.Kind | Literal["row"]
     message: str
 
     def __str__(self) -> str:
@@ -76,7 +76,7 @@ def findings(source: "Source", problems: Sequence[checks.Problem]) -> list[Findi
             where = f"{first} and {len(others):,} more rows" if others else first
             finding = finding._replace(message=f"with {where}, {finding.message}")
         placed.append(finding)
-    return placed
+    return placed + [Finding(file, line, "row", message) for file, line, message in source.doubtful_rows()]
 
 
 def check_grammar(path: str | PathLike[str], *, encoding: str = DEFAULT_ENCODING) -> list[Finding]:

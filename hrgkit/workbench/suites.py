@@ -14,7 +14,7 @@ from grammar_io import graphs
 from grammar_io.files import DEFAULT_ENCODING, read_text, source_name, write_text
 from grammar_io.suites import Case, read_cases, with_cases
 from hrg.canonical import canonical
-from hrg.errors import FormatError, LimitError, NoParseError
+from hrg.errors import FormatError, LimitError, NoParseError, UsageError
 from hrg.forest.packed import BUDGET
 from hrg.frameworks import DEFAULT_KIND
 from hrg.grammar import Grammar
@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
     `stopped`: its search met a limit."""
     readings: int | float
     message: str = ""
-    """What is wrong, or how the number of readings differs from the recorded one."""
+    """What is wrong. Where the line holds: a new number of readings, or an unknown word."""
 
     @property
     def holds(self) -> bool:
@@ -66,9 +66,7 @@ def run_suite(
         try:
             verdict, found = judge(parser, case, budget)
         except FormatError as error:
-            if not update:
-                raise FormatError.at(str(error), name, case.line) from error
-            verdict, found = judge(parser, case := case._replace(graph=""), budget)
+            raise FormatError.at(str(error), name, case.line) from error
         if update and case.grammatical and isinstance(found, Ranking):
             graph = case.graph if case.graph and verdict.holds else one_line(found[0])
             updated[case.line] = case._replace(graph=graph, readings=readings_text(found.derivations))
@@ -77,7 +75,7 @@ def run_suite(
     if not verdicts:
         raise FormatError(f"{name} has no sentences")
     if update and (new := with_cases(text, updated)) != text:
-        write_text(Path(suite), new)
+        write_text(Path(suite), new, encoding)
     return verdicts
 
 
@@ -98,8 +96,10 @@ def judge(parser: Parser, case: Case, budget: int, k: int = 1) -> tuple[Verdict,
     except LimitError as error:
         return Verdict(case.line, case.sentence, "stopped", 0, str(error)), error
     except NoParseError as error:
-        outcome: Outcome = "lost" if case.grammatical else "holds"
-        return Verdict(case.line, case.sentence, outcome, 0, str(error) if case.grammatical else ""), error
+        if case.grammatical:
+            return Verdict(case.line, case.sentence, "lost", 0, str(error)), error
+        note = f"it failed only on the {error}" if str(error).startswith("unknown word") else ""
+        return Verdict(case.line, case.sentence, "holds", 0, note), error
     count = readings_text(found.derivations)
     verdict = Verdict(case.line, case.sentence, "holds", found.derivations)
     note = f"it had {case.readings}, and now has {count}" if case.readings not in ("", count) else ""
@@ -167,8 +167,11 @@ class _Wanted(NamedTuple):
 def _read_graph(text: str, parser: Parser) -> _Wanted:
     kind = parser.grammar.settings.graph
     if not (name := graphs.guess_format(text, kind)):
-        raise FormatError(f"expected a graph after the tab, but found {text[:40]!r}")
-    return _Wanted(_normal(as_graph(text, kind)), name)
+        raise FormatError(f"expected a graph after the tab, but found {text[:40]!r}: put # before a note")
+    try:
+        return _Wanted(_normal(as_graph(text, kind)), name)
+    except UsageError as error:
+        raise FormatError(str(error)) from error
 
 
 def _normal(graph: AlignedGraph) -> Hypergraph:

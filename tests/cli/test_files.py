@@ -109,3 +109,42 @@ def test_weights_that_are_far_apart_all_count(run):
     Path("g.shrg").write_text('S(e) -> "a" { x(e) } @ 1e300\nS(e) -> "b" { y(e) } @ 1e-300\nS(e) -> "c" @ 1e300')
     for options in ("", "--kbest 2"):
         assert run(f"parse --grammar g.shrg --text b {options}").stdout.endswith("(a) { y<0:1>(a) }\n")
+
+
+TABLED = """S(x) -> "{word}" { {word}(x) } @ {weight} %from "nouns.csv"\n%include "more.shrg"\n"""
+
+
+@pytest.fixture
+def weigh(run):
+    Path("g.shrg").write_text(TABLED)
+    Path("more.shrg").write_text('S(x) -> "pike" { pike(x) }\n')
+    Path("nouns.csv").write_text("word,weight\notter,1\nheron,\n")
+    Path("in").write_text("otter")
+    return lambda: run("weigh in --grammar g.shrg -o v3.shrg")
+
+
+def test_what_parsed_before_weighing_still_does(weigh):
+    weigh()
+    parser = hrgkit.Parser.load("v3.shrg")
+    assert parser.parse("otter").score > parser.parse("heron").score == parser.parse("pike").score
+
+
+def test_weighing_again_replaces_its_own_copies(weigh):
+    weigh()
+    Path("in").write_text("heron\ngoose")
+    Path("nouns.csv").write_text("word,weight\notter,1\nheron,\ngoose,2\n")
+    assert weigh().exit_code == 0
+    assert "goose,0.5" in Path("v3.nouns.csv").read_text()
+
+
+@pytest.mark.parametrize(("name", "line"), [("v3.nouns.csv", "kettle,1\n"), ("v3.more.shrg", "# mine\n")])
+@pytest.mark.parametrize("was_ours", [False, True])
+def test_weighing_replaces_no_other_file_beside_its_output(weigh, name, line, was_ours):
+    if was_ours:
+        weigh()
+    with Path(name).open("a") as file:
+        file.write(line)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    with pytest.raises(UsageError, match=f"{name} would be replaced"):
+        weigh()
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -3,11 +3,10 @@
 import json
 import math
 from collections import Counter
-from typing import get_args
 
 import pytest
 
-from grammar_io.formats import GraphFormat, kind_for
+from grammar_io.formats import kind_for
 from grammar_io.pairs import load_graphs
 from grammar_io.shrg import reader
 from hrg.canonical import canonical
@@ -17,6 +16,7 @@ from hrg.text import words
 from hrgkit import Generator, Parser, Workers
 from hrgkit.options import GeneratorOptions
 from hrgkit.streams.generate import OutputOptions, generate_files, sample_outputs
+from tests.grammar_io.formats import READ_AND_WRITTEN
 
 TEMPLATES = """
 S(e) -> N(x) V(e) { ARG1(e, x) }
@@ -54,7 +54,7 @@ def test_a_sampled_pair_parses_and_generates(source):
             assert words.key(sample.text) in map(words.key, texts(maker.generate(sample, 200)))
 
 
-@pytest.mark.parametrize("name", get_args(GraphFormat))
+@pytest.mark.parametrize("name", READ_AND_WRITTEN)
 def test_generation_reads_every_format_that_we_write(name, tmp_path):
     source, text = tmp_path / "g.shrg", "the otters doze"
     source.write_text(DMRS)

@@ -97,3 +97,14 @@ def test_an_extracted_grammar_is_clean_and_covers_its_treebank(extracted, treeba
     assert coverage(grammar, [treebank]) == {"sentences": 150, "words": 150, "derived": 150, "unknown": {}}
     fewer = Grammar([rule for rule in grammar.rules if "ARG2" not in str(rule.edges)], grammar.settings)
     assert 0 < coverage(fewer, [treebank])["derived"] < 150
+
+
+def test_a_row_that_gives_no_rule_is_named(tmp_path):
+    (tmp_path / "g.shrg").write_text('S(x) -> "{form}" { _{lemma}_n(x) } %from "t.csv" class=noun')
+    rows = ["class,lemma,form", "noun,otter,otters", "nuon,heron,herons", "noun,,geese", "noun,pike,pikes,"]
+    (tmp_path / "t.csv").write_text("\n".join(rows))
+    assert [str(each).removeprefix(f"{tmp_path}/") for each in check_grammar(tmp_path / "g.shrg")] == [
+        "t.csv:3: this row gives no rule: none takes class=nuon; did you mean noun?",
+        "t.csv:4: this row gives no rule: it has nothing under lemma",
+        "t.csv:5: this row has a ',' too many",
+    ]

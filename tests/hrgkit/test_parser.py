@@ -1,15 +1,15 @@
 """The bundled model, through the Python API."""
 
 from importlib import import_module
-from typing import get_args
 
 import pytest
 from delphin import mrs
 
 import hrgkit
-from grammar_io.formats import GraphFormat, kind_for
+from grammar_io.formats import kind_for
 from hrg.errors import FormatError, LimitError, UsageError
 from hrgkit.options import BUNDLED_MODEL
+from tests.grammar_io.formats import READ_AND_WRITTEN
 
 ODD = [
     "[T]he gizmo<2 broke.",
@@ -88,7 +88,7 @@ def test_typography_changes_only_the_offsets(parsers, variant):
     ]
 
 
-@pytest.mark.parametrize("name", [name for name in get_args(GraphFormat) if kind_for(name) in ("eds", "dmrs")])
+@pytest.mark.parametrize("name", [name for name in READ_AND_WRITTEN if kind_for(name) in ("eds", "dmrs")])
 def test_pydelphin_reads_odd_sentences_back(parsers, name):
     codec = import_module(f"delphin.codecs.{name.replace('-', '')}")
     for parse in parsers[kind_for(name)].parse_all(ODD):

@@ -146,3 +146,38 @@ def test_smatch_is_the_librarys(tmp_path):
     (tmp_path / "g.shrg").write_text(GRAMMAR)
     [evaluation] = hrgkit.evaluate(tmp_path / "gold", [hrgkit.ParserOptions(tmp_path / "g.shrg")])
     assert (evaluation.scores, evaluation.unparsed) == ({"smatch": round(200 * 7 / (7 + 12), 2)}, 1)
+
+
+def chain(length, order=1):
+    edges = [Edge("cause-01", (node,)) for node in range(length)]
+    edges += [Edge("ARG0", (node, node + 1)) for node in range(length - 1)]
+    return AlignedGraph(Hypergraph(length, tuple(edges[::order]), (0,)), (None,) * len(edges))
+
+
+def test_smatch_lines_up_chains_of_one_concept():
+    assert smatch(chain(10), chain(10, -1)).f1 == 100
+    assert smatch(chain(30), chain(29, -1)) == (60, 58, 58)
+
+
+def test_a_variable_in_parentheses_is_a_reentrancy():
+    [plain, bracketed, early] = graphs.loads(
+        "(s / see-01 :ARG0 (c / cat) :ARG1 c) (s / see-01 :ARG0 (c / cat) :ARG1 (c))"
+        "(s / see-01 :ARG1 (c) :ARG0 (c / cat))"
+    )
+    assert plain.graph == bracketed.graph
+    assert smatch(plain.graph, early.graph).f1 == 100
+
+
+def test_domain_of_generates_as_mod_does():
+    generator = hrgkit.Generator.load("english-amr.shrg")
+    graph = hrgkit.Parser.load("english-amr.shrg").parse("The big dog sleeps.").format("penman")
+    assert ":mod " in graph
+    said = [
+        {each.text for each in generator.generate(text, 200)} for text in (graph, graph.replace(":mod ", ":domain-of "))
+    ]
+    assert said[0] & said[1]
+
+
+def test_the_bundled_generator_names_the_grammar_for_an_amr():
+    with pytest.raises(hrgkit.UsageError, match="--grammar"):
+        hrgkit.Generator.load().generate("(s / sleep-01 :ARG0 (c / cat))")

@@ -1,7 +1,6 @@
 import json
 from importlib import import_module
 from random import Random
-from typing import get_args
 
 import attrs
 import pytest
@@ -13,15 +12,16 @@ from benchmarks.round_trip import shape
 from grammar_io import graphs
 from grammar_io.delphin import convert
 from grammar_io.delphin.mrs import to_mrs
-from grammar_io.formats import GraphFormat, kind_for
+from grammar_io.formats import kind_for
 from grammar_io.graphs import GraphRecord
 from hrg.canonical import canonical
 from hrg.errors import FormatError
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from tests import toy
+from tests.grammar_io.formats import READ_AND_WRITTEN
 from tests.strategies import hypergraphs
 
-FORMATS = [name for name in get_args(GraphFormat) if name not in ("penman", "sdp", "conllu")]
+FORMATS = [name for name in READ_AND_WRITTEN if name not in ("penman", "sdp", "conllu")]
 TEXT = 'He said "a\\b@c" <2> \u2028 🦦'
 
 

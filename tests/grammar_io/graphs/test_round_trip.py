@@ -14,13 +14,14 @@ from hypothesis import strategies as st
 
 from grammar_io import graphs
 from grammar_io.delphin import convert
-from grammar_io.formats import READABLE, kind_for
+from grammar_io.formats import kind_for
 from grammar_io.graphs import GraphRecord
 from hrg.errors import FormatError
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from tests import toy
+from tests.grammar_io.formats import READ_AND_WRITTEN
 
-BRACKETED = [name for name in READABLE if name not in ("sdp", "conllu")]
+BRACKETED = [name for name in READ_AND_WRITTEN if name not in ("sdp", "conllu")]
 DELPHIN = ["eds", "eds-json", "eds-penman", "simpledmrs", "dmrs-json", "dmrs-penman"]
 ODD = ["agent", "made of", "a b,}", "a_rel", "part-of", "x1", "e1", "%20", "a%", "--", "#a", "|", "lnk", "instance"]
 ODD += ["cvarsort", "polarity", "Café", '"', "\\", "a~1", "(a)", "{a}", "24/7", "a\tb", "a\nb", "\u2028", "_", "null"]
