@@ -12,6 +12,8 @@ from scorers.neural.wordpieces import Pieces
 
 ARRAYS = ("leaf_counts", "word_counts", "rule_counts", "features", "role_distances")
 """The weights that a scorer applies itself."""
+_MOST_PADDING = 0.04
+"""A share of a call's room. A further call is taken to cost about as much as this many word pieces."""
 
 
 class Encoding(NamedTuple):
@@ -45,12 +47,9 @@ class Networks(Protocol):
 def encode_padded(
     encoder: Callable[..., Sequence[Floats]], pieces: Pieces, sentences: Sequence[Sequence[Token]], room: int
 ) -> Encoding:
-    """Call an `encoder` of padded batches on sentences of like length, about `room` tokens at a time; 0 for singly."""
+    """Call an `encoder` of padded batches on sentences of like length, about `room` pieces at a time; 0 for singly."""
     encoded: dict[int, tuple[Floats, Floats]] = {}
-    order = sorted(range(len(sentences)), key=lambda number: len(sentences[number]))
-    while order:
-        count = max(1, room // (len(sentences[order[-1]]) + 2))
-        group, order = order[-count:], order[:-count]
+    for group in like_lengths([len(pieces.split(tokens).rows) for tokens in sentences], room):
         posts, brackets = encoder(*pieces.encode([sentences[number] for number in group]))
         for place, number in enumerate(group):
             size = len(sentences[number]) + 1
@@ -58,6 +57,19 @@ def encode_padded(
     rows = [encoded[number][0] for number in range(len(sentences))]
     flat = np.concatenate(rows) if rows else np.zeros((0, 0), np.float32)
     return Encoding(flat, first_posts(sentences), [encoded[number][1] for number in range(len(sentences))])
+
+
+def like_lengths(lengths: Sequence[int], room: int) -> list[list[int]]:
+    """Group the places of `lengths`, so that no group is past `room` once padded, nor holds much padding."""
+    groups: list[list[int]] = []
+    longest = padding = 0
+    for place in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        padding += longest - lengths[place]
+        if not groups or (len(groups[-1]) + 1) * longest > room or padding > _MOST_PADDING * room:
+            groups.append([])
+            longest, padding = lengths[place], 0
+        groups[-1].append(place)
+    return groups
 
 
 def first_posts(sentences: Sequence[Sequence[Token]]) -> Ints:

@@ -19,6 +19,11 @@ from scorers.neural.packed_encoder import BODY
 
 ADAPTER_SCALE = 2.0
 FILE = "model.safetensors"
+_BLOCKS = (
+    (("attention.self.query", "attention.self.key", "attention.self.value"), "attention.output"),
+    (("intermediate.dense",), "output"),
+)
+"""The two halves of a BERT layer: the linear layers that read the states, and the part that writes them."""
 Say = Callable[[str], None] | None
 
 
@@ -99,14 +104,35 @@ def is_adapter(name: str) -> bool:
 
 
 def merged(shipped: Arrays, path: Path) -> Arrays:
-    """Return the stored weights of a whole model, from those that it ships and its pretrained file."""
+    """Return the stored weights of a whole model, from those that it ships and its pretrained file.
+
+    A few of RoBERTa's features are always large, and would leave the others few of a byte's values. So each layer
+    normalisation subtracts the `centre` of its outputs, and the layers that read it add that back through their biases.
+    """
     read = frozen_weights(path)
-    stored = {name: values for name, values in shipped.items() if not is_adapter(name)}
+    stored = {name: values for name, values in shipped.items() if not (is_adapter(name) or name.endswith(".centre"))}
     stored |= weights.shrink({weights.WORDS: read(weights.WORDS)})
-    for layer in [name.removesuffix(".up") for name in shipped if name.endswith(".up")]:
-        up, down = (shipped[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
-        name = f"{layer}.weight"
-        stored |= weights.shrink({name: read(name) + ADAPTER_SCALE * up @ down}, [name])
+
+    def merge(layer: str) -> Floats:
+        up, down = (weights.fetch(shipped, f"{layer}.{part}") for part in ("up", "down"))
+        matrix: Floats = read(f"{layer}.weight") + ADAPTER_SCALE * up @ down
+        stored.update(weights.shrink({f"{layer}.weight": matrix}, [f"{layer}.weight"]))
+        return matrix
+
+    def shift(layer: str, change: Floats) -> None:
+        stored[f"{layer}.bias"] = weights.fetch(stored, f"{layer}.bias") + change
+
+    norm = f"{BODY}.embeddings.LayerNorm"
+    for number in range(sum(name.endswith("query.up") for name in shipped)):
+        layer = f"{BODY}.encoder.layer.{number}"
+        for readers, output in _BLOCKS:
+            centre = weights.fetch(shipped, f"{norm}.centre")
+            shift(norm, -centre)
+            for reader in readers:
+                shift(f"{layer}.{reader}", merge(f"{layer}.{reader}") @ centre)
+            merge(f"{layer}.{output}.dense")
+            shift(f"{layer}.{output}.dense", centre)  # Its output is added to the states.
+            norm = f"{layer}.{output}.LayerNorm"
     return stored
 
 

@@ -1,8 +1,9 @@
 """ONNX Runtime's sessions for a model's files. This is the only module that imports the runtime."""
 
-import sys
+import re
 from collections.abc import Mapping
 from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ _REINSTALL = (
     "run pip uninstall onnxruntime onnxruntime-gpu, and then install just one of them"
 )
 _FATAL_ONLY = 4
-_CUDA_OPTIONS = {"use_tf32": "0", "arena_extend_strategy": "kSameAsRequested"}
+_CUDA_FAILURE = re.compile(r"CU[A-Z]+ failure -?\d+: [^;\n]*")
+_CUDA_OPTIONS = {"use_tf32": "0"}
 """Products are in full float32, so that a graph hardly ever depends on its batch."""
 
 try:
@@ -79,7 +81,8 @@ def prepare_cuda() -> None:
         raise ModelError(_REINSTALL if both else "this build of ONNX Runtime has no CUDA provider")
     if not has_driver():
         raise ModelError("there is no NVIDIA driver on this machine")
-    with redirect_stdout(sys.stderr):  # It would print its complaints among our results.
+    onnxruntime.set_default_logger_severity(_FATAL_ONLY)  # Providers are loaded before a session's own logger is.
+    with redirect_stdout(StringIO()):  # It prints a line for each missing library. The session then names the cause.
         onnxruntime.preload_dlls()
 
 
@@ -95,4 +98,7 @@ def needs_zero_points() -> bool:
 
 
 def _brief(error: Exception) -> str:
+    """The runtime begins a message with places in its own source, and follows CUDA's cause with a dump of the call."""
+    if cause := _CUDA_FAILURE.search(str(error)):
+        return cause[0].strip()
     return str(error).strip().partition("\n")[0][-300:]

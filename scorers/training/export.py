@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,7 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
     parameters = {name: values.detach().numpy() for name, values in network.named_parameters()}
     if "adapters" in spec:
         frozen = {weights.WORDS, *(f"{name.removesuffix('.up')}.weight" for name in parameters if name.endswith(".up"))}
-        parameters = {name: values for name, values in parameters.items() if name not in frozen}
+        parameters = {name: values for name, values in parameters.items() if name not in frozen} | _centres(model)
     multiplied = [name for name in parameters if packs and packed_encoder.is_multiplied(name)]
     stored = shipped = weights.shrink(parameters, multiplied, filter(pretrained.is_adapter, parameters))
     if "adapters" in spec:
@@ -122,6 +123,22 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
     manifest = Manifest([model.kind], spec, *marks, requests, tuning, training=record, default_graph=view)
     _check(model, OnnxNetworks(folder, manifest, model.kind, lambda: stored, "cpu", quantised=False))
     return manifest
+
+
+def _centres(model: TrainableModel) -> dict[str, Floats]:
+    """Return the mean output of each layer normalisation."""
+    centres, hooks = {}, []
+
+    def note(name: str, _module: object, _inputs: object, states: torch.Tensor) -> None:
+        centres[f"{name}.centre"] = states.mean((0, 1)).numpy()
+
+    for name, module in model.network.named_modules():
+        if isinstance(module, torch.nn.LayerNorm):
+            hooks.append(module.register_forward_hook(partial(note, name)))
+    TorchNetworks(model).encode(model.pieces, [Tokenizer()(" ".join(_TRACED + _CHECKED))])
+    for hook in hooks:
+        hook.remove()
+    return centres
 
 
 def _traced(model: TrainableModel) -> dict[str, onnx.ModelProto]:

@@ -8,10 +8,13 @@ import pytest
 
 import hrgkit
 from hrg.errors import FormatError, ModelError, UsageError
-from scorers.neural import pretrained
+from hrg.text.tokens import Tokenizer
+from scorers.neural import pretrained, weights
+from scorers.neural.model import Model
 from tests import toy
 
-pytest.importorskip("torch").set_num_threads(1)
+torch = pytest.importorskip("torch")
+torch.set_num_threads(1)
 ENCODER = "example/tiny-bert"
 CONFIG = f"""
 treebanks = "$TOY/train"
@@ -152,3 +155,39 @@ def test_a_mistake_in_any_stage_is_named_before_training(tmp_path, old, new, mes
     (tmp_path / "models.toml").write_text(CONFIG.replace(old, new))
     with pytest.raises((FormatError, UsageError), match=message):
         hrgkit.train_stages(tmp_path / "models.toml", tmp_path)
+
+
+def test_merged_adapters_compute_what_was_trained(built):
+    from scorers.training.encoders import rebuild_encoder
+
+    model = Model(built[0] / "large")
+    spec, rows = model.manifest.encoder, model.pieces.encode([Tokenizer()("Ilka hoped to chase the damp otter.")])
+    plain = {key: value for key, value in spec.items() if key != "adapters"}
+    states = []
+    for own, stored in ((spec, model.shipped_weights()), (plain, model.weights())):
+        encoder = rebuild_encoder(own).eval()
+        for name, parameter in encoder.named_parameters(prefix="spans.encoder"):
+            if name in stored:
+                parameter.data = torch.from_numpy(weights.fetch(stored, name))
+        states.append(encoder(*map(torch.as_tensor, rows[:2])).detach())
+    assert (states[0] - states[1]).norm() < 0.03 * states[0].norm()
+
+
+def test_the_packed_encoder_agrees_with_torch(built):
+    from scorers.training.encoders import rebuild_encoder
+    from scorers.training.network import Spans
+
+    model = Model(built[0] / "large", device="cpu")
+    stored = model.weights()
+    spans = Spans(rebuild_encoder({key: value for key, value in model.manifest.encoder.items() if key != "adapters"}))
+    for name, parameter in spans.eval().named_parameters(prefix="spans"):
+        parameter.data = torch.from_numpy(weights.fetch(stored, name))
+    sentences = [Tokenizer()(text) for text, _, _ in toy.analyses(60, seed=3)]
+    packed = model.networks.encode(model.pieces, sentences)
+    for tokens, first, brackets in zip(sentences, packed.first, packed.brackets, strict=True):
+        posts, wanted = (
+            each[0].detach().numpy() for each in spans(*map(torch.as_tensor, model.pieces.encode([tokens])))
+        )
+        above = np.triu_indices(len(posts), 1)
+        assert np.linalg.norm(packed.posts[first : first + len(posts)] - posts) < 0.03 * np.linalg.norm(posts)
+        assert np.linalg.norm(brackets[above] - wanted[above]) < 0.03 * np.linalg.norm(wanted[above])
