@@ -47,7 +47,7 @@ _KINDS: tuple[GraphKind, ...] = next((DEFAULT_KIND, own) for own, view in VIEWS 
 """What is learned by default: the default kind of graph, and the kind that it is a view of."""
 _SAMPLE = 200
 """How many development sentences are scored at a checkpoint."""
-_TUNING_SAMPLE = 5000
+_TUNING_SAMPLE = 2500
 """The most of them that the decoder is tuned on."""
 _LEAST_FOR_RETUNING = 1000
 """With fewer, a model that is tuned already keeps its decoder's weights and its confidences."""
@@ -197,7 +197,7 @@ def _train(run: "TrainingRun", sample: Sequence[Item], progress: Progress) -> No
     progress.note(f"training on {run.device}, from {run.trainer.done:.0%} of the run")
     for done, checkpoint in _shown(run.trainer, run.steps(), "Training", progress):
         scorer = NeuralScorer(checkpoint.bundle, structured=True)
-        parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, "beam")), Evaluation("dev")
+        parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, "joint")), Evaluation("dev")
         add_outcomes(evaluation, judge(parser, sample))
         measure, score = _main_measure(evaluation.scores)
         progress.note(
