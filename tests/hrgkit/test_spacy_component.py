@@ -1,8 +1,12 @@
+import gc
+import pickle
 import tomllib
 from pkgutil import resolve_name
 
 import pytest
 
+import hrgkit
+from hrgkit.integrations import stored_parses
 from tests.conftest import ROOT
 
 spacy = pytest.importorskip("spacy")
@@ -45,3 +49,37 @@ def test_a_doc_and_a_pipeline_can_be_saved(nlp, tmp_path):
     restored = spacy.tokens.Doc(loaded.vocab).from_bytes(doc.to_bytes())
     assert [each._.hrg for each in restored.sents] == [each._.hrg for each in doc.sents]
     assert next(restored.sents)._.hrg
+
+
+def results(doc):
+    return [(each._.hrg, each._.hrg_error, [node.tokens.text for node in each._.hrg_nodes]) for each in doc.sents]
+
+
+def test_parses_travel_with_their_doc(nlp, monkeypatch):
+    doc = nlp(TEXT)
+    expected, apart = results(doc), list(nlp.pipe([TEXT] * 2, n_process=2))
+    assert "Otters" in expected[2][1]
+    monkeypatch.setattr(hrgkit.Parser, "parse_all", None)
+    stored = spacy.tokens.DocBin(docs=[doc], store_user_data=True).to_bytes()
+    [loaded] = spacy.tokens.DocBin().from_bytes(stored).get_docs(spacy.blank("en").vocab)
+    assert [results(each) for each in (*apart, loaded, doc.copy(), pickle.loads(pickle.dumps(doc)))] == [expected] * 5
+    assert results(spacy.tokens.Doc.from_docs([doc, apart[0]])) == expected * 2
+    assert results(list(doc.sents)[1].as_doc(copy_user_data=True)) == expected[1:2]
+
+
+def test_a_sentence_cut_from_its_doc_is_parsed_again_by_its_own_pipeline(nlp):
+    doc = nlp(TEXT)
+    spacy.blank("en").add_pipe("hrg", config={"source": "boys.shrg"})
+    gc.collect()
+    assert results(list(doc.sents)[1].as_doc()) == results(doc)[1:2]
+    assert doc[:2]._.hrg_error == "it is not one whole sentence"
+    assert "limit of 250" in nlp("go " * 300)[:]._.hrg_error
+
+
+def test_a_stored_parse_is_whole(tmp_path):
+    (tmp_path / "g.shrg").write_text('S(e) -> "a" S(f)[F=x] { p(e) r(e, f) }\nS(e) -> "b" { q(e) }\n')
+    deep = hrgkit.Parser.load(tmp_path / "g.shrg").parse("a " * 240 + "b")
+    assert stored_parses.loads(stored_parses.dumps(deep)) == deep
+    parse = hrgkit.Parser.load().parse("The roof was repaired, and Kim ate.")
+    copy = stored_parses.loads(stored_parses.dumps(parse))
+    assert (copy, copy.mrs(), copy.valid, copy.derivation) == (parse, parse.mrs(), parse.valid, parse.derivation)
