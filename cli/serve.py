@@ -20,6 +20,9 @@ def serve(
         float, typer.Option(metavar="SECONDS", min=0.01, max=86_400, help="Stop a request after so long.")
     ] = 10,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Worker processes, of one request each.")] = 2,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(metavar="ORIGIN", help="Let the pages of this site call the API; * is any.")
+    ] = None,
     device: shared.Device = "auto",
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
@@ -29,4 +32,4 @@ def serve(
     from hrgkit.server import app
 
     options = ParserOptions(shared.source(grammar, model), device=device, encoding=grammar_encoding)
-    app.serve(options, host, port, jobs, timeout, say)
+    app.serve(options, host, port, jobs, timeout, say, allow_origin or ())

@@ -24,6 +24,9 @@ _components: "WeakSet[Component]" = WeakSet()
 class _Stored:
     """A sentence's `Parse`, or why it has none. Only when its `Doc` is saved does it become plain data."""
 
+    parse: "Parse | None"
+    error: str | None
+
     def __init__(self, found: "Parse | HrgError | str") -> None:
         self.parse, self.error = (None, str(found)) if isinstance(found, HrgError | str) else (found, None)
 

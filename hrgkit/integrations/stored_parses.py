@@ -33,7 +33,8 @@ def _supplement(state: dict[str, Any]) -> Supplement:
     return supplement
 
 
-_MAKERS: dict[str, Callable[..., Any]] = {each.__name__: each for each in _CLASSES} | {
+_MAKERS: dict[str, Callable[..., Any]] = {
+    **{each.__name__: each for each in _CLASSES},
     "tuple": lambda *items: items,
     "list": lambda *items: list(items),
     "dict": lambda *items: dict(zip(items[::2], items[1::2], strict=True)),

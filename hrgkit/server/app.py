@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from http import HTTPStatus
 
@@ -10,13 +10,17 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from hrg.errors import HrgError, LimitError, ModelError, UsageError
 from hrgkit.options import ParserOptions
+from hrgkit.runtime.parallel import Workers
+from hrgkit.runtime.shared_gpu import shared_gpu
 from hrgkit.server import playground, web_api
+from hrgkit.server.origins import OriginGuard, as_origin
 from hrgkit.server.workers import RequestWorkers
 
 MOST_BYTES = 1 << 20
@@ -35,14 +39,21 @@ def _refusal(_request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"error": str(error)}, status)
 
 
-def application(workers: RequestWorkers, hosts: list[str] | None = None) -> Starlette:
+def application(workers: RequestWorkers, hosts: list[str] | None = None, origins: Sequence[str] = ()) -> Starlette:
     """Return the routes as one application, which answers only to the names in `hosts`, if there are any.
 
+    Besides its own pages, only those of `origins` may call it.
     An endpoint finds the workers as `request.app.state.workers`. An `HrgError` that it raises becomes a refusal.
     """
     app = Starlette(
         routes=[*web_api.ROUTES, *playground.ROUTES],
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts)],
+        middleware=[
+            Middleware(TrustedHostMiddleware, allowed_hosts=hosts),
+            Middleware(OriginGuard, allowed=origins),
+            Middleware(
+                CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_private_network=True
+            ),
+        ],
         exception_handlers={HTTPException: _refusal, HrgError: _refusal},
         max_body_size=MOST_BYTES,
     )
@@ -50,18 +61,31 @@ def application(workers: RequestWorkers, hosts: list[str] | None = None) -> Star
     return app
 
 
-def serve(options: ParserOptions, host: str, port: int, jobs: int, seconds: float, say: Callable[[str], None]) -> None:
+def serve(
+    options: ParserOptions,
+    host: str,
+    port: int,
+    jobs: int,
+    seconds: float,
+    say: Callable[[str], None],
+    origins: Sequence[str] = (),
+) -> None:
     """Warm `jobs` workers up, tell `say` the address, and answer requests until interrupted.
 
     Raises `UsageError` if the address cannot be had, and what `Parser.load` would.
     """
-    with _bound(host, port) as listener, closing(RequestWorkers(options, jobs, seconds)) as workers:
+    origins = [as_origin(each) for each in origins]
+    with (
+        _bound(host, port) as listener,
+        shared_gpu(options, Workers(jobs), say) as options,
+        closing(RequestWorkers(options, jobs, seconds)) as workers,
+    ):
         address, port = listener.getsockname()[:2]
         name = f"[{host}]" if ":" in host else host
         # A web page can point a name of its own at a loopback address, and then read what is served there.
         hosts = [name, *_LOOPBACK_NAMES] if ipaddress.ip_address(address).is_loopback else None
         config = uvicorn.Config(
-            application(workers, hosts),
+            application(workers, hosts, origins),
             http="h11",
             lifespan="off",
             log_level="warning",

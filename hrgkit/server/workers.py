@@ -24,6 +24,8 @@ R = TypeVar("R")
 
 MOST_WAITING = 64
 """Requests that may wait for a worker."""
+_MOST_DEATHS = 2
+"""Of workers that took one request."""
 
 
 def _load(options: ParserOptions) -> "Tools":
@@ -56,9 +58,29 @@ class RequestWorkers:
     async def run(self, request: Request, job: "Callable[[Tools], R]") -> R:
         """Return `job(tools)` from a worker, or raise what it raised. The job and its result must be picklable.
 
-        Raises `LimitError` if it takes too long, and `HTTPException` if too many are waiting or the worker dies.
+        Raises `LimitError` if it takes too long, and `HTTPException` if too many are waiting or it kills its workers.
         """
         item, loop = pack(job), asyncio.get_running_loop()
+        deaths = 0
+        for _ in range(len(self._processes) + _MOST_DEATHS):
+            process = await self._take(request)
+            try:
+                answer = await loop.run_in_executor(self._threads, process.ask, item, self.seconds)
+            except (EOFError, OSError) as error:
+                threading.Thread(target=self._renew, args=(process, loop), daemon=True).start()
+                if isinstance(error, TimeoutError):
+                    raise LimitError(f"the request is past the limit of {self.seconds:g} seconds") from None
+                deaths += not isinstance(error, BrokenPipeError)  # One that died while idle is no fault of the request.
+            else:
+                self._idle.put_nowait(process)
+                result: R = unpack(answer)
+                return result
+            if deaths == _MOST_DEATHS:
+                break
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "each worker that took the request died")
+
+    async def _take(self, request: Request) -> Process:
+        """Wait for an idle worker."""
         if self._waiting >= MOST_WAITING:
             message = f"{MOST_WAITING} requests are waiting already"
             raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "5"})
@@ -70,16 +92,7 @@ class RequestWorkers:
         if await request.is_disconnected():
             self._idle.put_nowait(process)
             raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "the client has gone")
-        try:
-            answer = await loop.run_in_executor(self._threads, process.ask, item, self.seconds)
-        except (EOFError, OSError) as error:
-            threading.Thread(target=self._renew, args=(process, loop), daemon=True).start()
-            if isinstance(error, TimeoutError):
-                raise LimitError(f"the request is past the limit of {self.seconds:g} seconds") from None
-            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "the worker died, and is being replaced") from error
-        self._idle.put_nowait(process)
-        result: R = unpack(answer)
-        return result
+        return process
 
     def close(self) -> None:
         """End the processes, whatever they are doing."""
