@@ -59,8 +59,8 @@ def parse(
     from hrgkit.streams.records import LineOptions
 
     source = shared.source(grammar, model)
-    if nbest and (kbest or html):
-        raise UsageError(f"--nbest lists meanings, and {'--kbest' if kbest else '--html'} derivations: give only one")
+    if nbest and kbest:
+        raise UsageError("--nbest lists meanings, and --kbest derivations: give only one")
     if html:
         check_writable(html, grammar, *(files or ()))
     if html or (format and format_spec(format).draws):

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from grammar_io.drawing.readings import Difference, Outline, Section, differences, drawn
+from grammar_io.drawing.comparison import Difference, Outline, differences
+from grammar_io.drawing.readings import Section, drawn
 from grammar_io.graphs import svg
 
 MOST_DRAWN = 1000

@@ -5,15 +5,24 @@ function numberIn(element, letter) {
   return name && +name.slice(1);
 }
 
-// Scrolls a picture, and never the page, until some of its elements are in view.
+function around(elements) {
+  const boxes = [...elements].map(each => each.getBoundingClientRect());
+  const [left, top] = ["left", "top"].map(side => Math.min(...boxes.map(box => box[side])));
+  const [right, bottom] = ["right", "bottom"].map(side => Math.max(...boxes.map(box => box[side])));
+  return { left, top, right, bottom, width: right - left, height: bottom - top };
+}
+
+// Scrolls a picture, and never the page, until the elements are in view.
 function reveal(picture, elements) {
   if (!elements.length) return;
-  const view = picture.getBoundingClientRect(), box = elements[0].getBoundingClientRect();
+  const view = picture.getBoundingClientRect(), box = around(elements);
   if (box.left < view.left || box.right > view.left + picture.clientWidth)
-    picture.scrollLeft += (box.left + box.right - view.left - view.right) / 2;
+    picture.scrollLeft += (box.left + box.right - picture.clientWidth) / 2 - view.left;
   if (box.top < view.top || box.bottom > view.top + picture.clientHeight)
-    picture.scrollTop += (box.top + box.bottom - view.top - view.bottom) / 2;
+    picture.scrollTop += (box.top + box.bottom - picture.clientHeight) / 2 - view.top;
 }
+
+const first = (parent, selector) => [...parent.querySelectorAll(selector)].slice(0, 1);
 
 function linkZoom(pane) {
   const picture = pane.querySelector(".picture"), svg = picture.querySelector("svg");
@@ -27,6 +36,7 @@ function linkZoom(pane) {
 
 // The whole rewriting has one layout, so nothing moves: each element is shown while it exists.
 function showRewriting(frame, boxes, place) {
+  const latest = [], svg = frame.querySelector("svg");
   for (const part of frame.querySelectorAll("g.node, g.edge")) {
     const box = boxes[numberIn(part, "b")];
     const [name, added, replaced] = box?.find(each => place <= each[2]) ?? [null, box ? Infinity : numberIn(part, "a")];
@@ -34,8 +44,40 @@ function showRewriting(frame, boxes, place) {
     part.classList.toggle("absent", added > place);
     part.classList.toggle("added", added === place && replaced !== place);
     part.classList.toggle("due", replaced === place);
+    if (added === place) latest.push(part);
   }
-  reveal(frame, [...frame.querySelectorAll(".node.due"), ...frame.querySelectorAll(".added")]);
+  if (!svg || !frame.clientWidth) return;
+  // What was added is shown whole, smaller if need be, and with it what is due next if both stay legible.
+  const scaleFor = parts => {
+    const { width, height } = around(parts);
+    return Math.min(1, (frame.clientWidth - 24) / width, (frame.clientHeight - 24) / height);
+  };
+  svg.style.width = svg.style.height = "";
+  const both = [...latest, ...frame.querySelectorAll(".node.due")];
+  if (!both.length) return;
+  const shown = !latest.length || scaleFor(both) > 0.7 ? both : latest, scale = scaleFor(shown);
+  for (const side of ["width", "height"]) svg.style[side] = `${svg.getAttribute(side) * scale}px`;
+  reveal(frame, shown);
+}
+
+// Opens or closes the steps so that the buttons stay under the mouse: below them if there is room, and else above.
+function toggleDock(dock, open) {
+  if (dock.matches(".open") === open) return;
+  const controls = dock.querySelector(".controls"), top = () => controls.getBoundingClientRect().top, before = top();
+  dock.classList.toggle("open", open);
+  dock.classList.remove("upward");
+  if (open && Math.abs(top() - before) > 1) dock.classList.add("upward");
+  for (let above = dock; above; above = above.parentElement) above.scrollTop += top() - before;
+}
+
+// Edges cross each other's labels, so a label under the pointer goes before any line.
+function partAt({ clientX, clientY, target }) {
+  const distance = label => {
+    const { left, right, top, bottom } = label.getBoundingClientRect();
+    return Math.hypot((left + right) / 2 - clientX, (top + bottom) / 2 - clientY);
+  };
+  const labels = document.elementsFromPoint(clientX, clientY).filter(each => each.matches(".pane text"));
+  return (labels.sort((one, other) => distance(one) - distance(other))[0] ?? target).closest("g, [data-step]");
 }
 
 function linkReading(section) {
@@ -50,26 +92,29 @@ function linkReading(section) {
     if (edge === undefined ? !part.matches(".word") && otherSteps.includes(step) : otherEdges.includes(edge))
       part.classList.add("differs");
   }
+  let marked;
   const mark = step => {
+    if (step === marked) return;
+    marked = step;
     const last = step < 0 ? -1 : +steps[step + 1].dataset.last;
     for (const [part, own] of stepOf) {
       part.classList.toggle("own", own === step);
       part.classList.toggle("under", own > step && own <= last);
     }
   };
-  const markChosen = () => mark(dock.matches(".open") ? slider.value - 1 : -1);
+  const chosen = () => (dock.matches(".open") ? slider.value - 1 : -1);
   const go = (place, open = true) => {
     slider.value = place;
-    dock.classList.toggle("open", open);
+    toggleDock(dock, open);
     steps.forEach((each, at) => { each.hidden = at !== +slider.value; });
     showRewriting(frame, boxes, +slider.value);
-    markChosen();
-    for (const picture of section.querySelectorAll(".pane .picture")) reveal(picture, picture.querySelectorAll(".own"));
+    mark(chosen());
+    for (const picture of section.querySelectorAll(".pane .picture")) reveal(picture, first(picture, ".own"));
   };
-  for (const [part, step] of stepOf) {
-    part.addEventListener("mouseenter", () => mark(step));
-    part.addEventListener("mouseleave", markChosen);
-    part.addEventListener("click", () => go(step + 1));
+  for (const area of section.querySelectorAll("h2, .pane .picture")) {
+    area.addEventListener("mousemove", event => mark(stepOf.get(partAt(event)) ?? chosen()));
+    area.addEventListener("mouseleave", () => mark(chosen()));
+    area.addEventListener("click", event => stepOf.has(partAt(event)) && go(stepOf.get(partAt(event)) + 1));
   }
   slider.addEventListener("input", () => go(slider.value));
   section.querySelector(".back").addEventListener("click", () => go(slider.value - 1));
@@ -87,8 +132,7 @@ function linkSentence(sentence, choose) {
     for (const each of sections) each.hidden = each.dataset.rank !== rank;
     for (const each of buttons) each.toggleAttribute("aria-current", each.dataset.rank === rank);
     for (const picture of sentence.querySelectorAll("section:not([hidden]) .pane .picture")) {
-      const focus = picture.querySelectorAll(".differs");
-      reveal(picture, focus.length || !picture.matches(".tree") ? focus : picture.querySelectorAll(".word"));
+      reveal(picture, first(picture, picture.querySelector(".differs") ? ".differs" : ".word"));
     }
   };
   sections.forEach(linkReading);

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from grammar_io.drawing import figures
+from grammar_io.drawing.comparison import Outline, outline
 from grammar_io.drawing.trees import tree_svg
 from grammar_io.graphs import dot, svg
 from grammar_io.graphs.records import GraphRecord
@@ -15,13 +16,13 @@ from hrg.derivation import Derivation, expand
 from hrg.errors import LimitError
 from hrg.forest.alternatives import Alternatives, StepAlternatives
 from hrg.grammar import Origin
-from hrg.hypergraph import AlignedGraph
+from hrg.hypergraph import AlignedGraph, Span
 from hrg.text.tokens import Token, join
 
 MOST_ALTERNATIVES = 6
-_MOST_NAMED = 3
-"""Differences from another reading."""
 _POINTS = re.compile(r'(width|height)="(\d+)pt"')
+_TAGS_BEFORE, _TAGS_AFTER = re.compile(r"(?:>[^<>]*[^<>/]<)+"), re.compile(r"(?:</[^<>]*>)+")
+"""Opening tags, read backwards, and closing ones."""
 _PIXELS = 1.15
 """For each of Graphviz's points, so that its labels are as large as the tree's."""
 
@@ -44,29 +45,6 @@ class Step(NamedTuple):
     score: float
     alternatives: list[Alternative]
     more: int
-
-
-class Part(NamedTuple):
-    """A phrase or an edge, as readings are compared by it."""
-
-    key: object
-    text: str
-
-
-class Outline(NamedTuple):
-    """What tells a reading from the others."""
-
-    score: float
-    phrases: list[Part]
-    edges: list[Part]
-
-
-class Difference(NamedTuple):
-    """What a reading has and another lacks."""
-
-    steps: list[int]
-    edges: list[int]
-    text: str
 
 
 class Section(NamedTuple):
@@ -97,38 +75,6 @@ def place_text(origin: Origin | None) -> str:
     return origin._replace(file=PurePath(origin.file).name, row=PurePath(origin.row).name).place if origin else ""
 
 
-def outline(record: GraphRecord) -> Outline:
-    """Return the phrases and edges of a record that has a derivation."""
-    assert record.derivation and record.graph
-    phrases = []
-    for step, _ in figures.preorder(record.derivation):
-        words = join(record.tokens[step.start : step.end])
-        phrases.append(Part((step.rule, step.start, step.end), f"[{step.rule.name} {words}]"))
-    names: dict[int, Part] = {}
-    for edge, span in sorted(record.graph.predicates(), key=lambda pair: pair[0].constant is not None):
-        names.setdefault(edge.nodes[0], Part((edge.label, span and span[0]), edge.constant or edge.label))
-    edges = []
-    for edge in record.graph.hypergraph.edges:
-        ends = [names.get(node, Part(None, "_")) for node in edge.nodes]
-        inner = [end.text for end in ends] if len(ends) > 1 else filter(None, [edge.constant])
-        edges.append(Part((edge.label, edge.constant, *ends), f"{edge.label}({', '.join(inner)})".removesuffix("()")))
-    return Outline(record.score or 0.0, phrases, edges)
-
-
-def differences(outlines: Sequence[Outline]) -> list[Difference]:
-    """Compare each reading with the first, and the first with the second."""
-    found = []
-    for place, own in enumerate(outlines):
-        other = outlines[0 if place or len(outlines) == 1 else 1]
-        phrases, links = set(other.phrases), set(other.edges)
-        steps = [number for number, part in enumerate(own.phrases) if part not in phrases]
-        edges = [number for number, part in enumerate(own.edges) if part not in links]
-        named = [own.edges[number].text for number in edges] or [own.phrases[number].text for number in steps[::-1]]
-        text = ", ".join(named[:_MOST_NAMED]) + (" …" if len(named) > _MOST_NAMED else "")
-        found.append(Difference(steps, edges, text))
-    return found
-
-
 def section(record: GraphRecord, note: str, alternatives: Alternatives | None) -> Section:
     """Return the view of a record that has a derivation."""
     assert record.derivation and record.graph
@@ -141,10 +87,11 @@ def section(record: GraphRecord, note: str, alternatives: Alternatives | None) -
     for number, (step, _) in enumerate(order):
         holders[step.start : step.end] = [number] * (step.end - step.start)
     words: list[tuple[str, int | None]] = []
-    at = tokens[0].start
+    at, end = _extent(record)
     for token, holder in zip(tokens, holders, strict=True):
         words += [(text[at : token.start], None), (text[max(at, token.start) : token.end], holder)]
         at = max(at, token.end)
+    words.append((text[at:end], None))
     adders = _adders([step for step, _ in order], tokens, record.graph)
     figure, boxes = figures.rewriting_figure(record.derivation, tokens)
     return Section(
@@ -155,10 +102,19 @@ def section(record: GraphRecord, note: str, alternatives: Alternatives | None) -
         words,
         tree_svg(record.derivation, tokens),
         drawn(dot.encode(record, [f'"s{step} e{place}"' for place, step in enumerate(adders)])),
-        [_step(step, end, tokens, alternatives) for (step, _), end in zip(order, last, strict=True)],
+        [_step(step, below, tokens, alternatives) for (step, _), below in zip(order, last, strict=True)],
         drawn(figure),
         boxes,
     )
+
+
+def _extent(record: GraphRecord) -> Span:
+    """Return where a sentence lies in its line, with the tags around it, which are no tokens."""
+    text = record.text or ""
+    if record.part is None:
+        return 0, len(text)
+    before, after = _TAGS_BEFORE.match(text[: record.part[0]][::-1]), _TAGS_AFTER.match(text, record.part[1])
+    return record.part[0] - (before.end() if before else 0), after.end() if after else record.part[1]
 
 
 def _step(step: Derivation, last: int, tokens: Sequence[Token], alternatives: Alternatives | None) -> Step:

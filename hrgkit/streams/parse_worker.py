@@ -59,11 +59,11 @@ class ParseWorker:
         answers = []
         size = max(len(lines), batch_size())  # However many sentences a line splits into.
         for batch in batched((each for line in lines for each in self._inputs(line)), size):
-            while batch and (self._lines.kbest or self._sections):
+            while batch and (self._lines.kbest or (self._sections and not self._lines.nbest)):
                 answers.append(self._ranked(batch.pop(0)))
             sentences = [each.sentence for each in batch]
             if n := self._lines.nbest:
-                answers += map(self._listed, batch, self._parser.batches.nbest(sentences, n, self._budget))
+                answers += map(self._readings, batch, self._parser.batches.nbest(sentences, n, self._budget))
             else:
                 answers += map(self._answer, batch, self._parser.batches.parse(sentences))
         header = format_spec(self._format).header
@@ -112,7 +112,15 @@ class ParseWorker:
             answer = self._listed(counted, ranking)._replace(note=f"{given.where}: {describe(ranking)}")
         else:
             answer = self._answer(given, ranking[0])
-        return answer._replace(sections=self._drawn(ranking, forest))
+        return answer._replace(sections=self._drawn(given, ranking, forest))
+
+    def _readings(self, given: _Input, found: Sequence[Parse] | HrgError) -> Answer:
+        """Answer with an n-best list, and with its sections while the page has room."""
+        if not self._sections:
+            return self._listed(given, found)
+        if isinstance(found, HrgError):
+            return self._failed(given, found)
+        return self._listed(given, found)._replace(sections=self._drawn(given, found, None))
 
     def _rank(self, sentence: Tokenized) -> tuple[Ranking, Forest | None]:
         """A page can do without a forest that is past the budget: it then has no alternatives."""
@@ -146,9 +154,9 @@ class ParseWorker:
         tokens, fallback = len(found[0].tokens), bool(found[0].fallback)
         return Answer("\n".join(texts), problem, None, len(texts), tokens, fallback, self._parser.provider)
 
-    def _drawn(self, ranking: Ranking, forest: Forest | None) -> "list[Section]":
+    def _drawn(self, given: _Input, parses: Sequence[Parse], forest: Forest | None) -> "list[Section]":
         from hrgkit.workbench.page_sections import sections
 
-        shown = min(len(ranking), self._sections)
+        shown = min(len(parses), self._sections)
         self._sections -= shown
-        return list(sections(self._parser, ranking, forest, range(1, shown + 1)))
+        return list(sections(self._parser, parses, forest, range(1, shown + 1), given.record.part))

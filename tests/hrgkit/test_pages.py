@@ -1,5 +1,8 @@
 """The HTML pages, in real browsers."""
 
+import html
+import re
+
 import pytest
 
 from grammar_io.drawing import pages
@@ -23,8 +26,8 @@ def show(browser, tmp_path):
     page.on("pageerror", lambda fault: faults.append(fault))
     page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
 
-    def opened(html, name="page.html"):
-        (tmp_path / name).write_text(html, encoding="utf-8")
+    def opened(text, name="page.html"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
         page.goto((tmp_path / name).as_uri())
         return page
 
@@ -35,9 +38,9 @@ def show(browser, tmp_path):
     assert faults == []
 
 
-def parses_page(grammar, *texts, kbest=None):
+def parses_page(grammar, *texts, **options):
     lines = [Line("in", 1, text) for text in texts]
-    answers = ParseWorker(ParserOptions(grammar), LineOptions("plain", kbest=kbest, page=True), None)(lines)
+    answers = ParseWorker(ParserOptions(grammar), LineOptions("plain", page=True, **options), None)(lines)
     return pages.parses_page([section for answer in answers for section in answer.sections], len(answers))
 
 
@@ -132,3 +135,65 @@ def test_features_fallback_and_markup_are_shown_as_text(show, tmp_path):
     (tmp_path / "g.shrg").write_text('%fallback on\nS(x) -> N(x) "swim"\nN(x) -> "otters" { otter(x) }')
     page = show(parses_page(tmp_path / "g.shrg", "zorbs swim"), "fallback.html")
     assert "zorbs" in page.inner_text("section > .problem")
+
+
+CHAT = (
+    "The old farmer who had sold his land to a company from the city told his three children and their friends, after"
+    " dinner on Sunday, that he wanted to buy a small boat and sail it around the islands with his wife."
+)
+
+
+def test_a_click_on_an_edges_label_shows_its_own_step(show):
+    page = show(parses_page(None, CHAT, nbest=2))
+    labels = page.locator("section:visible div.graph g.edge text")
+    assert labels.count() > 40
+    page.add_style_tag(content=".dock { visibility: hidden }")
+    page.evaluate("shown = []; addEventListener('click', () => shown.push(document.querySelector('input').value - 1))")
+    for number in range(labels.count()):
+        place = page.evaluate(
+            """number => {
+                const label = document.querySelector("div.graph").querySelectorAll("g.edge text")[number];
+                label.scrollIntoView({ block: "center", inline: "center" });
+                const { left, right, top, bottom } = label.getBoundingClientRect();
+                return [(left + right) / 2, (top + bottom) / 2];
+            }""",
+            number,
+        )
+        page.mouse.click(*place)
+    assert page.evaluate("shown") == labels.evaluate_all("all => all.map(each => numberIn(each.parentElement, 's'))")
+
+
+@pytest.mark.parametrize("height", [600, 1500])
+def test_next_stays_under_the_mouse_and_what_was_added_in_view(show, height):
+    page = show(parses_page("fragment.shrg", "Kim and Lee see cats" + " in old parks" * 2))
+    page.set_viewport_size({"width": 800, "height": height})
+    place = page.locator(".next").bounding_box()
+    for step in range(1, int(page.get_attribute("input", "max")) + 1):
+        page.mouse.click(place["x"] + 9, place["y"] + 9)
+        assert page.evaluate(
+            """() => {
+                const view = around(document.querySelectorAll(".frame"));
+                const isInside = ({ left, right, top, bottom }) => left >= view.left && right <= view.right
+                    && top >= Math.max(view.top, 0) && bottom <= Math.min(view.bottom, innerHeight);
+                const added = [...document.querySelectorAll(".frame .added")].map(each => around([each]));
+                return [+document.querySelector("input").value, added.every(isInside)];
+            }"""
+        ) == [step, True]
+
+
+def test_the_heading_is_the_sentence_as_typed():
+    def headings(text, **options):
+        found = re.findall(r"<h2>(.*)</h2>", parses_page(None, text, **options))
+        return [html.unescape(re.sub("<.*?>", "", each)) for each in found]
+
+    marked = "<b>Dogs</b> chase <i>cats.</i>"
+    assert headings(marked) == [marked]
+    assert headings(f"{marked} {marked}", split_sentences=True) == [marked] * 2
+
+
+def test_the_index_names_what_is_missing_and_the_same_graph(tmp_path):
+    rules = ["{ a(x) b(x) } @ 4", "{ a(x) } @ 3", "{ a(x)[NUM=pl] b(x) } @ 1"]
+    text = "".join(f'S(x) -> "w" {rule}\n' for rule in rules) + 'S(x) -> T(x) @ 2\nT(x) -> "w" { a(x) b(x) }'
+    (tmp_path / "g.shrg").write_text(text)
+    marks = re.findall(r"<mark>(.*)</mark></button>", parses_page(tmp_path / "g.shrg", "w", kbest=4))
+    assert marks == ["b", "without b", "the same graph: [T w], [S w]", "a NUM=pl"]

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from grammar_io.drawing import pages, readings
+from grammar_io.drawing.comparison import outline
 from grammar_io.pairs import dump_pair
 from grammar_io.shrg.folders import Texts
 from grammar_io.shrg.source import Source
@@ -142,7 +143,7 @@ def _view(parser: Parser, case: Case, rank: int) -> tuple[Json, Parse | None]:
         return {"line": case.line, "view": view, "blame": error.line and _problem(error)}, None
     rank = min(max(rank, 1), len(ranking))
     [section] = sections(parser, ranking, forest, [rank])
-    view = pages.reading_view([readings.outline(record_of(parse)) for parse in ranking], section)
+    view = pages.reading_view([outline(record_of(parse)) for parse in ranking], section)
     try:
         text = ranking[rank - 1].format().strip()
     except HrgError as error:
