@@ -28,11 +28,12 @@ from hrgkit.training.datasets import treebank_dataset, with_text
 from hrgkit.training.distillation import labelled_text
 from scorers.completion.table import KIND as COMPLETED_KIND
 from scorers.devices import Device
-from scorers.neural.manifest import COMPLETION, MANIFEST, OF_A_MODEL, REALIZER, Manifest, member
+from scorers.neural.manifest import COMPLETION, MANIFEST, OF_A_MODEL, PROPERTIES, REALIZER, Manifest, member
 from scorers.neural.model import Model
 from scorers.neural.scorer import NeuralScorer
 from scorers.training.dataset import Dataset
 from scorers.training.options import TrainingOptions
+from scorers.training.properties import learn_properties
 from scorers.training.resuming import resumed_options, save_options
 
 if TYPE_CHECKING:
@@ -128,6 +129,10 @@ def train(
         _train(run, items[:: max(1, len(items) // _SAMPLE)][:_SAMPLE], progress)
         if options.generator:
             add_generator()
+        progress.stage("Learning properties and constants")
+        if table := learn_properties(dataset.tables.grammar, dataset.examples, earlier and earlier.properties):
+            (folder / kind).mkdir(exist_ok=True)
+            table.save(folder / kind / PROPERTIES)
         if kind == COMPLETED_KIND:
             _add_completion(folder, sources, dataset, options, earlier, workers, progress)
         progress.stage("Exporting")

@@ -23,6 +23,8 @@ REALIZER = "realizer"
 """The folder of the generator's files."""
 OF_A_MODEL = (".onnx", ".npz", ".gz")
 """The endings of all its files but the manifest."""
+PROPERTIES = "properties.npz"
+"""This lies beside a grammar whose treebank had properties."""
 ENCODER, QUANTISED_ENCODER = "encoder", "encoder-int8"
 HEADS = ("labels", "nodes", "factors", "parts", "annotations")
 

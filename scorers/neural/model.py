@@ -25,6 +25,7 @@ from scorers.neural.manifest import (
     COMPLETION,
     GRAMMAR,
     PIECES,
+    PROPERTIES,
     REALIZER,
     TABLES,
     VOCABULARY,
@@ -36,6 +37,7 @@ from scorers.neural.networks import Networks
 from scorers.neural.scorer import Bundle
 from scorers.neural.vocabulary import Vocabulary
 from scorers.neural.wordpieces import Pieces
+from scorers.properties.table import PropertyTable
 
 
 class Model:
@@ -93,6 +95,12 @@ class Model:
         """The table that completes its MRSs, if its treebank had any."""
         name = f"{self.kind}/{COMPLETION}"
         return Completion.load(member(self.grammar_folder, name)) if (self.grammar_folder / name).exists() else None
+
+    @cached_property
+    def properties(self) -> PropertyTable | None:
+        """The table that weighs its properties and gives its constants, if its treebank had any."""
+        name = f"{self.kind}/{PROPERTIES}"
+        return PropertyTable.load(member(self.grammar_folder, name)) if (self.grammar_folder / name).exists() else None
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -154,7 +162,9 @@ class Model:
                 "after editing a model's grammar, parse with --grammar"
             )
         calibration = Calibration(**self.manifest.calibration) if self.manifest.calibration else None
-        return Bundle(tables, vocabulary, bags, self.pieces, self.networks, self.manifest.tuning, calibration)
+        return Bundle(
+            tables, vocabulary, bags, self.pieces, self.networks, self.manifest.tuning, calibration, self.properties
+        )
 
 
 def share_grammar(folder: Path, owner: Path) -> None:
@@ -163,6 +173,6 @@ def share_grammar(folder: Path, owner: Path) -> None:
     [kind] = manifest.graphs
     shares = {"model": owner.name, "grammar": file_digest(owner / kind / GRAMMAR)}
     attrs.evolve(manifest, shares=shares).save(folder)
-    for name in (GRAMMAR, TABLES, COMPLETION):
+    for name in (GRAMMAR, TABLES, COMPLETION, PROPERTIES):
         (folder / kind / name).unlink(missing_ok=True)
     shutil.rmtree(folder / REALIZER, ignore_errors=True)

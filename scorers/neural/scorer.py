@@ -21,6 +21,8 @@ from scorers.neural.networks import Encoding, Networks
 from scorers.neural.states import EmbeddingState, FactoredState, LexicalPriors, StructuredState, WordLabels
 from scorers.neural.vocabulary import Vocabulary, read_properties
 from scorers.neural.wordpieces import Pieces
+from scorers.properties.choice import PropertyChooser
+from scorers.properties.table import PropertyTable
 
 _ONCE = np.ones(1, np.float32)
 _FORBIDDEN = np.float32(-np.inf).tobytes()
@@ -37,6 +39,7 @@ class Bundle:
     networks: Networks
     tuning: Tuning
     calibration: Calibration | None = None
+    properties: PropertyTable | None = None
 
 
 class NeuralScorer:
@@ -55,6 +58,9 @@ class NeuralScorer:
         self._leaf_columns[self.leaf_labels] = np.arange(len(self.leaf_labels))
         self.properties = [read_properties(written) for written in vocabulary.properties]
         self.property_rows, self.fixed = numbered(self.properties), frozenset(vocabulary.fixed)
+        self.chooser = bundle.properties and PropertyChooser(
+            bundle.properties, tables.grammar.settings, self.properties
+        )
         shares = np.log(tables.production_weights / tables.label_weights[tables.production_labels])
         is_phrasal = np.diff(tables.production_children.offsets) > 0
         self.productions = (self.tuning.productions * shares * is_phrasal).astype(np.float32)

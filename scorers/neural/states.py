@@ -172,14 +172,19 @@ class EmbeddingState:
         if self.scorer.tuning.sorts:
             wanted = ints([sort for query, own in pairs for sort in self._sorts(query, own)])
             properties += self.scorer.sort_scores[wanted]
-        chosen = [self.scorer.properties[best] for best in properties.argmax(axis=1).tolist()]
-        answers = []
-        for (query, own), rows in zip(pairs, _slices(list(map(len, places))), strict=True):
+        answers, chooser = [], self.scorer.chooser
+        for sentence, (query, own), rows in zip(self.sentences, pairs, _slices(list(map(len, places))), strict=True):
             nodes = [query.graph.edges[place].nodes[0] for place in own]
             if query.graph.external and query.graph.external[0] in nodes:
                 pointers[rows.start + nodes.index(query.graph.external[0]), 0] += self.scorer.tuning.own_top
             top, index = [nodes[best] for best in pointers[rows].argmax(axis=0).tolist()] if own else (None, None)
-            answers.append(Annotation(top, index, dict(zip(own, chosen[rows], strict=True))))
+            if chooser:
+                chooser.weigh(sentence.tokens, query, index, properties[rows])
+            best = properties[rows].argmax(axis=1).tolist()
+            chosen = dict(zip(own, map(self.scorer.properties.__getitem__, best), strict=True))
+            answers.append(
+                Annotation(top, index, chosen, chooser.constants(sentence.tokens, query, chosen) if chooser else {})
+            )
         return answers
 
     def _sorts(self, query: GraphQuery, places: list[int]) -> list[int]:

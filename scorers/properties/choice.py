@@ -1,0 +1,64 @@
+"""Weighing a network's choice of properties by a `PropertyTable`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hrg.arrays import Floats
+from hrg.grammar import Settings
+from hrg.hypergraph import Properties
+from hrg.morphology import STEM
+from hrg.scoring import GraphQuery
+from hrg.text.tokens import Token, join
+from scorers.properties.features import Entries, Placed, Surroundings
+from scorers.properties.table import PropertyTable
+
+_SURE = 6.0
+"""The table is not asked where the network's choice leads by so many nats."""
+
+
+class PropertyChooser:
+    """`choices` are the sets of properties that the network scores."""
+
+    def __init__(self, table: PropertyTable, settings: Settings, choices: Sequence[Properties]) -> None:
+        self._table, self._entries, self._choices = table, Entries(settings), choices
+        self._inflections = [each for each in settings.morphology.inflections if each.name != STEM]
+        self._columns = np.array(list(map(table.columns, choices)))
+
+    def weigh(self, tokens: Sequence[Token], query: GraphQuery, index: int | None, scores: Floats) -> None:
+        """Add the table's scores to the network's, which have a row for each of the graph's predicates."""
+        best = scores.argmax(axis=1)
+        has_rival = (scores > scores.max(axis=1, keepdims=True) - _SURE).sum(axis=1) > 1
+        if not len(doubtful := has_rival.nonzero()[0]):
+            return
+        edges, spans = query.graph.edges, query.spans.tolist()
+        own = [(edge, span) for edge, span in zip(edges, spans, strict=True) if len(edge.nodes) == 1]
+        places = {edge.nodes[0]: place for place, (edge, _) in enumerate(own)}
+        chosen = map(self._choices.__getitem__, best.tolist())
+        predicates = [Placed(edge.label, *span, first) for (edge, span), first in zip(own, chosen, strict=True)]
+        pairs = (edge for edge in edges if len(edge.nodes) == 2 and places.keys() >= {*edge.nodes})
+        roles = [(places[edge.nodes[0]], edge.label, places[edge.nodes[1]]) for edge in pairs]
+        surroundings = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])
+        of_values = self._table.scores(list(map(surroundings.features, doubtful.tolist())))
+        scores[doubtful] += of_values[:, self._columns].sum(axis=2)
+
+    def constants(
+        self, tokens: Sequence[Token], query: GraphQuery, properties: dict[int, Properties]
+    ) -> dict[int, str]:
+        """Return, by the places of edges that copy their word, the constants that the treebank gives those words."""
+        edges = enumerate(query.graph.edges)
+        copies = [
+            (n, edge) for n, edge in edges if edge.constant and edge.constant == join(tokens[slice(*query.spans[n])])
+        ]
+        found = {
+            place: self._constant(edge.label, edge.constant or "", properties.get(place, ())) for place, edge in copies
+        }
+        return {place: constant for place, constant in found.items() if constant}
+
+    def _constant(self, label: str, word: str, properties: Properties) -> str | None:
+        """An inflected name that was never seen has the constant of its stem: *Sonys* has `Sony`."""
+        if self._table.has_constant(label, word):
+            return self._table.constant(label, word)
+        fitting = (each for each in self._inflections if properties and each.fits(properties))
+        stems = (stem for each in fitting for stem in each.stems_of(word.lower()))
+        return next(filter(None, (self._table.constant(label, stem) for stem in stems)), None)

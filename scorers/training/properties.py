@@ -1,0 +1,124 @@
+"""Fitting a `PropertyTable` to a treebank's examples."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+import attrs
+import numpy as np
+
+from hrg.arrays import Floats, Ints, Ragged, ints
+from hrg.grammar import Grammar
+from hrg.hypergraph import Properties
+from hrg.jit import kernel
+from hrg.text.tokens import join
+from scorers.neural.vocabulary import read_properties
+from scorers.properties.features import Entries, Placed, Surroundings
+from scorers.properties.table import UNIT, PropertyTable
+from scorers.training.examples import Example
+
+_LEAST_USES = 2
+_EPOCHS, _RATE = 3, 0.3
+_DROPOUT = 0.4
+"""The share of features that are hidden, so that each learns all that it can tell: *does* alone rules out the past."""
+_LEAST_WEIGHT = 0.35
+"""A feature is dropped unless it has a weight of so many nats."""
+_NEGLIGIBLE = 0.002
+"""A value that is this near its right probability teaches nothing."""
+
+
+def learn_properties(
+    grammar: Grammar, examples: Sequence[Example], earlier: PropertyTable | None
+) -> PropertyTable | None:
+    """Return the table for a treebank, if it has anything to teach. Fitting goes on from an `earlier` one."""
+    examples = [example for example in examples if example.is_counted]
+    checksums, offsets, answers = _described(grammar, examples)
+    features, uses = np.unique(np.asarray(checksums), return_counts=True)
+    features = features[uses >= _LEAST_USES]
+    if not len(features):
+        return earlier
+    values = {pair for properties in set(answers) for name, value in properties for pair in ((name, value), (name, ""))}
+    table = PropertyTable(
+        sorted(values), features, np.zeros((len(features), 0), np.int8), *_constants(grammar, examples)
+    )
+    table, weights = (
+        _continued(table, earlier) if earlier else (table, np.zeros((len(features), len(values)), np.float32))
+    )
+    rows, random = table.rows([checksums]).values, np.random.default_rng(0)
+    columns, squares = ints(list(map(cache(table.columns), answers))), np.ones(weights.shape, np.float32)
+    for _ in range(_EPOCHS):
+        shown = Ragged(ints(offsets), ints(np.where(random.random(len(rows), np.float32) < _DROPOUT, -1, rows)))
+        _descend(shown, columns, table.groups, ints(random.permutation(len(answers))), weights, squares)
+    sizes = np.abs(weights).max(axis=1)
+    kept = sizes >= min(_LEAST_WEIGHT, sizes.max())
+    stored = (weights[kept] / UNIT).round().clip(-127, 127).astype(np.int8)
+    return attrs.evolve(table, features=table.features[kept], weights=stored)
+
+
+def _described(grammar: Grammar, examples: Sequence[Example]) -> tuple[Sequence[int], list[int], list[Properties]]:
+    """Return the features of each predicate that has properties, where those of each begin, and the properties."""
+    entries, read = Entries(grammar.settings), cache(read_properties)
+    checksums, offsets, answers = array("I"), [0], []
+    for example in examples:
+        predicates = [Placed(*each[:3], read(each.properties)) for each in example.predicates]
+        surroundings = Surroundings(entries, example.tokens, predicates, example.roles, example.event)
+        for place, each in enumerate(predicates):
+            if each.properties:
+                checksums.extend(surroundings.features(place))
+                offsets.append(len(checksums))
+                answers.append(each.properties)
+    return checksums, offsets, answers
+
+
+def _continued(table: PropertyTable, earlier: PropertyTable) -> tuple[PropertyTable, Floats]:
+    """Return a table that has all that either has, and the earlier weights in its shape."""
+    values = sorted({*map(tuple, table.values), *map(tuple, earlier.values)})
+    features = np.union1d(table.features, earlier.features)
+    weights = np.zeros((len(features), len(values)), np.float32)
+    columns = [values.index(tuple(pair)) for pair in earlier.values]
+    weights[np.ix_(features.searchsorted(earlier.features), columns)] = UNIT * earlier.weights
+    constants = {**table.constants, **earlier.constants}, {**earlier.fixed_constants, **table.fixed_constants}
+    return PropertyTable(values, features, table.weights, *constants), weights
+
+
+@kernel
+def _descend(rows: Ragged, answers: Ints, groups: Ints, order: Ints, weights: Floats, squares: Floats) -> None:
+    """One pass of AdaGrad over a softmax for each property. `squares` has each weight's sum of squared gradients."""
+    scores = np.zeros(weights.shape[1], np.float32)
+    for example in order:
+        own = rows.values[rows.offsets[example] : rows.offsets[example + 1]]
+        scores[:] = 0
+        for row in own:
+            for column in range(len(scores) if row >= 0 else 0):
+                scores[column] += weights[row, column]
+        for group in range(len(groups) - 1):
+            odds = scores[groups[group] : groups[group + 1]]
+            best, total = odds.max(), 0.0
+            for at in range(len(odds)):
+                odds[at] = np.exp(odds[at] - best)
+                total += odds[at]
+            for column in range(groups[group], groups[group + 1]):
+                gradient = scores[column] / total - (column == answers[example, group])
+                for row in own[: len(own) if abs(gradient) > _NEGLIGIBLE else 0]:
+                    if row >= 0:
+                        squares[row, column] += gradient * gradient
+                        weights[row, column] -= _RATE * gradient / np.sqrt(squares[row, column])
+
+
+def _constants(grammar: Grammar, examples: Sequence[Example]) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the usual constants that differ from their words in letter case alone, and those that are fixed."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    respelled = set()
+    has_constant = cache(lambda number: any(edge.constant for edge in grammar.rules[number].edges))
+    for example in examples:
+        for number, start, end, _ in example.steps:
+            if has_constant(number):
+                word = join(example.tokens[start:end])
+                for label, _, constant, *_ in grammar.rules[number].edges_for(word):
+                    if constant and constant.lower() == word.lower():
+                        counts[f"{label} {word.lower()}"][constant] += 1
+                        respelled |= {f"{label} {word.lower()}"} if constant != word else set()
+    usual = {key: own.most_common(1)[0][0] for key, own in sorted(counts.items())}
+    fixed = {key: constant for key, constant in usual.items() if key in respelled and len(counts[key]) == 1}
+    return {key: each for key, each in usual.items() if key not in fixed and each != each.lower()}, fixed
