@@ -8,10 +8,14 @@ from typing import NamedTuple
 import attrs
 
 from hrg.frameworks.naming import UNDERSCORED
+from hrg.frameworks.scopes import INSTANCE, split_link
 from hrg.hypergraph import Properties
 
 INTRINSIC = "ARG0"
 """The role of a predicate's own variable, which is no edge in a dependency graph."""
+EVENT = "e"
+_SORTS = {"x": {"x"}, "e": {"e"}, "h": {"h"}, "i": {"x", "e"}, "p": {"x", "h"}}
+"""What each sort covers. Any other covers all. An optional `i` is an instance that may be left unsaid."""
 
 
 class Argument(NamedTuple):
@@ -87,6 +91,21 @@ class SemI:
         """Return the values that each of a predicate's declared synopses fixes on its own variable."""
         own = (argument for each in self.synopses(predicate) if each.declared for argument in each.arguments)
         return sorted({argument.properties for argument in own if argument.role == INTRINSIC})
+
+    def refuses(self, signature: int, label: str, *, instance: bool) -> bool:
+        """Whether the declared sorts of a role rule out an argument that is an `instance`, or else an event.
+
+        A scopal argument is a handle, whatever it points to. Where a label has no scope, it may be one.
+        """
+        role, post, is_scopal = split_link(label)
+        wanted = {"h"} if is_scopal else {INSTANCE if instance else EVENT, *([] if post else ["h"])}
+        arguments = [own for each in self.signatures[signature] if each.declared for own in each.arguments]
+        sorts = [INSTANCE if own.optional and own.sort == "i" else own.sort for own in arguments if own.role == role]
+        return bool(sorts) and not any(sort not in _SORTS or wanted & _SORTS[sort] for sort in sorts)
+
+    def is_event(self, signature: int) -> bool:
+        """Whether some synopsis gives a predicate an event as its own variable."""
+        return any(own[:2] == (INTRINSIC, EVENT) for each in self.signatures[signature] for own in each.arguments)
 
     def declares(self, predicate: str) -> bool:
         """Whether the SEM-I's own files list the predicate."""

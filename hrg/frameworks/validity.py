@@ -1,8 +1,8 @@
 """Whether a graph stands for a valid MRS: well-formed, with every instance bound, and allowed by a SEM-I."""
 
 from hrg.frameworks.base import Framework
-from hrg.frameworks.scopes import BODY, LABEL_ARGUMENT, MODIFIER, Scopes, partition
-from hrg.frameworks.semi import INTRINSIC, SemI
+from hrg.frameworks.scopes import BODY, INSTANCE, LABEL_ARGUMENT, MODIFIER, Scopes, partition
+from hrg.frameworks.semi import EVENT, INTRINSIC, SemI
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph
 
 
@@ -22,10 +22,28 @@ def is_valid(graph: AlignedGraph, framework: Framework, semi: SemI) -> bool:
         elif link.role != MODIFIER:
             roles[source].append(link.role)
     instance = (VARIABLE_TYPE, framework.bound_sort)
-    return _can_scope(scopes) and all(
-        (node in quantified or instance not in edge.properties) and semi.allows(edge.label, roles[node], declared=True)
-        for node, edge in scopes.predicates.items()
+    return (
+        _can_scope(scopes)
+        and _has_right_sorts(graph, scopes, semi)
+        and all(
+            (node in quantified or instance not in edge.properties)
+            and semi.allows(edge.label, roles[node], declared=True)
+            for node, edge in scopes.predicates.items()
+        )
     )
+
+
+def _has_right_sorts(graph: AlignedGraph, scopes: Scopes, semi: SemI) -> bool:
+    for label, (source, target), *_ in graph.roles():
+        signature = semi.signature(scopes.predicates[source].label)
+        sort = dict(scopes.predicates[target].properties).get(VARIABLE_TYPE)
+        if (
+            signature is not None
+            and sort in (INSTANCE, EVENT)
+            and semi.refuses(signature, label, instance=sort == INSTANCE)
+        ):
+            return False
+    return True
 
 
 def _can_scope(scopes: Scopes) -> bool:

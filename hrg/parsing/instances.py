@@ -16,7 +16,7 @@ from hrg.parsing.candidates import MADE_UP
 from hrg.parsing.chart_scores import checked
 from hrg.parsing.subgraphs import OF_CHILDREN, Parts
 from hrg.parsing.trees import HEAD, LEFT, START, SYMBOL
-from hrg.parsing.validity import ROLE_SETS, Validity
+from hrg.parsing.validity import LIMITS, Validity
 from hrg.scoring import FactorScores, PartQuery, PartScores
 from hrg.text.tokens import join
 
@@ -75,7 +75,7 @@ class InstanceFinder:
             if len(limits) < len(instances):
                 limits.append(self.validity.of(label, written))
         of_arcs = Ragged(ints(owners.searchsorted(np.arange(len(graphs) + 1))), ints(numbers))
-        return Instances(graphs, ranks, instances, of_arcs, np.array(limits, np.int64).reshape(-1, 1 + ROLE_SETS))
+        return Instances(graphs, ranks, instances, of_arcs, np.array(limits, np.int64).reshape(-1, LIMITS))
 
     def _fill(self, graph: int, written: str, text: str) -> str:
         tables = self._tables

@@ -12,7 +12,7 @@ import numpy as np
 from hrg.arrays import Floats, Ints, Longs, Ragged
 from hrg.compiled.rule_graphs import NO_TARGET
 from hrg.jit import dot_kernel, inner_kernel
-from hrg.parsing.validity import EXISTS, ROLE_SETS
+from hrg.parsing.validity import EXISTS, MOST_ROLES, ROLE_SETS, SORT
 
 RANK, WAITING = 0, 1
 """The columns of a header."""
@@ -203,6 +203,8 @@ def apply(
             target = nodes[~target, _PREDICATE]
         if source >= 0 and target >= 0:
             score += role_score(parts, role, source, target)
+            if parts.limits[target, SORT] and role < MOST_ROLES:
+                invalid += parts.limits[source, parts.limits[target, SORT]] >> role & 1
             key += mixed(mixed(mixed(bits_of[role, 0]) + source) + target) if bits_of[role, 0] else 0
         elif min(source, target) >= -rank:
             pool[kept, _ROLE], pool[kept, _SOURCE], pool[kept, _TARGET] = role, source, target
