@@ -74,4 +74,4 @@ def test_the_bundled_model_follows_the_lexicon():
 
     assert predicates("i bought a sony")["named"].constant == "Sony"
     assert ("TENSE", "past") in predicates("Every student read a book.")["_read_v_1"].properties
-    assert ("TENSE", "pres") in predicates("How do I reset my password?")["_set_v_1"].properties
+    assert ("TENSE", "pres") in predicates("Where do I put my bag?")["_put_v_1"].properties
