@@ -80,11 +80,9 @@ def train_stages(
         scores[stage.name] = train(
             treebanks, dev, work, options, resume=True, device=device, workers=workers, progress=progress
         )
-        manifest = Manifest.load(work)
-        attrs.evolve(manifest, training={**manifest.training, "stage": stage.name}).save(work)
         if (owner := stage.settings.get("grammar_of")) in outputs - {stage.output}:
             share_grammar(work, root / owner)
-        _install(work, root / stage.output)
+        _install(work, root / stage.output, stage.name)
     return scores
 
 
@@ -167,14 +165,17 @@ def _located(stage: Stage, base: Path, models: Mapping[str, Path]) -> dict[str, 
     return settings
 
 
-def _install(work: Path, folder: Path) -> None:
-    """Put a finished model in the place of the last stage's. Other files there, such as a model card, stay."""
-    made = sorted((path.relative_to(work) for path in work.rglob("*") if path.is_file()), key=Path(MANIFEST).__eq__)
-    for name in made:  # The manifest comes last, so that a stage which is stopped here is installed again.
+def _install(work: Path, folder: Path, stage: str) -> None:
+    """Put a finished model in the place of the last stage's. Files that no stage made, such as a model card, stay."""
+    made = sorted(path.relative_to(work).as_posix() for path in work.rglob("*") if path.suffix in OF_A_MODEL)
+    earlier = Manifest.load(folder).training.get("files", []) if (folder / MANIFEST).exists() else []
+    for name in made:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with replacing(folder / name) as scratch:
             shutil.copyfile(work / name, scratch)
-    for path in [path for path in folder.rglob("*") if path.suffix in OF_A_MODEL]:
-        if path.relative_to(folder) not in made:
+    for path in list(folder.rglob("*")):
+        if path.relative_to(folder).as_posix() in set(earlier).difference(made):
             path.unlink()
+    manifest = Manifest.load(work)  # It comes last, so that a stage which is stopped here is installed again.
+    attrs.evolve(manifest, training={**manifest.training, "stage": stage, "files": made}).save(folder)
     shutil.rmtree(work)

@@ -77,6 +77,7 @@ def built(treebank, held_out, tiny_bert, tmp_path_factory):
         patch.setenv("TOY", str(treebank.parent))
         scores = hrgkit.train_stages(folder / "models.toml", folder, until="adapters", device="cpu")
         assert list(scores) == ["first", "adapters"]
+        (folder / "large" / "notes.npz").write_text("mine")
         scores |= hrgkit.train_stages(folder / "models.toml", folder, device="cpu", progress=progress)
     return folder, scores, progress.notes
 
@@ -91,6 +92,7 @@ def test_finished_stages_are_not_run_again(built):
     assert notes[:3] == ["stage first is finished", "stage adapters is finished", "stage more"]
     assert min(each["eds"]["edm"] for each in scores.values()) > 90
     assert hrgkit.train_stages(folder / "models.toml", folder) == {}
+    assert (folder / "large" / "notes.npz").read_text() == "mine"
 
 
 def test_a_model_with_adapters_holds_neither_its_encoder_nor_the_grammar_that_it_shares(built):
