@@ -1,9 +1,11 @@
 PYTHON ?= python3
 # The profile whose sentences `make bench` parses.
 TREEBANK ?= $(or $(HRG_TEST_DATA),../shared)/redwoods/dev/wsj20
+# The folder with redwoods/, erg/ and text/, on which `make model` trains.
+DATA ?= ../shared
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test bench model
 
 demo: .venv/base
 	$(BIN)/hrg parse --text "Some boys want to go."
@@ -17,6 +19,9 @@ test: .venv/dev
 
 bench: .venv/base
 	$(BIN)/python -m benchmarks.speed $(TREEBANK)
+
+model: .venv/dev
+	DATA=$(abspath $(DATA)) $(BIN)/hrg train --config grammars/english/training.toml -o grammars
 
 .venv/base: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
