@@ -14,7 +14,9 @@ from hrg.frameworks import GraphKind
 def extract(
     treebanks: shared.Treebanks,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="G.shrg", help="The grammar to write.")],
-    graph: Annotated[GraphKind, typer.Option(help="The kind of graph.")] = "eds",
+    graph: Annotated[
+        GraphKind | None, typer.Option(help="The kind of graph.", show_default="the bank's, or eds")
+    ] = None,
     labels: shared.Labels = "coarse",
     style: shared.Style = "construction",
     trees: shared.Trees = "gold",
@@ -25,7 +27,7 @@ def extract(
     semi: shared.Semi = None,
     words: shared.Words = None,
 ) -> None:
-    """Extract a grammar from treebanks."""
+    """Extract a grammar from treebanks, or learn one from graph banks."""
     import hrgkit
 
     check_writable(output, *treebanks, semi, words)

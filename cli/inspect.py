@@ -36,6 +36,9 @@ def inspect(
     treebank: Annotated[
         list[Path] | None, typer.Option(metavar="TREEBANK", help="Measure coverage and description length on this.")
     ] = None,
+    item: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Show the derivation of this item of --treebank.")
+    ] = None,
     as_json: shared.Json = False,
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
@@ -45,10 +48,19 @@ def inspect(
 
     if format and (check or treebank or as_json):
         raise UsageError("--format writes a picture, so it does not go with --check, --treebank or --json")
+    if item and (not treebank or check or html or as_json or find is not None):
+        raise UsageError("--item goes with --treebank, and with no other option")
     if html:
         check_writable(html, grammar, *(treebank or ()))
         svg.check_installed()
     file = GrammarFile(grammar, grammar_encoding)
+    if item and treebank:
+        from hrgkit.evaluation.derivations import item_derivations
+
+        with progress_bars() as progress:
+            shown = item_derivations(file.grammar, treebank, item, progress)
+        print(shown)
+        return
     numbers = range(len(file.grammar.rules)) if find is None else file.find(find)
     if not numbers:
         say(f"no rule has the nonterminal, word or edge label {find!r}")

@@ -38,7 +38,8 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
     graph: Annotated[
-        list[str] | None, typer.Option(metavar="eds|dmrs", help="Learn this kind.", show_default="both")
+        list[str] | None,
+        typer.Option(metavar="KIND", help="Learn this kind.", show_default="the bank's, or eds and dmrs"),
     ] = None,
     labels: shared.Labels = "coarse",
     style: shared.Style = "construction",

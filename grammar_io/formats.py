@@ -79,7 +79,7 @@ _JSON = r'(?:null\s*|[\[,]\s*)*+\{\s*(?=")'
 _COMMENTS = r"(?:#.*\s*)*+"
 _PENMAN = rf"{_COMMENTS}(?:\(\)\s*{_COMMENTS})*+\(\s*[^\s(),]+\s*/"
 _DMRS_PENMAN = rf"{_PENMAN}(?s:.*?)\s:(?:cvarsort|\w+-(?:N?EQ|H|HEQ))\b"
-_AMR = rf"(?!(?s:.*?)(?:\s:(?:lnk|type|carg|BV)\s|/\s*\"?_)){_PENMAN}"
+_AMR = rf"(?!(?s:.*?)(?:\s:(?:(?:lnk|carg|BV)\s|type\s+[a-z][\s)])|/\s*\"?_)){_PENMAN}"
 _EDS = r"(?:(?:#\S+\s*)?\{\s*\}\s*)*+(?:#[^\s{]+\s*)?\{\s*(?:[|:]|\([a-z ]*\)\s|[^\s(){}<]+:)"
 _LINE_BEFORE = "{sentence}\n{graph}"
 _TAB_BEFORE = "{sentence}\t{graph}"

@@ -239,7 +239,7 @@ class Settings:
     repeatable: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
     """Roles that one node may have several of, besides those that its kind of graph allows."""
     output: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
-    """The format that graphs are written in, if not the usual one of their kind, and perhaps its name for that kind."""
+    """The format that graphs are written in, if not the usual one of their kind, and perhaps a dialect of it."""
 
     @property
     def framework(self) -> Framework:

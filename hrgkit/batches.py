@@ -119,6 +119,7 @@ class BatchParser:
             analysis.score,
             grammar.settings.graph,
             confidence=analysis.confidence,
+            output=grammar.settings.output,
             confidences=tuple([each for each in analysis.confidences if each is not None]),
             supplement=Supplement(*sentence, derivation, analysis.graph, grammar.settings, self._completion),
         )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, overload
 import attrs
 
 from grammar_io import graphs
-from grammar_io.formats import DEFAULT_FORMATS, JSON, Format, format_spec, kind_for
+from grammar_io.formats import JSON, Format, default_format, format_spec, kind_for
 from grammar_io.graphs.records import EMPTY, GraphRecord
 from hrg.derivation import Derivation, fallback_spans
 from hrg.errors import FormatError, LimitError, UsageError
@@ -51,6 +51,8 @@ class Parse:
     _supplement: Supplement | None = attrs.field(default=None, eq=False)
     left_out: tuple[str, ...] = ()
     """In generation, the predicates that no word was found for. The sentence is then a fallback."""
+    _output: tuple[str, ...] = attrs.field(default=(), eq=False, kw_only=True)
+    """The grammar's `%output`."""
 
     def __repr__(self) -> str:
         return f"<Parse of {self.text!r}, score {self.score:.2f}>"
@@ -120,7 +122,7 @@ class Parse:
 
     def format(self, name: Format | None = None) -> str:
         """Return the text that `hrg parse --format NAME` gives."""
-        name = name or DEFAULT_FORMATS[self.kind]
+        name = name or default_format(self.kind, self._output)
         return format_spec(name).header + graphs.dumps(as_record(self, name), name)
 
     def _repr_svg_(self) -> str | None:
@@ -185,6 +187,7 @@ def as_record(parse: Parse, name: Format, place: GraphRecord | None = None) -> G
         place or GraphRecord(None),
         graph=parse.graph,
         kind=parse.kind,
+        dialect=parse._output[1:] if name in parse._output[:1] else (),
         text=parse.text,
         score=parse.score,
         derivation=parse.derivation if spec.shows_derivation else parse._derivation,

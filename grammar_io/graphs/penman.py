@@ -1,8 +1,8 @@
 """AMR in PENMAN notation, with its metadata, under the Penman library's AMR model."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import penman
@@ -20,6 +20,8 @@ DEEPEST = 200
 _UNSAFE = re.compile(r'[\s"()/:~]|^#')
 _NUMBERED = re.compile(r"(ARG|op|snt)([0-9]{1,9})")
 _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?([0-9]{1,9})(?:,[0-9]+)*$")
+_QUOTED = re.compile(r'\s:?(/|(?<=:)[^\s~]+)(?:~\S*)?\s"')
+_VARIABLE = re.compile(r"[a-z][0-9]*")
 _END = "end-of-the-text"
 
 
@@ -33,7 +35,9 @@ def encode(record: GraphRecord) -> str:
     if record.verbatim and record.verbatim.format == "penman":
         return f"{record.verbatim.value}\n"
     graph = record.graph
-    root: Any = _Layout(graph.hypergraph).root(graph.top) if graph and graph.hypergraph.edges else (None, [])
+    root: Any = (
+        _Layout(graph.hypergraph, record.dialect).root(graph.top) if graph and graph.hypergraph.edges else (None, [])
+    )
     tree = penman.Tree(root, {one_line(key): one_line(value) for key, value in header_fields(record).items()})
     return f"{penman.format(tree, indent=4)}\n"
 
@@ -41,7 +45,8 @@ def encode(record: GraphRecord) -> str:
 class _Layout:
     """Nests each node under a role that points to it. Only a node that none reaches hangs from an inverse role."""
 
-    def __init__(self, graph: Hypergraph) -> None:
+    def __init__(self, graph: Hypergraph, dialect: Collection[str]) -> None:
+        self._dialect = dialect
         self._nodes = amr.nodes(graph)
         if (pieces := len(graph.components())) > 1:
             raise FormatError(f"PENMAN holds connected graphs only, and this one has {pieces} pieces")
@@ -73,6 +78,14 @@ class _Layout:
                 self._reached.add(node)
                 pending += [edge.nodes[-1] for edge in self._from[node]]
 
+    def _atom(self, text: str, role: str, *, is_bare: bool) -> str:
+        """Quote a concept or a constant, unless AMR or the dialect leaves it bare and it can be read back so."""
+        if f"-{role}" in self._dialect and not _VARIABLE.fullmatch(text):
+            is_bare = True
+        return (
+            text if is_bare and text and f"+{role}" not in self._dialect and not _UNSAFE.search(text) else quoted(text)
+        )
+
     def _nested(self, node: int, depth: int) -> Any:
         if node in self._variables:
             return self._variables[node]
@@ -82,12 +95,12 @@ class _Layout:
         initial = next(iter(re.findall("[a-z]", concept.lower())), "x")
         self._initials[initial] += 1
         self._variables[node] = initial + (str(self._initials[initial]) if self._initials[initial] > 1 else "")
-        branches: list[tuple[str, Any]] = [("/", quoted(concept) if _UNSAFE.search(concept) else concept)]
+        branches: list[tuple[str, Any]] = [("/", self._atom(concept, "/", is_bare=True))]
         for edge in sorted(self._from[node], key=_order):
             if edge.constant is None:
                 branches.append((f":{edge.label}", self._nested(edge.nodes[1], depth + 1)))
             else:
-                branches.append((f":{edge.label}", edge.constant if amr.is_bare(edge) else quoted(edge.constant)))
+                branches.append((f":{edge.label}", self._atom(edge.constant, edge.label, is_bare=amr.is_bare(edge))))
         for edge in self._to[node]:
             if (source := edge.nodes[0]) not in self._reached:
                 if not model.is_role_inverted(role := model.invert_role(f":{edge.label}")):
@@ -102,6 +115,25 @@ def _order(edge: Edge) -> tuple[bool, int]:
     """Numbered roles come first, in their order."""
     numbered = _NUMBERED.fullmatch(edge.label)
     return not numbered, int(numbered[2]) if numbered else 0
+
+
+def quoting(records: Iterable[GraphRecord]) -> tuple[str, ...]:
+    """Return the dialect of graphs that were read: how they quote, where AMR does otherwise.
+
+    `+/` says that concepts are always quoted, `+ROLE` that a role's constants are, and `-ROLE` that they never are.
+    """
+    atoms: Counter[str] = Counter()
+    bare_in_amr: Counter[str] = Counter()
+    in_quotes: Counter[str] = Counter()
+    for record in records:
+        in_quotes.update(_QUOTED.findall(record.verbatim.value) if record.verbatim else ())
+        for edge, _ in record.graph.predicates() if record.graph and record.verbatim else ():
+            role = "/" if edge.constant is None else edge.label
+            atoms[role] += 1
+            bare_in_amr[role] += edge.constant is None or amr.is_bare(edge)
+    always = (f"+{role}" for role, count in atoms.items() if bare_in_amr[role] and in_quotes[role] >= count)
+    never = (f"-{role}" for role, count in atoms.items() if bare_in_amr[role] < count and not in_quotes[role])
+    return tuple(sorted([*always, *never]))
 
 
 def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:

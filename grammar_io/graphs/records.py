@@ -44,6 +44,8 @@ class GraphRecord:
     """How many the sentence has, if they were counted."""
     kind: GraphKind | None = None
     """The kind of graph, if the file or the grammar says."""
+    dialect: tuple[str, ...] = attrs.field(default=(), kw_only=True, eq=False)
+    """What follows the format in a grammar's `%output`: MRP's name for the framework, or how PENMAN is quoted."""
     metadata: tuple[tuple[str, str], ...] = ()
     """The `# ::key value` fields of an AMR, besides its id and sentence."""
     verbatim: Verbatim | None = attrs.field(default=None, eq=False)

@@ -74,8 +74,8 @@ def _names(field: str, usage: str) -> Directive:
     return Directive(usage, read, write)
 
 
-def _read_output(settings: Settings, name: str, framework: str = "") -> Settings:
-    return attrs.evolve(settings, output=(_one_of(name, list(FORMATS)), *([read_name(framework)] if framework else [])))
+def _read_output(settings: Settings, name: str, *dialect: str) -> Settings:
+    return attrs.evolve(settings, output=(_one_of(name, list(FORMATS)), *map(read_name, dialect)))
 
 
 def _patterns(field: str) -> Directive:
@@ -108,7 +108,7 @@ DIRECTIVES = {
         lambda settings: [settings.graph] if settings.graph else [],
     ),
     "%repeatable": _names("repeatable", "ROLE..."),
-    "%output": Directive("FORMAT, and for mrp perhaps its framework", _read_output, _names("output", "").write),
+    "%output": Directive("FORMAT, and perhaps its dialect", _read_output, _names("output", "").write),
     "%fallback": Directive(
         "on or off",
         lambda settings, on: attrs.evolve(settings, fallback=_one_of(on, ["on", "off"]) == "on"),

@@ -2,21 +2,24 @@
 
 import errno
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from grammar_io.files import read_text
 from grammar_io.graphs import guess_format
 from grammar_io.treebanks import tsdb
 from grammar_io.treebanks.deepbank import is_export, read_export
-from grammar_io.treebanks.graphbank import stored_graphs
+from grammar_io.treebanks.graphbank import StoredGraph, from_pair, stored_graphs
 from hrg.errors import ExtractionError, FormatError, check_choice
 from hrg.extraction.derive import Item
 from hrg.frameworks import GraphKind
 
-Treebanks = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-"""One path, or several."""
+Source = str | os.PathLike[str] | tuple[Any, Any] | StoredGraph
+Treebanks = str | os.PathLike[str] | Iterable[Source]
+"""One path, or several, or (sentence, graph) pairs."""
+_SUFFIXES = (".gz", ".export", ".mrp", ".amr", ".sdp", ".conllu")
 
 
 class Record(Protocol):
@@ -33,17 +36,45 @@ class Record(Protocol):
         """Decode the item once for each kind of graph, or raise `ExtractionError`."""
 
 
-def as_paths(treebanks: Treebanks) -> list[Path]:
-    return [Path(treebanks)] if isinstance(treebanks, str | os.PathLike) else list(map(Path, treebanks))
+def as_sources(treebanks: Treebanks, kind: GraphKind | None = None) -> list[Path | StoredGraph]:
+    """Return paths and pairs in a form that can be read more than once."""
+    given = [treebanks] if isinstance(treebanks, str | os.PathLike) else treebanks
+    return [
+        Path(each)
+        if isinstance(each, str | os.PathLike)
+        else each
+        if isinstance(each, StoredGraph)
+        else from_pair(each, number, kind)
+        for number, each in enumerate(given, 1)
+    ]
+
+
+def source_names(sources: Sequence[Path | StoredGraph]) -> list[str]:
+    """Name each file by its path, and all the pairs by a checksum."""
+    pairs = [repr((each.text, each.record.graph)) for each in sources if isinstance(each, StoredGraph)]
+    paths = [str(each.resolve()) for each in sources if isinstance(each, Path)]
+    return paths + [f"{len(pairs)} pairs {zlib.crc32(ascii(pairs).encode()):08x}"] * bool(pairs)
+
+
+def bank_kind(sources: Sequence[Path | StoredGraph]) -> GraphKind | None:
+    """Return the kind of graph that a graph bank has, or `None` for a treebank of MRSs, which gives several."""
+    for record in read_treebanks(sources):
+        if not isinstance(record, StoredGraph) or record.record.mrs is not None:
+            return None
+        if record.record.graph:
+            return record.kind
+    return None
 
 
 def read_treebanks(treebanks: Treebanks, kind: GraphKind = "eds") -> Iterator[Record]:
-    """Yield the records of profiles, export files, files of graphs, and folders of them, each source once.
+    """Yield the records of pairs, and of profiles, export files, files of graphs and folders of them, each once.
 
-    `kind` is what a file of MRSs is converted to.
+    `kind` is what an MRS is converted to.
     """
     check_choice("graph", kind, GraphKind)
-    sources = {source.resolve(): source for path in as_paths(treebanks) for source in _sources(path)}
+    given = as_sources(treebanks, kind)
+    sources = {source.resolve(): source for path in given if isinstance(path, Path) for source in _sources(path)}
+    yield from (each for each in given if isinstance(each, StoredGraph))
     for source in sources.values():
         try:
             yield from tsdb.read_profile(source) if source.is_dir() else _read_file(source, kind)
@@ -67,7 +98,7 @@ def _sources(path: Path) -> list[Path]:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     found = _below(path) if path.is_dir() else [path]
     if not found:
-        raise FormatError(f"{path} holds no treebank: expected profiles, or files named *.gz, *.export or *.mrp")
+        raise FormatError(f"{path} holds no treebank: expected profiles, or files named *{', *'.join(_SUFFIXES)}")
     return found
 
 
@@ -78,7 +109,7 @@ def _below(folder: Path) -> list[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_dir():
             found += _below(path)
-        elif path.suffix in (".gz", ".export", ".mrp") and not path.name.startswith("."):
+        elif path.suffix in _SUFFIXES and not path.name.startswith("."):
             found.append(path)
     return found
 

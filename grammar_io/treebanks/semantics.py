@@ -9,10 +9,13 @@ from delphin.mrs import is_isomorphic
 from grammar_io.treebanks import Record
 from grammar_io.treebanks.erg import Analysis
 from grammar_io.treebanks.graphbank import StoredGraph
+from grammar_io.treebanks.preparation import Decoded
 
 
 def gold_mrs(record: Record) -> Any | None:
     """Return the PyDelphin MRS of a record whose items can be decoded, or `None` if its treebank has only graphs."""
+    if isinstance(record, Decoded):
+        return record.with_mrs and gold_mrs(record.with_mrs)
     if isinstance(record, Analysis):
         return simplemrs.decode(record.mrs)
     return record.record.mrs if isinstance(record, StoredGraph) else None

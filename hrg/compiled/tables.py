@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, Ragged, ints
-from hrg.compiled.rule_graphs import RuleGraphs, rule_graphs
+from hrg.compiled.rule_graphs import NO_TARGET, RuleGraphs, rule_graphs
 from hrg.compiled.rule_words import RuleWord, RuleWords
 from hrg.features import without_features
 from hrg.grammar import PLACEHOLDER, Grammar, Label, Nonterminal, Rule, Settings, Template, Word, lexeme, written_name
@@ -116,6 +116,14 @@ class Tables:
         if self.grammar.settings.framework.is_conjunction(predicate):
             return None
         return self.rule_graphs.is_instance(predicate, default)
+
+    @cached_property
+    def commonest_role(self) -> str:
+        """The role that has the most weight in the rules."""
+        edges = self.rule_graphs.edges
+        is_role = edges.values[:, 2] != NO_TARGET
+        weights = np.bincount(edges.values[is_role, 0], self.weights[edges.owners()[is_role]])
+        return self.roles[weights.argmax()] if len(weights) else "link"
 
     @cached_property
     def entry_numbers(self) -> dict[str, int]:

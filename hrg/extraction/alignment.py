@@ -72,22 +72,27 @@ def _visits(tree: Tree) -> list[tuple[Tree, int]]:
     return visits
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 15)
 def _letter_pairs(text: str) -> frozenset[str]:
     letters = " " + "".join(filter(str.isalnum, text.lower()))
     return frozenset(letters[at : at + 2] for at in range(len(letters) - 1))
 
 
+def spelling_likeness(name: str, word: str) -> float:
+    """Return Dice's coefficient of the letter pairs of two strings, from 0 to 1."""
+    one, other = _letter_pairs(name), _letter_pairs(word)
+    return 0.0 if one.isdisjoint(other) else 2 * len(one & other) / (len(one) + len(other))
+
+
 def _likeness(names: Sequence[str | None], nodes: Sequence[Tree], text: str) -> _Doubles:
-    """Compare each lemma or constant with each leaf's entry and text, by Dice's coefficient of their letter pairs."""
+    """Compare each lemma or constant with each leaf's entry and text."""
     dice = np.zeros((len(names), len(nodes)))
-    named = [(row, _letter_pairs(name)) for row, name in enumerate(names) if name]
+    named = [(row, name) for row, name in enumerate(names) if name]
     for column, node in enumerate(nodes):
         for spelling in () if node.children else (node.label.partition("_")[0], text[node.start : node.end]):
-            pairs = _letter_pairs(spelling)
-            for row, own in named:
-                if not own.isdisjoint(pairs):
-                    dice[row, column] = max(dice[row, column], 2 * len(own & pairs) / (len(own) + len(pairs)))
+            for row, name in named:
+                if found := spelling_likeness(name, spelling):
+                    dice[row, column] = max(dice[row, column], found)
     likeness: _Doubles = _UNLIKE * (_ALIKE / _UNLIKE) ** dice
     likeness[[not name for name in names]] = 1
     return likeness

@@ -1,8 +1,9 @@
 """Algorithm 1: the derivation of one aligned graph along one syntax tree (§3.2, §6)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from random import Random
+from typing import NamedTuple
 
 import attrs
 
@@ -10,13 +11,24 @@ from hrg.derivation import Derivation
 from hrg.errors import ExtractionError
 from hrg.extraction.conventions import Conventions
 from hrg.extraction.trees import Tree, condense, fuzzy_tree
-from hrg.grammar import Nonterminal, Recipe, Rule, Symbol, Word
-from hrg.hypergraph import AlignedGraph, Edge, Span
+from hrg.grammar import Nonterminal, Recipe, Rule, Word
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, Span
 from hrg.text import words
 from hrg.text.tokens import Token, join
 from hrg.traversal import pop_last, postorder
 
 START = "ROOT"
+
+
+class Placement(NamedTuple):
+    """How a learned tree carries its graph."""
+
+    homes: Sequence[int]
+    """For each edge, the postorder number of the constituent that adds it. The start rule's comes after them all."""
+    order: Mapping[int, int]
+    """The place of each node among the external nodes of a rule."""
+    is_whole: bool = True
+    """Whether the graph has kept all its roles."""
 
 
 @attrs.frozen
@@ -30,6 +42,7 @@ class Item:
     why_no_tree: str = "it has no syntax tree"
     is_condensed: bool = False
     """Whether the tree has a grammar's own labels, as those of our parses do."""
+    placement: Placement | None = None
 
 
 def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple[Token, ...], Derivation]:
@@ -39,16 +52,16 @@ def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple
     of their predicates.
     """
     aligned = [span for _, span in item.graph.predicates() if span is not None]
-    if not aligned:
+    if not (aligned or item.placement):
         cause = "" if item.tree else f", and they cannot be inferred: {item.why_no_tree}"
         raise ExtractionError(f"its predicates have no character spans{cause}")
     if not item.text:
         raise ExtractionError("its file does not give the sentence, which extraction needs")
     tokens = conventions.tokenizer(item.text)
     if recipe.trees == "fuzzy":
-        leaves = [leaf.span for leaf in item.tree.leaves()] if item.tree else _anchored_leaves(tokens, aligned)
+        leaves = [leaf.span for leaf in item.tree.leaves()] if item.tree else anchored_leaves(tokens, aligned)
         tree = fuzzy_tree(leaves, aligned, Random(f"{recipe.seed} {item.text}"))
-    elif item.tree and item.is_condensed and recipe.labels != "none":
+    elif item.tree and (item.placement or (item.is_condensed and recipe.labels != "none")):
         tree = item.tree
     elif item.tree:
         tree = condense(item.tree, recipe.labels, conventions.coarse_label, recipe.marked)
@@ -56,18 +69,22 @@ def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple
         raise ExtractionError(item.why_no_tree)
     constituents = postorder(tree)
     tokens, bounds = _fit_tokens(item.text, tokens, [node for node in constituents if not node.children])
-    homes = _homes(item.graph, constituents, lexicalized=recipe.style == "lexicalized")
-    return tokens, _derive(item.graph, constituents, homes, tokens, bounds)
+    placement = item.placement or _placement(item.graph, constituents, lexicalized=recipe.style == "lexicalized")
+    return tokens, _derive(
+        item.graph.hypergraph, constituents, placement, tokens, bounds, keeps_case=not item.placement
+    )
 
 
-def _anchored_leaves(tokens: Sequence[Token], aligned: Sequence[Span]) -> list[Span]:
+def anchored_leaves(tokens: Sequence[Token], aligned: Sequence[Span]) -> list[Span]:
     """Without a tree, the leaves are the smallest anchors, and the tokens outside them."""
     spans = {span for span in aligned if span[0] < span[1]}
     leaves: list[Span] = []
+    taken: set[int] = set()
     shortest_first = sorted(spans, key=lambda span: (span[1] - span[0], span))
-    for start, end in [*shortest_first, *((token.start, token.end) for token in tokens)]:
-        if all(end <= taken[0] or taken[1] <= start for taken in leaves):
-            leaves.append((start, end))
+    for span in [*shortest_first, *((token.start, token.end) for token in tokens)]:
+        if taken.isdisjoint(range(*span)):
+            taken.update(range(*span))
+            leaves.append(span)
     if not leaves:
         raise ExtractionError("it has no words")
     return sorted(leaves)
@@ -98,19 +115,25 @@ def _fit_tokens(text: str, tokens: Sequence[Token], leaves: Sequence[Tree]) -> t
     return tuple(fitted), bounds
 
 
-def _homes(graph: AlignedGraph, constituents: Sequence[Tree], *, lexicalized: bool) -> list[int]:
-    """Return, for each edge, the postorder number of the constituent whose rule adds it."""
+def _placement(graph: AlignedGraph, constituents: Sequence[Tree], *, lexicalized: bool) -> Placement:
+    """Give each predicate to the smallest constituent around it, and each role to the one where its ends meet."""
     exact = {(node.start, node.end): place for place, node in enumerate(constituents)}
+    last = len(constituents) - 1
+    parents, stack = [last] * len(constituents), []
+    for place, node in enumerate(constituents):
+        for _ in node.children:
+            parents[stack.pop()] = place
+        stack.append(place)
 
-    def around(start: int, end: int, lowest: int = 0) -> int:
+    def around(start: int, end: int) -> int:
         """In postorder, the first constituent around a span is the smallest."""
-        for place in range(lowest, len(constituents)):
-            if constituents[place].start <= start and end <= constituents[place].end:
-                return place
-        return len(constituents) - 1
+        return next((place for place, node in enumerate(constituents) if node.start <= start and end <= node.end), last)
 
     def meeting(places: Sequence[int]) -> int:
-        return around(min(constituents[p].start for p in places), max(constituents[p].end for p in places), max(places))
+        place, start = max(places), constituents[min(places)].start
+        while constituents[place].start > start:
+            place = parents[place]
+        return place
 
     edges = graph.hypergraph.edges
     home_of = {
@@ -122,31 +145,38 @@ def _homes(graph: AlignedGraph, constituents: Sequence[Tree], *, lexicalized: bo
             for node in waiting
         }
         placed = {node: meeting(places) for node, places in near.items() if places}
-        home_of |= placed or dict.fromkeys(waiting, len(constituents) - 1)
-    return [
+        home_of |= placed or dict.fromkeys(waiting, last)
+    homes = [
         home_of[edge.nodes[0]] if lexicalized or len(edge.nodes) == 1 else meeting([home_of[n] for n in edge.nodes])
         for edge in edges
     ]
+    labels = {edge.nodes[0]: edge.label for edge in edges if len(edge.nodes) == 1}
+    order = sorted(labels, key=lambda node: (constituents[home_of[node]][1:3], labels[node], node))
+    return Placement(homes, {node: place for place, node in enumerate(order)})
 
 
 def _derive(
-    graph: AlignedGraph, constituents: Sequence[Tree], homes: list[int], tokens: Sequence[Token], bounds: list[Span]
+    graph: Hypergraph,
+    constituents: Sequence[Tree],
+    placement: Placement,
+    tokens: Sequence[Token],
+    bounds: list[Span],
+    *,
+    keeps_case: bool,
 ) -> Derivation:
-    added: list[list[Edge]] = [[] for _ in constituents]
-    degree = [0] * graph.hypergraph.size
-    place_of: dict[int, tuple[int, int, str, int]] = {}
-    for edge, home in zip(graph.hypergraph.edges, homes, strict=True):
+    """A constant that equals its word becomes `{text}`: always if it `keeps_case`, and else unless in lower case."""
+    added: list[list[Edge]] = [[] for _ in range(len(constituents) + 1)]
+    degree = [0] * graph.size
+    for edge, home in zip(graph.edges, placement.homes, strict=True):
         added[home].append(edge)
         for node in edge.nodes:
             degree[node] += 1
-            if len(edge.nodes) == 1:
-                place_of[node] = (constituents[home].start, constituents[home].end, edge.label, node)
-    for node in graph.hypergraph.external:
+    for node in graph.external:
         degree[node] += 1
 
-    leaf_bounds = iter(bounds)
+    leaf_bounds, place_of = iter(bounds), placement.order.__getitem__
     stack: list[tuple[Derivation, dict[int, int]]] = []  # With each external node, how many of its edges are inside.
-    for constituent, edges in zip(constituents, added, strict=True):
+    for constituent, edges in zip([*constituents, Tree(START, 0, 0, (constituents[-1],))], added, strict=True):
         below = pop_last(stack, len(constituent.children))
         inside: dict[int, int] = {}
         for _, counts in below:
@@ -155,23 +185,30 @@ def _derive(
         for edge in edges:
             for node in edge.nodes:
                 inside[node] = inside.get(node, 0) + 1
-        external = sorted((node for node, count in inside.items() if count < degree[node]), key=place_of.__getitem__)
+        external = sorted([node for node, count in inside.items() if count < degree[node]], key=place_of)
         start, end = (below[0][0].start, below[-1][0].end) if below else next(leaf_bounds)
         local = {node: number for number, node in enumerate(inside)}
-        symbols: tuple[Symbol, ...] = tuple(
-            Nonterminal(child.rule.name, tuple([local[node] for node in counts])) for child, counts in below
-        )
         moved = tuple([edge.moved(local) for edge in edges])
-        if not below:
+        symbols: tuple[_Symbol, ...]
+        if below:
+            symbols = tuple([(child.rule.name, tuple([local[node] for node in counts])) for child, counts in below])
+        else:
             text = join(tokens[start:end])
-            symbols = (Word(words.plain(text).lower()),)
-            moved = tuple([edge._replace(constant="{text}") if edge.constant == text else edge for edge in moved])
+            symbols = (words.plain(text).lower(),)
+            if keeps_case or not text.islower():
+                moved = tuple([edge._replace(constant="{text}") if edge.constant == text else edge for edge in moved])
         rule = _rule(constituent.label, tuple([local[node] for node in external]), symbols, moved)
         step = Derivation(rule, tuple([child for child, _ in below]), start, end)
         stack.append((step, {node: inside[node] for node in external}))
-    root = stack[0][0]
-    top = tuple(range(root.rule.rank))
-    return Derivation(_rule(START, top, (Nonterminal(root.rule.name, top),), ()), (root,), root.start, root.end)
+    return stack[0][0]
 
 
-_rule = lru_cache(maxsize=1 << 16)(Rule.of)
+_Symbol = str | tuple[str, tuple[int, ...]]
+"""A word, or a nonterminal's name and nodes."""
+
+
+@lru_cache(maxsize=1 << 16)
+def _rule(name: str, external: tuple[int, ...], symbols: tuple[_Symbol, ...], edges: tuple[Edge, ...]) -> Rule:
+    return Rule.of(
+        name, external, [Word(each) if isinstance(each, str) else Nonterminal(*each) for each in symbols], edges
+    )

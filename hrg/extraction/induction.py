@@ -10,6 +10,7 @@ from hrg.derivation import Derivation
 from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import START
 from hrg.extraction.inflections import learn_morphology
+from hrg.extraction.learned.templates import copying_shares
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
 from hrg.extraction.substitutions import substitution_templates
 from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, script_shares, shape_shares
@@ -22,6 +23,9 @@ from hrg.text import words
 from hrg.text.cleaning import cleaned
 from hrg.text.tokens import Token, Tokenizer, join
 from hrg.traversal import postorder
+
+_REPEATED = 0.005
+"""A role of a graph bank may repeat if this share of its uses do."""
 
 
 @attrs.define
@@ -37,6 +41,9 @@ class Tally:
     """The characters that lie outside every leaf."""
     arguments: set[tuple[str, frozenset[str]]] = attrs.field(factory=set)
     """Each predicate, with each set of edges that has left it."""
+    roles: Counter[str] = attrs.field(factory=Counter)
+    repeats: Counter[str] = attrs.field(factory=Counter)
+    """How often each role left a node, and how often it had left that node before."""
 
     def add(self, text: str, tokens: Sequence[Token], derivation: Derivation, conventions: Conventions) -> None:
         """Count the rules of one sentence, and note how its text is marked up and aligned."""
@@ -55,6 +62,9 @@ class Tally:
         roles = defaultdict(set)
         for edge in graph.edges:
             if len(edge.nodes) == 2:
+                self.roles[edge.label] += 1
+                if edge.label in roles[edge.nodes[0]]:
+                    self.repeats[edge.label] += 1
                 roles[edge.nodes[0]].add(edge.label)
         self.arguments.update((e.label, frozenset(roles[e.nodes[0]])) for e in graph.edges if len(e.nodes) == 1)
 
@@ -64,6 +74,8 @@ class Tally:
         self.clipped += other.clipped
         self.dropped.update(other.dropped)
         self.arguments |= other.arguments
+        self.roles.update(other.roles)
+        self.repeats.update(other.repeats)
 
     def grammar(
         self, kind: GraphKind, recipe: Recipe, conventions: Conventions, dictionary: Dictionary, *, guesses: bool = True
@@ -98,6 +110,7 @@ class Tally:
         templates = list({without_properties(rule): rule for rule in templates}.values())
         templates.sort(key=lambda rule: (rule.label, -rule.weight))
         tokenizer = self._tokenizer(conventions.tokenizer.joined(language.tokenizer), written)
+        repeated = (role for role, count in self.repeats.items() if count >= _REPEATED * self.roles[role])
         settings = Settings(
             START,
             graph=kind,
@@ -106,6 +119,7 @@ class Tally:
             tokenizer=tokenizer,
             semi=dictionary.semi,
             morphology=morphology,
+            repeatable=sorted(repeated) if FRAMEWORKS[kind].is_learned else (),
         )
         return Grammar((*counted, *templates), settings)
 
@@ -133,6 +147,8 @@ def _dropped(text: str, tokens: Sequence[Token], tokenizer: Tokenizer) -> list[s
 
 def _guesses(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
     """Return the templates for unlisted words. A SEM-I says which lemmas exist; without one, they guess those too."""
+    if vocabulary.framework.is_learned:
+        return list(generalise(copying_shares(vocabulary), vocabulary))
     lemmas = () if dictionary.semi else lemma_shares(vocabulary)
     shares = [*lemmas, *shape_shares(vocabulary), *script_shares(vocabulary)]
     return list(fitted_to_tags(generalise(shares, vocabulary), vocabulary))

@@ -58,4 +58,6 @@ def nodes(graph: Hypergraph) -> dict[int, Node]:
     return found
 
 
-AMR = attrs.evolve(ANCHORED, is_dependency=False, has_attributes=True, normal_edge=normal_edge, synonym=synonym)
+AMR = attrs.evolve(
+    ANCHORED, is_dependency=False, has_attributes=True, is_connected=True, normal_edge=normal_edge, synonym=synonym
+)

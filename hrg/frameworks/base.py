@@ -32,6 +32,8 @@ class Framework:
     """Whether an edge of rank 2 is a role, which needs a predicate at both ends."""
     has_attributes: bool = False
     """Whether an edge of rank 1 that has a constant is an attribute of its node, and not its predicate."""
+    is_connected: bool = False
+    """Whether a graph must be one piece."""
     is_bilexical: bool = False
     """Whether its nodes are the words of a sentence that is already split into words."""
     is_learned: bool = False

@@ -58,7 +58,7 @@ class _Uses(NamedTuple):
 
 
 def features(found: Decoded, graph: AlignedGraph) -> Features:
-    """Describe the best derivation of a search, whose finished graph is `graph`."""
+    """Describe the best derivation of a search, whose finished graph is `graph`. An attribute is as its node."""
     shortlist, candidates, best = found.shortlist, found.candidates, found.best
     assert found.instances and found.parts
     links, tokens, instances = found.search.links[best], shortlist.tokens, list(found.instances.numbers)
@@ -72,7 +72,9 @@ def features(found: Decoded, graph: AlignedGraph) -> Features:
             seen = 0.0 if is_phrasal else weight(join(tokens[start:end]))
             row = (place, posteriors[number], own[number], seen, end - start, is_phrasal, query.fallback[node])
             rows[label, None] = rows[label, (tokens[start].start, tokens[end - 1].end)] = row
-    predicates = np.array([value for edge, span in graph.predicates() for value in rows[edge.label, span]], np.float64)
+    is_predicate, edges = candidates.tables.grammar.settings.framework.is_predicate, graph.predicates()
+    of_node = {edge.nodes: rows[edge.label, span] for edge, span in edges if is_predicate(edge)}
+    predicates = np.array([value for edge, _ in edges for value in of_node[edge.nodes]], np.float64)
     scores = (found.search.scores[best, ROLES], shortlist.arcs.rule_scores[arcs])
     uses = _Uses(links, *scores, candidates.tables.weights[shortlist.arcs.rules[arcs]], predicates.reshape(-1, 7))
     return _features(uses, found.marginals.same, len(tokens))

@@ -1,4 +1,4 @@
-"""What parsing does where the grammar has no rule: it borrows one or makes one up, and then repairs clashes."""
+"""What parsing does where the grammar has no rule: it borrows one or makes one up."""
 
 import math
 from collections import defaultdict
@@ -12,10 +12,8 @@ import numpy as np
 from hrg.arrays import Floats, Ints, ints
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import Tables
-from hrg.derivation import Derivation
 from hrg.frameworks import Framework
 from hrg.grammar import Label, Nonterminal, Rule, Word
-from hrg.hypergraph import Hypergraph
 from hrg.memo import memoized
 
 _MOST_BORROWED = 24
@@ -106,26 +104,3 @@ def made_up(label: Label, children: Sequence[Label], text: str, framework: Frame
     nodes = iter(range(sum(child.rank for child in children)))
     symbols = [Nonterminal(child.name, tuple(next(nodes) for _ in range(child.rank))) for child in children]
     return Rule.of(label.name, external, symbols, [])
-
-
-def repaired(graph: Hypergraph, steps: list[Derivation], framework: Framework) -> tuple[Hypergraph, list[Derivation]]:
-    """Make a dependency graph of rules that were chosen apart: one predicate a node, and one edge a role.
-
-    The lower rule's edge stays. A top without a predicate gives way to the first node that has one.
-    """
-    taken: set[tuple[int, str | None]] = set()
-    named = {edge.nodes[0] for edge in graph.edges if len(edge.nodes) == 1}
-    kept = []
-    for place in reversed(range(len(steps))):
-        label, nodes = graph.edges[place][:2]
-        if len(nodes) in (1, 2):
-            slot = (nodes[0], "" if len(nodes) == 1 else framework.role_name(label) or f"{label} {nodes[1]}")
-            if slot in taken or nodes[0] not in named or nodes[-1] not in named:
-                continue
-            taken.add(slot)
-        kept.append(place)
-    kept.reverse()
-    external = graph.external
-    if external and external[0] not in named:
-        external = (min(named),) if named else ()
-    return Hypergraph(graph.size, tuple([graph.edges[p] for p in kept]), external), [steps[p] for p in kept]

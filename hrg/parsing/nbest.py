@@ -12,7 +12,7 @@ from hrg.derivation import Derivation, align
 from hrg.errors import HrgError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Forest
-from hrg.frameworks import Framework
+from hrg.frameworks import FRAMEWORKS, Framework
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.metrics.edm import core_triples
@@ -131,7 +131,7 @@ class _Meanings:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self._framework, self._is_coarse = settings.framework, settings.policy.soft_properties
+        self._framework, self._is_coarse = FRAMEWORKS[settings.graph], settings.policy.soft_properties
         self._seen: dict[object, list[Hypergraph]] = defaultdict(list)
         """By their edges, each with the labels of its nodes. Few graphs share those, so few need a canonical form."""
 

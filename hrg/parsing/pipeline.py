@@ -17,7 +17,7 @@ from hrg.parsing.cky import Cky
 from hrg.parsing.confidence import Calibration
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import DEFAULT_BEAM, EncodedBatch, GraphDecoder
-from hrg.parsing.fallback import repaired
+from hrg.parsing.repair import repaired
 from hrg.policy import DecoderName
 from hrg.scoring import (
     Annotation,
@@ -145,8 +145,8 @@ class Pipeline:
     def interpret(self, derivation: Derivation, tokens: Sequence[Token]) -> tuple[Hypergraph, list[Derivation]]:
         """Return a derivation's graph, less any edges that clash, and the step of each edge."""
         settings, (graph, steps) = self.tables.grammar.settings, expand(derivation, tokens)
-        if settings.fallback and settings.framework.is_dependency:
-            return repaired(graph, steps, settings.framework)
+        if settings.fallback and settings.framework.has_roles:
+            return repaired(graph, steps, self.tables)
         return graph, steps
 
     def annotate(self, encoded: EncodedBatch, derivations: Sequence[Derivation | None]) -> list[AlignedGraph]:

@@ -205,7 +205,7 @@ def apply(
             score += role_score(parts, role, source, target)
             if parts.limits[target, SORT] and role < MOST_ROLES:
                 invalid += parts.limits[source, parts.limits[target, SORT]] >> role & 1
-            key += mixed(mixed(mixed(bits_of[role, 0]) + source) + target) if bits_of[role, 0] else 0
+            key += mixed(mixed(mixed(bits_of[role, 2]) + source) + target) if bits_of[role, 2] else 0
         elif min(source, target) >= -rank:
             pool[kept, _ROLE], pool[kept, _SOURCE], pool[kept, _TARGET] = role, source, target
             kept += 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hrg.compiled.tables import Tables
+from hrg.frameworks import FRAMEWORKS
 from hrg.memo import memoized
 
 BOUND, EXISTS = 1 << 60, 1 << 61
@@ -27,11 +28,17 @@ class Validity:
         distinct = [name for name in dict.fromkeys(names) if name is not None]
         self._bits = {name: 1 << place for place, name in enumerate(distinct[:MOST_ROLES])}
         self._binding = self._bits.get(framework.binding_role or "", 0)
+        told_apart = list(map(FRAMEWORKS[self._settings.graph].role_name, tables.roles))
         rows = [
-            (self._bits.get(name or "", 0), BOUND if name and name == framework.binding_role else 0) for name in names
+            (
+                self._bits.get(name or "", 0),
+                BOUND if name and name == framework.binding_role else 0,
+                0 if own is None else 1 + told_apart.index(own),
+            )
+            for name, own in zip(names, told_apart, strict=True)
         ]
-        self.role_bits = np.array(rows, np.int64).reshape(-1, 2)
-        """For each role, the bit that it gives its source and the one that it gives its target, or 0."""
+        self.role_bits = np.array(rows, np.int64).reshape(-1, 3)
+        """For each role: the bits that it gives its source and its target, and its number in a reading; or 0."""
         self.of = memoized(self._of, 1 << 14)
         self._refused = memoized(self._refused_roles, 1 << 12)
         self._role_sets = memoized(self._sets_of_signature, 1 << 12)

@@ -13,15 +13,16 @@ from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.formats import GraphFormat
 from grammar_io.graphs.records import GraphRecord
 from grammar_io.treebanks import Record, Treebanks, gold_items, read_treebanks
-from grammar_io.treebanks.erg import CONVENTIONS
 from grammar_io.treebanks.graphbank import kind_of, read_graphs
+from grammar_io.treebanks.preparation import conventions_for
 from grammar_io.treebanks.semantics import gold_mrs, is_equal
 from grammar_io.treebanks.spans import with_spans
 from hrg.derivation import Derivation
 from hrg.errors import ExtractionError, FormatError, HrgError, UsageError
 from hrg.extraction import derive
 from hrg.extraction.derive import Item
-from hrg.frameworks import DEFAULT_KIND, GraphKind, gives
+from hrg.frameworks import DEFAULT_KIND, FRAMEWORKS, GraphKind, gives
+from hrg.hypergraph import AlignedGraph
 from hrg.metrics import edm
 from hrg.metrics.parseval import tree_triples
 from hrg.text.tokens import Token
@@ -55,21 +56,24 @@ def judge(
     for number, item in enumerate(own or items):
         if item and settings.recipe and (gold_trees or settings.recipe.trees == "gold"):
             with suppress(ExtractionError):
-                golds[number] = derive.extract(item, settings.recipe, CONVENTIONS)
+                golds[number] = derive.extract(item, settings.recipe, conventions_for(settings.graph))
     sentences: list[Tokenized | HrgError]
     if gold_trees:
         if not settings.recipe:
             raise UsageError("--gold-trees needs a grammar that was extracted from a treebank")
+        if settings.recipe.trees == "learned":
+            raise UsageError("--gold-trees needs a treebank's own trees, and this grammar's were learned")
         pairs = zip(items, golds, strict=True)
         sentences = [Tokenized(item.text, gold[0]) if gold else ExtractionError("no tree") for item, gold in pairs]
     else:
+        tokenized = tokenized or (settings.framework.is_bilexical and all(map(_is_spaced, items)))
         sentences = [parser.batches.tokenize(item.text, tokenized=tokenized) for item in items]
     results = parser.batches.parse(sentences, [gold[1] for gold in golds if gold] if gold_trees else None)
     outcomes = []
     for item, gold, result in zip(items, golds, results, strict=True):
-        if settings.graph == "amr":
+        if settings.framework.is_learned:
             graph, spans = (result.graph, result.fallback) if isinstance(result, Parse) else (None, [])
-            outcomes.append(Outcome.by_smatch(item, graph, fallback=bool(spans)))
+            outcomes.append(Outcome.in_bank(item, graph, settings.framework, fallback=bool(spans)))
             continue
         wanted = edm.triples_for(item.graph, item.graph, scope=settings.graph == "dmrs")
         wanted |= tree_triples(gold[1], gold[0]) if gold else {}
@@ -82,6 +86,11 @@ def judge(
     if structures and gives(parser.pipeline.tables.grammar.settings.graph or DEFAULT_KIND, "dmrs"):
         return list(map(_with_wholes, outcomes, structures, results))
     return outcomes
+
+
+def _is_spaced(item: Item) -> bool:
+    """Whether no span of a gold graph ends inside a stretch between spaces."""
+    return not any(item.text[span[1] : span[1] + 1].strip() for span in item.graph.spans if span)
 
 
 def _with_wholes(outcome: Outcome, gold: Any, result: Parse | HrgError) -> Outcome:
@@ -161,7 +170,7 @@ def evaluate(
                 progress.note(note)
             progress.advance(len(outcomes[0]))
     if not evaluations[0].sentences:
-        raise FormatError("the treebank has no readable gold graph")
+        raise FormatError("the treebank has no readable gold graph of the parser's kind")
     _explain_measure(evaluations[0], progress)
     return evaluations
 
@@ -190,8 +199,8 @@ def score(
         raise FormatError("the treebank has no readable gold graph")
     evaluation = Evaluation(str(parsed))
     for (gold, item), record in zip(golds, _paired(items, records, str(parsed)), strict=True):
-        if kind == "amr":
-            add_outcomes(evaluation, [Outcome.by_smatch(item, record.graph)])
+        if FRAMEWORKS[kind].is_learned:
+            add_outcomes(evaluation, [Outcome.in_bank(item, _on_words(record, item), FRAMEWORKS[kind])])
             continue
         found = edm.triples_for(item.graph, record.graph, scope=True) if record.graph else {}
         wanted = edm.triples_for(item.graph, item.graph, scope=kind == "dmrs")
@@ -200,6 +209,16 @@ def score(
         add_outcomes(evaluation, [Outcome.of(wanted, found, item.text)._replace(wholes=wholes)])
     _explain_measure(evaluation, progress)
     return evaluation
+
+
+def _on_words(record: GraphRecord, gold: Item) -> AlignedGraph | None:
+    """Move a graph's spans to the gold sentence, if its own differs from that in spaces alone."""
+    if not record.graph or not record.text or "".join(record.text.split()) != "".join(gold.text.split()):
+        return record.graph
+    own, theirs = ([at for at, mark in enumerate(text) if not mark.isspace()] for text in (record.text, gold.text))
+    moved = dict(zip(own, theirs, strict=True))
+    spans = (span and (moved.get(span[0], -1), moved.get(span[1] - 1, -1) + 1) for span in record.graph.spans)
+    return attrs.evolve(record.graph, spans=tuple(spans))
 
 
 def _explain_measure(evaluation: Evaluation, progress: Progress) -> None:

@@ -1,15 +1,12 @@
 """How much of a treebank a grammar covers."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from grammar_io.treebanks import gold_items, read_treebanks
-from grammar_io.treebanks.erg import CONVENTIONS
-from grammar_io.treebanks.spans import with_spans
+from grammar_io.treebanks import Treebanks, gold_items
+from grammar_io.treebanks.preparation import conventions_for, records_for
 from hrg.derivation import Derivation
 from hrg.errors import ExtractionError, FormatError, HrgError, LimitError, NoParseError
 from hrg.extraction import derive
@@ -24,7 +21,7 @@ from hrgkit.workbench.forests import Forests
 _MOST_WORDS = 20
 
 
-def coverage(grammar: Grammar, treebanks: Iterable[str | PathLike[str]], progress: Progress = SILENT) -> dict[str, Any]:
+def coverage(grammar: Grammar, treebanks: Treebanks, progress: Progress = SILENT) -> dict[str, Any]:
     """Count the sentences, and those that the grammar has the `words` for and has `derived` with their gold graphs.
 
     An extracted grammar must have the rules of the gold derivation. Under a hand-written one any derivation will do,
@@ -34,7 +31,7 @@ def coverage(grammar: Grammar, treebanks: Iterable[str | PathLike[str]], progres
     evaluator = _Evaluator(grammar)
     kind = grammar.settings.graph or DEFAULT_KIND
     progress.stage("Measuring coverage")
-    for record in with_spans(read_treebanks(map(Path, treebanks), kind), progress.note):
+    for record in records_for(grammar, treebanks, progress.note):
         for item in gold_items([record], kind, progress.note):
             evaluator.add(item)
         progress.advance()
@@ -56,7 +53,7 @@ class _Evaluator:
         forests, graph = self._forests, item.graph.hypergraph
         known = self._has_words and self._count("words", self._knows(item.text))
         if recipe := self._grammar.settings.recipe:
-            self._count("derived", self._has_rules(item, recipe))
+            self._count("derived", (not item.placement or item.placement.is_whole) and self._has_rules(item, recipe))
             return
         derivable = self._search("graphs", lambda: forests.of_graph(graph))
         if known and self._search("parsed", lambda: forests.of_string(item.text)) and derivable:
@@ -85,7 +82,7 @@ class _Evaluator:
 
     def _has_rules(self, item: Item, recipe: Recipe) -> bool:
         with suppress(ExtractionError):
-            tokens, derivation = derive.extract(item, recipe, CONVENTIONS)
+            tokens, derivation = derive.extract(item, recipe, conventions_for(self._grammar.settings.graph))
             return all(
                 without_properties(step.rule) in self._rules or (not step.children and self._has_template(step, tokens))
                 for step in postorder(derivation)

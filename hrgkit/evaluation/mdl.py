@@ -6,9 +6,8 @@ from functools import partial
 
 import attrs
 
-from grammar_io.treebanks import Record, Treebanks, gold_items, read_treebanks
-from grammar_io.treebanks.erg import CONVENTIONS
-from grammar_io.treebanks.spans import with_spans
+from grammar_io.treebanks import Record, Treebanks, gold_items
+from grammar_io.treebanks.preparation import conventions_for, records_for
 from hrg.compiled.tables import compile_grammar
 from hrg.derivation import Derivation
 from hrg.errors import ExtractionError, FormatError
@@ -44,6 +43,7 @@ class _Deriver:
 
     def __init__(self, grammar: Grammar) -> None:
         self._settings, self._pipeline = grammar.settings, None
+        self._conventions = conventions_for(grammar.settings.graph)
         if not grammar.settings.recipe:
             tables = compile_grammar(Grammar(grammar.rules, attrs.evolve(grammar.settings, fallback=False)))
             scorer = CountScorer(tables)
@@ -52,7 +52,7 @@ class _Deriver:
     def _derive(self, item: Item) -> tuple[Sequence[Token], Derivation] | None:
         if self._settings.recipe:
             try:
-                return derive.extract(item, self._settings.recipe, CONVENTIONS)
+                return derive.extract(item, self._settings.recipe, self._conventions)
             except ExtractionError:
                 return None
         tokens = self._settings.tokenizer(item.text)
@@ -65,7 +65,7 @@ class _Deriver:
     def __call__(self, records: Sequence[Record]) -> _Part:
         part = _Part()
         for item in gold_items(records, self._settings.graph or DEFAULT_KIND, lambda _: None):
-            whole = mdl.encode_item(CONVENTIONS.tokenizer(item.text), item.graph)
+            whole = mdl.encode_item(self._conventions.tokenizer(item.text), item.graph)
             part.baseline.update(whole)
             part.items += 1
             if (found := self._derive(item)) is None:
@@ -94,9 +94,7 @@ def description_length(
     """
     progress.stage("Encoding items")
     needed = Grammar(() if grammar.settings.recipe else tuple(grammar.rules), grammar.settings)
-    chunks = batched(
-        with_spans(read_treebanks(treebanks, grammar.settings.graph or DEFAULT_KIND), progress.note), _CHUNK
-    )
+    chunks = batched(records_for(grammar, treebanks, progress.note), _CHUNK)
     total = _Part()
     for part in ordered_map(partial(_Deriver, needed), chunks, workers or Workers()):
         total.uses.update(part.uses)

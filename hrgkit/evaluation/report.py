@@ -8,9 +8,11 @@ import attrs
 
 from hrg.errors import UsageError, check_choice
 from hrg.extraction.derive import Item
+from hrg.frameworks import Framework
 from hrg.hypergraph import AlignedGraph
 from hrg.metrics import edm
 from hrg.metrics.bootstrap import paired_interval
+from hrg.metrics.dependencies import LABELLED, UNLABELLED, dependencies
 from hrg.metrics.edm import Match, Triples
 from hrg.metrics.parseval import TREE_KINDS
 from hrg.metrics.smatch import smatch
@@ -43,10 +45,21 @@ class Outcome(NamedTuple):
         return cls(matches, parts | _by_length(text, matches), bool(found), fallback)
 
     @classmethod
-    def by_smatch(cls, gold: Item, found: AlignedGraph | None, *, fallback: bool = False) -> "Outcome":
-        """Compare graphs that have no spans."""
-        matches = {"smatch": smatch(gold.graph, found)}
-        return cls(matches, _by_length(gold.text, matches), found is not None, fallback)
+    def in_bank(
+        cls, gold: Item, found: AlignedGraph | None, framework: Framework, *, fallback: bool = False
+    ) -> "Outcome":
+        """Compare graphs by a graph bank's measure: over words, labelled F1; if anchored, EDM; and else Smatch."""
+        if framework.is_bilexical:
+            wanted, got = dependencies(gold.graph), dependencies(found) if found else {}
+            matches = edm.compare(wanted, got)
+            parts = {("role", label): match for label, match in edm.by_label(wanted, got, LABELLED).items()}
+        elif any(span and edge.aligned for edge, span in gold.graph.predicates()):
+            return cls.of(
+                edm.graph_triples(gold.graph), edm.graph_triples(found) if found else {}, gold.text, fallback=fallback
+            )
+        else:
+            matches, parts = {"smatch": smatch(gold.graph, found)}, {}
+        return cls(matches, parts | _by_length(gold.text, matches), found is not None, fallback)
 
 
 def _by_length(text: str, matches: Mapping[str, Match]) -> dict[tuple[str, str], Match]:
@@ -58,7 +71,7 @@ def _by_length(text: str, matches: Mapping[str, Match]) -> dict[tuple[str, str],
 
 def _headline(matches: Mapping[str, Match]) -> Match:
     measure = "edm" if "name" in matches else edm.BAG
-    return matches.get("smatch") or edm.total(matches[kind] for kind in edm.MEASURES[measure])
+    return matches.get("smatch") or matches.get(LABELLED) or edm.total(matches[kind] for kind in edm.MEASURES[measure])
 
 
 @attrs.define
@@ -79,12 +92,13 @@ class Evaluation:
 
     @property
     def scores(self) -> dict[str, float]:
-        """`edm` (names and arguments), `edm_all`, each kind of triple and, for DMRS, `scope`. For AMR, `smatch`.
+        """`edm` (names and arguments), `edm_all`, each kind of triple and, for DMRS, `scope`.
 
+        AMR has `smatch`, and graphs over words have `labelled` and `unlabelled`; both have `exact`, a percentage.
         Gold graphs without spans give `bag`, `bag_name` and so on instead. The first score is the main one.
         """
-        if "smatch" in self._totals:
-            return {"smatch": round(self._totals["smatch"].f1, 2)}
+        if own := [kind for kind in ("smatch", LABELLED, UNLABELLED) if kind in self._totals]:
+            return {kind: round(self._totals[kind].f1, 2) for kind in own} | {"exact": self.whole_scores["exact"]}
         return edm.scores({kind: match for kind, match in self._totals.items() if kind not in TREE_KINDS})
 
     @property
@@ -106,7 +120,7 @@ class Evaluation:
         return dict(rows)
 
     def gain_over(self, other: "Evaluation") -> tuple[float, float, float]:
-        """Return the difference in `edm` or `smatch`, and the two ends of its 95% paired bootstrap interval."""
+        """Return the difference in the main score, and the two ends of its 95% paired bootstrap interval."""
         if self.sentences != other.sentences:
             raise UsageError(f"{self.name} and {other.name} were not scored on the same sentences")
         difference = edm.total(self._sentences).f1 - edm.total(other._sentences).f1

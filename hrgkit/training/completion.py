@@ -7,11 +7,12 @@ from functools import partial
 from grammar_io.delphin.additions import additions_of
 from grammar_io.treebanks import Record, Treebanks, read_treebanks
 from grammar_io.treebanks.erg import CONVENTIONS
+from grammar_io.treebanks.preparation import prepared
 from grammar_io.treebanks.semantics import gold_mrs
 from hrg.errors import ExtractionError
 from hrg.extraction import derive
 from hrg.grammar import Recipe
-from hrgkit.progress import Progress
+from hrgkit.progress import SILENT, Progress
 from hrgkit.runtime.batching import batched
 from hrgkit.runtime.parallel import Workers, ordered_map
 from scorers.completion.context import phrases
@@ -25,7 +26,9 @@ def learn_completion(treebanks: Treebanks, recipe: Recipe, workers: Workers, pro
     """Return the table for a DMRS grammar that was extracted by `recipe`, or `None` if the treebanks hold no MRS."""
     examples: list[GoldMrs] = []
     progress.stage("Reading whole MRSs")
-    for part in ordered_map(partial(_worker, recipe), batched(read_treebanks(treebanks, KIND), _CHUNK), workers):
+    is_learned = recipe.trees == "learned"
+    records = prepared(treebanks, KIND, recipe, SILENT.note).records if is_learned else read_treebanks(treebanks, KIND)
+    for part in ordered_map(partial(_worker, recipe), batched(records, _CHUNK), workers):
         examples += part
         progress.advance(len(part))
     if not examples:

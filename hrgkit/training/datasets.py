@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from grammar_io.treebanks import Treebanks
 from grammar_io.treebanks.dictionary import read_dictionary
 from hrg.compiled.tables import compile_grammar
 from hrg.errors import UsageError
@@ -22,7 +23,7 @@ _LEAST_GOLD = 0.5
 
 
 def treebank_dataset(
-    sources: Sequence[str],
+    sources: Treebanks,
     kind: GraphKind,
     options: TrainingOptions,
     earlier: Model | None,

@@ -7,16 +7,14 @@ from typing import Literal
 
 import attrs
 
-from grammar_io.treebanks import Record, Treebanks, read_treebanks
+from grammar_io.treebanks import Record, Treebanks, as_sources, bank_kind
 from grammar_io.treebanks.dictionary import read_dictionary
-from grammar_io.treebanks.entries import with_marked_entries
-from grammar_io.treebanks.erg import CONVENTIONS
-from grammar_io.treebanks.spans import with_spans
+from grammar_io.treebanks.preparation import conventions_for, prepared
 from hrg.errors import ExtractionError, check_choice
 from hrg.extraction import derive
 from hrg.extraction.induction import Tally
 from hrg.extraction.lexicon import Dictionary
-from hrg.frameworks import GraphKind
+from hrg.frameworks import DEFAULT_KIND, FRAMEWORKS, GraphKind
 from hrg.grammar import Grammar, Recipe, Rule, without_properties
 from hrg.metrics import mdl
 from hrgkit.progress import SILENT, Progress
@@ -41,6 +39,8 @@ class Counts:
     rules: dict[Rule, int] = attrs.field(factory=dict)
     """The numbers that `examples` give to rules."""
     recipe: Recipe = attrs.field(factory=Recipe)
+    output: tuple[str, ...] = ()
+    """The grammar's `%output`."""
 
     def number(self, rule: Rule) -> int:
         return self.rules.setdefault(rule, len(self.rules))
@@ -53,7 +53,8 @@ class Counts:
         self.examples += [example.renumbered(numbers) for example in other.examples]
 
     def grammar(self, kind: GraphKind, dictionary: Dictionary, *, guesses: bool = True) -> Grammar:
-        return self.tally.grammar(kind, self.recipe, CONVENTIONS, dictionary, guesses=guesses)
+        found = self.tally.grammar(kind, self.recipe, conventions_for(kind), dictionary, guesses=guesses)
+        return attrs.evolve(found, settings=attrs.evolve(found.settings, output=self.output))
 
     def examples_for(self, grammar: Grammar) -> list[Example]:
         """Return the examples with each rule numbered by its place in the grammar, less those that it lacks."""
@@ -64,19 +65,19 @@ class Counts:
 
 
 def _count_records(kind: GraphKind, recipe: Recipe, keep_examples: bool, records: Sequence[Record]) -> Counts:
-    result = Counts()
+    result, conventions = Counts(), conventions_for(kind)
     for record in records:
         try:
             [item] = record.items([kind])
-            tokens, derivation = derive.extract(item, recipe, CONVENTIONS)
+            tokens, derivation = derive.extract(item, recipe, conventions)
         except ExtractionError as error:
             result.skipped.append((f"{record.source} item {record.id}", str(error)))
             continue
         result.used += 1
-        result.tally.add(record.text, tokens, derivation, CONVENTIONS)
+        result.tally.add(record.text, tokens, derivation, conventions)
         result.tally.add_arguments(item.graph.hypergraph)
         if keep_examples:
-            result.examples.append(Example.of(tokens, derivation, item, result.number))
+            result.examples.append(Example.of(tokens, derivation, item, result.number, FRAMEWORKS[kind]))
     return result
 
 
@@ -94,9 +95,11 @@ def count_rules(
     keep_examples: bool = False,
 ) -> Counts:
     """Extract every item of the treebanks, naming those that cannot be used."""
+    progress.stage("Reading")
+    records, recipe, output = prepared(treebanks, kind, recipe, progress.note)
     progress.stage("Extracting items")
-    recipe, records = with_marked_entries(recipe, read_treebanks(treebanks, kind))
-    total, chunks = Counts(recipe=recipe), batched(with_spans(records, progress.note), _CHUNK)
+    total, chunks = Counts(recipe=recipe, output=output), batched(records, _CHUNK)
+    workers = Workers() if isinstance(records, list) else workers  # Sending decoded items costs more than it saves.
     named = 0
     for part in ordered_map(partial(_worker, kind, recipe, keep_examples), chunks, workers):
         total.update(part)
@@ -115,7 +118,7 @@ def count_rules(
 def extract(
     treebanks: Treebanks,
     *,
-    graph: GraphKind = "eds",
+    graph: GraphKind | None = None,
     recipe: Recipe | None = None,
     prune: Pruning = "none",
     workers: Workers | None = None,
@@ -126,8 +129,8 @@ def extract(
     """Extract a grammar from treebanks.
 
     Args:
-        treebanks: Profiles, export files, MRP files, or folders of them.
-        graph: The kind of graph that the rules build.
+        treebanks: Profiles, export files, graph banks, or folders of them; or (sentence, graph) pairs.
+        graph: The kind of graph that the rules build: by default a graph bank's own, and else EDS.
         recipe: The labels, style and trees to extract with.
         prune: `mdl` drops the phrasal rules that do not shorten the description of the treebank.
         workers: Where the items are decoded.
@@ -142,7 +145,9 @@ def extract(
     check_choice("prune", prune, Pruning)
     recipe = recipe or Recipe()
     dictionary = read_dictionary(semi, words)
-    total = count_rules(treebanks, graph, recipe, workers or Workers(), progress)
+    sources = as_sources(treebanks, graph)
+    graph = graph or bank_kind(sources) or DEFAULT_KIND
+    total = count_rules(sources, graph, recipe, workers or Workers(), progress)
     progress.stage("Generalising the lexicon")
     grammar = total.grammar(graph, dictionary)
     return mdl.prune(grammar) if prune == "mdl" else grammar

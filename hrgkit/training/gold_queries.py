@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from os import PathLike
 
-from grammar_io.treebanks import Treebanks, read_treebanks
-from grammar_io.treebanks.erg import CONVENTIONS
+from grammar_io.treebanks import Treebanks
+from grammar_io.treebanks.preparation import conventions_for, records_for
 from hrg.compiled.tables import compile_grammar
 from hrg.errors import ExtractionError, UsageError
 from hrg.extraction import derive
@@ -45,10 +45,10 @@ def gold_queries(
     if not (own and recipe):
         raise UsageError("gold queries need a grammar that was extracted from a treebank")
     builder, used, cause = QueryBuilder(tables, kind, leave_out=leave_out), False, "it is empty"
-    for record in read_treebanks(treebank, own):
+    for record in records_for(tables.grammar, treebank, progress.note):
         try:
             [item] = record.items([own])
-            tokens, derivation = derive.extract(item, recipe, CONVENTIONS)
+            tokens, derivation = derive.extract(item, recipe, conventions_for(own))
         except ExtractionError as error:
             cause = f"{record.source} item {record.id}: {error}"
             progress.note(f"skipped {cause}")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import attrs
 
 from grammar_io.extras import require
-from grammar_io.treebanks import Record, Treebanks, as_paths, gold_items, read_treebanks
+from grammar_io.treebanks import Record, Treebanks, as_sources, bank_kind, gold_items, read_treebanks, source_names
 from grammar_io.treebanks.dictionary import read_dictionary
 from hrg.errors import FormatError, UsageError, check_choice
 from hrg.extraction.derive import Item
@@ -69,7 +69,7 @@ def train(
     """Train a model, and write its folder.
 
     Args:
-        treebanks: What the grammar is extracted from, and the networks are trained on.
+        treebanks: What the grammar is extracted from, and the networks are trained on: paths, or pairs.
         dev: Held-out items, on which the model is tuned and scored.
         output: A folder that is new, empty, or holds this run's checkpoint.
         options: The encoder, the objective, the lexicon and the length of the run.
@@ -93,13 +93,17 @@ def train(
     from scorers.training.run import TrainingRun, check_options
 
     folder, options, workers = Path(output), options or TrainingOptions(), workers or Workers()
-    sources, checkpoint = [str(path.resolve()) for path in as_paths(treebanks)], folder / CHECKPOINT
+    sources, checkpoint = as_sources(treebanks, options.graphs[-1] if options.graphs else None), folder / CHECKPOINT
     started = (checkpoint / _OPTIONS).is_file()
     if resume and not started and (folder / MANIFEST).is_file():
         progress.note(f"{folder} is already finished")
         return dict(Manifest.load(folder).training.get("dev", {}))
     _check_unused(folder, started=started, resume=resume)
-    options = resumed_options(checkpoint / _OPTIONS, options, sources) if started else _completed(options)
+    options = (
+        resumed_options(checkpoint / _OPTIONS, options, source_names(sources))
+        if started
+        else _completed(options, bank_kind(sources))
+    )
     held_out = list(read_treebanks(dev, options.graphs[-1]))
     if not held_out:
         raise FormatError("the --dev treebank has no analyses")
@@ -112,7 +116,7 @@ def train(
         dataset = treebank_dataset(sources, kind, options, earlier, workers, progress)
         checkpoint.mkdir(parents=True, exist_ok=True)
         dataset.save(checkpoint)
-    save_options(checkpoint / _OPTIONS, options, sources)
+    save_options(checkpoint / _OPTIONS, options, source_names(sources))
     if options.text and (teacher := options.teacher or options.init):
         dataset = with_text(dataset, labelled_text(options.text, teacher, checkpoint, device, workers, progress))
     add_generator = partial(
@@ -136,7 +140,7 @@ def train(
         if kind == COMPLETED_KIND:
             _add_completion(folder, sources, dataset, options, earlier, workers, progress)
         progress.stage("Exporting")
-        run.export(folder, [Path(source).name for source in sources])
+        run.export(folder, [Path(source).name for source in source_names(sources)])
         if options.objective == "likelihood" and not (run.is_tuned and len(items) < _LEAST_FOR_RETUNING):
             progress.stage("Tuning the decoder")
             fit_model(folder, items)
@@ -158,8 +162,9 @@ def _check_unused(folder: Path, *, started: bool, resume: bool) -> None:
         raise UsageError(f"{folder} is not empty: choose another folder, and give a model to go on from with --init")
 
 
-def _completed(options: TrainingOptions) -> TrainingOptions:
-    """Fill in what is left to the model that the run starts from."""
+def _completed(options: TrainingOptions, kind: GraphKind | None) -> TrainingOptions:
+    """Fill in what is left to the model that the run starts from, and to the `kind` of a graph bank."""
+    options = attrs.evolve(options, graphs=options.graphs or ([kind] if kind else ()))
     if options.init is None:
         return attrs.evolve(options, graphs=options.graphs or _KINDS)
     model = Model(Path(options.init))
@@ -260,7 +265,7 @@ def _add_generator(
 
 def _add_completion(
     folder: Path,
-    sources: Sequence[str],
+    sources: Treebanks,
     dataset: Dataset,
     options: TrainingOptions,
     earlier: Model | None,

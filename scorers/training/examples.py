@@ -12,6 +12,7 @@ from hrg.arrays import Ints, ints
 from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation, expand
 from hrg.extraction.derive import Item
+from hrg.frameworks import PLAIN, Framework
 from hrg.grammar import Rule
 from hrg.hypergraph import Span
 from hrg.text.tokens import Token
@@ -63,7 +64,12 @@ class Example(NamedTuple):
 
     @classmethod
     def of(
-        cls, tokens: tuple[Token, ...], derivation: Derivation, item: Item | None, number: Callable[[Rule], int]
+        cls,
+        tokens: tuple[Token, ...],
+        derivation: Derivation,
+        item: Item | None,
+        number: Callable[[Rule], int],
+        framework: Framework = PLAIN,
     ) -> "Example":
         """Describe a derivation. The `item` that it came from adds the index, and the tree's own labels."""
         graph, steps = expand(derivation, tokens)
@@ -72,7 +78,7 @@ class Example(NamedTuple):
         chains: dict[Span | None, list[str]] = defaultdict(list)
         for node in postorder(item.tree) if item and item.tree and not item.is_condensed else ():
             chains[node.start, node.end].append(node.label)
-        pairs = [(edge, step) for edge, step in zip(graph.edges, steps, strict=True) if len(edge.nodes) == 1]
+        pairs = [(edge, step) for edge, step in zip(graph.edges, steps, strict=True) if framework.is_predicate(edge)]
         place = {edge.nodes[0]: at for at, (edge, _) in enumerate(pairs)}
         places = {(edge.label, step.span(tokens)): at for at, (edge, step) in reversed(list(enumerate(pairs)))}
         of_item: dict[int | None, int] = {node: places[key] for node, key in named.items() if key in places}

@@ -127,7 +127,11 @@ class _Sentence:
             stack.append(Derivation(rule, pop_last(stack, len(rule.nonterminals)), start, end))
         [search] = beam.decode(EncodedBatch([self.tokens], [{}], [], _Augmented(self, counts)), stack)
         rival = search.derivation(search.best) if isinstance(search, Decoded) else stack[0]
-        found, wanted = self.parts_of(Example.of(self.tokens, rival, None, lambda _: 0)), self.parts_of(self.gold)
+        framework = self.builder.tables.grammar.settings.framework
+        found, wanted = (
+            self.parts_of(Example.of(self.tokens, rival, None, lambda _: 0, framework)),
+            self.parts_of(self.gold),
+        )
         totals, names = [], []
         for predicates, roles in (found, wanted):
             names.append({*predicates, *((predicates[source], predicates[target], r) for source, target, r in roles)})

@@ -67,7 +67,7 @@ class QueryBuilder:
     def __init__(self, tables: Tables, kind: GraphKind | None, *, leave_out: bool) -> None:
         self._own, self._tables = tables, view_tables(tables, kind)
         self._view = VIEWS.get((tables.grammar.settings.graph, kind))
-        self._leave_out = leave_out
+        self._leave_out, self._framework = leave_out, self._tables.grammar.settings.framework
         self._lexicon = Lexicon.of(tables)
         self._candidates = RuleCandidates(tables, self._lexicon)
         self._roles = numbered(self._tables.roles)
@@ -87,10 +87,10 @@ class QueryBuilder:
             gold = _subgraph(step.rule, text)
             right += [self._subgraph(number, text) == gold for number in row]
         own = self._own_rules(extracted, rows) if self._leave_out else []
-        example = Example.of(tokens, derivation, item, lambda _rule: -1)
+        example = Example.of(tokens, derivation, item, lambda _rule: -1, self._framework)
         graph, steps = expand(derivation, tokens)
-        nodes = [edge.nodes[0] for edge in graph.edges if len(edge.nodes) == 1]
-        has_index = example.event >= 0 and self._tables.grammar.settings.framework.has_index
+        nodes = [edge.nodes[0] for edge in graph.edges if self._framework.is_predicate(edge)]
+        has_index = example.event >= 0 and self._framework.has_index
         bare = tuple([edge._replace(properties=()) for edge in graph.edges])
         return GoldQueries(
             item.id,
@@ -108,7 +108,11 @@ class QueryBuilder:
             Annotation(
                 nodes[example.top] if example.top >= 0 else None,
                 nodes[example.event] if has_index else None,
-                {place: edge.properties for place, edge in enumerate(graph.edges) if len(edge.nodes) == 1},
+                {
+                    place: edge.properties
+                    for place, edge in enumerate(graph.edges)
+                    if self._framework.is_predicate(edge)
+                },
                 {place: edge.constant for place, edge in enumerate(graph.edges) if edge.constant is not None},
             ),
         )
@@ -129,7 +133,7 @@ class QueryBuilder:
     def _lexemes_without(self, own: list[int]) -> Mapping[str, float]:
         weights, rules = self._tables.lexeme_weight, map(self._counted, own)
         uses = Counter(
-            lexeme(rule, self._tables.grammar.settings.framework)
+            lexeme(rule, self._framework)
             for rule in rules
             if not (rule.nonterminals or isinstance(rule.symbols[0], Template))
         )
@@ -144,7 +148,7 @@ class QueryBuilder:
             for (start, end), text, row in zip(rules.spans.tolist(), texts, rows, strict=True)
             for number in row[:_RIVALS]
             for edge in self._tables.grammar.rules[number].edges_for(text)
-            if len(edge.nodes) == 1
+            if self._framework.is_predicate(edge)
         }
         places = numbered(sorted(offered.union(gold)))
         roles = [

@@ -132,7 +132,7 @@ class TargetBuilder:
         for number in self.tables.production_rules.take(productions).values[: 4 * _MOST_NEGATIVES].tolist():
             rule = self.tables.grammar.rules[number]
             for edge in rule.edges:
-                if len(edge.nodes) == 1:
+                if self.tables.grammar.settings.framework.is_predicate(edge):
                     weights[self.predicate_row(edge.label)] += rule.weight
         return [row for row, _ in Counter(weights).most_common(_MOST_WRONG)]
 

@@ -4,7 +4,7 @@ import pytest
 
 import hrgkit
 from grammar_io.treebanks import read_treebanks
-from hrg.errors import ExtractionError, FormatError
+from hrg.errors import FormatError
 from tests import toy
 
 ITEMS = toy.analyses(6)
@@ -146,8 +146,7 @@ def test_what_is_no_treebank_is_named(tmp_path):
 def test_anchored_graphs_are_enough_for_fuzzy_trees(tmp_path, plain):
     parser, path = hrgkit.Parser.load(plain), tmp_path / "gold.mrp"
     path.write_text("\n".join(parser.parse(item[0]).format("mrp") for item in ITEMS), encoding="utf-8")
-    with pytest.raises(ExtractionError, match="--trees fuzzy"):
-        hrgkit.extract([path])
+    assert hrgkit.extract([path]).settings.recipe.trees == "learned"
     hrgkit.save_grammar(hrgkit.extract([path], recipe=hrgkit.Recipe(trees="fuzzy")), tmp_path / "g.shrg")
     assert hrgkit.evaluate([path], [hrgkit.ParserOptions(tmp_path / "g.shrg")])[0].scores["name"] > 85
 
