@@ -1,8 +1,7 @@
 """The scope readings of an MRS, as users meet them. PyDelphin is imported only when an MRS is wanted."""
 
 from collections.abc import Callable, Iterator
-from copy import deepcopy
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -23,7 +22,7 @@ class ScopeReadings:
         """`mrs` makes the MRS, in whose names readings are given. Of `additions`, only shared labels are needed."""
         facts = additions.facts if additions else ()
         shared = [(left.node, right.node) for _, left, right in facts if left.role == LABEL]
-        self._nodes, self._scoped, self._mrs = nodes, ScopedGraph(graph, shared), cache(mrs)
+        self._nodes, self._scoped, self._mrs = nodes, ScopedGraph(graph, shared), mrs
         self.first = ScopeReading(self, self._scoped.surface_reading())
 
     @cached_property
@@ -77,7 +76,7 @@ class ScopeReading:
 
     def mrs(self) -> Any:
         """Return the scope-resolved PyDelphin MRS: labels stand in its holes, and it has no handle constraints."""
-        structure, plugging = deepcopy(self._readings._mrs()), self.plugging
+        structure, plugging = self._readings._mrs(), self.plugging
         structure.top, structure.hcons = plugging[structure.top], []
         for each in structure.rels:
             each.args |= {

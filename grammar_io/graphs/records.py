@@ -82,8 +82,12 @@ class GraphRecord:
 
 def unknown_stems(graph: AlignedGraph, morphology: Callable[[], Morphology]) -> dict[str, str]:
     """Return a record's `stems`. The morphology is asked for only if the graph has an unknown word."""
-    words = [UNDERSCORED.split(edge.label) for edge, _ in graph.predicates() if UNDERSCORED.is_unknown(edge.label)]
-    return {word.label: morphology().lemma(word) for word in words if word}
+    stems = {}
+    for edge, _ in graph.predicates():
+        if (word := UNDERSCORED.split(edge.label)) and word.is_unknown:
+            is_mistagged = word.tag == "nn" and ("NUM", "pl") in edge.properties
+            stems[edge.label] = morphology().lemma(word._replace(tag="nns") if is_mistagged else word)
+    return stems
 
 
 def header_fields(record: GraphRecord) -> dict[str, str]:

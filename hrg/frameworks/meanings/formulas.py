@@ -11,6 +11,8 @@ _VARIABLE = "?"
 """What a variable begins with, before its sort and number, until it is written."""
 _RESERVED = re.compile(r"[A-Za-z]\d*|all|and|exists?|forall|iff|implies|iota|not|or|some")
 _NAMED_WORDS = 3
+_WORLD = "world"
+"""The argument of an atom that has no other: NLTK's provers fail on one without."""
 
 
 class Formula(NamedTuple):
@@ -140,7 +142,7 @@ def _text(formula: Formula, names: dict[str, str]) -> str:
 
     operator, parts = formula.operator, formula.parts
     if operator == ATOM:
-        return f"{formula.name}({','.join(map(term, formula.terms))})" if formula.terms else formula.name
+        return f"{formula.name}({','.join(map(term, formula.terms)) or _WORLD})"
     if operator in (EQUAL, TRUE):
         return f"({term(formula.terms[0])} = {term(formula.terms[-1])})"
     if operator in (ALL, EXISTS):

@@ -31,11 +31,11 @@ from hrg.frameworks.meanings.formulas import (
     variable,
     written,
 )
+from hrg.frameworks.meanings.inferences import EXISTENCE, IDENTITY, is_hedge, time_of
 from hrg.frameworks.meanings.nodes import Node, Nodes
 from hrg.frameworks.meanings.scoping import ScopedGraph
 from hrg.frameworks.scopes import RESTRICTION
 
-_IDENTITY, _EXISTENCE = "_be_v_id", "_be_v_there"
 _MOST_DISTRIBUTED = 3
 """Each coordinated noun phrase repeats its clause, so a sentence with more of them has groups instead."""
 _ITSELF = "itself"
@@ -61,19 +61,8 @@ def _name(node: Node) -> str:
     return symbol(label.replace("+", "_") + (f"_{node.constant}" if node.constant else ""))
 
 
-def _time(node: Node) -> str:
-    """Tense and aspect are one name, as *was building* does not entail *built*."""
-    aspects = [name.lower() for name in ("PERF", "PROG") if node.properties.get(name) == "+"]
-    mood = ["subjunctive"] * (node.properties.get("MOOD") == "subjunctive")
-    return "".join([node.properties["TENSE"]] * node.is_tensed + aspects + mood if node.is_tensed else aspects)
-
-
 def _term(node: Node) -> str:
     return variable("x" if node.is_instance else "e", node.number)
-
-
-def _modifiers(node: Node) -> list[Node]:
-    return [each for each in node.holders if each.roles.get(MODIFIED) is node and not is_conjunction(each.label)]
 
 
 class _Translation:
@@ -100,8 +89,20 @@ class _Translation:
     def _is_beside(self, node: Node, other: Node) -> bool:
         return self._scoped.fragment[node.number] == self._scoped.fragment[other.number]
 
+    def _conjunct(self, conjunction: Node, target: Node) -> Node:
+        """In *sang or did not dance*, a role may point to the verb. The conjunct is the operator above it."""
+        above = target
+        while not self._is_beside(above, conjunction):
+            if above.binds or (holder := self._scoped.holders.get(self._scoped.fragment[above.number])) is None:
+                return target
+            above = self._nodes[holder[0]]
+        return target if above is conjunction else above
+
     def _attach(self, node: Node) -> None:
-        for role, target in node.roles.items():
+        roles = node.roles
+        if is_conjunction(node.label) and not node.is_instance:
+            roles |= {role: self._conjunct(node, target) for role, target in roles.items() if not target.is_instance}
+        for role, target in roles.items():
             if (node.number, role) in self._scopal or node.binds or target.binds or not self._is_beside(node, target):
                 continue
             is_modifier = role == MODIFIED and not (is_conjunction(node.label) or node.is_verb or node.is_instance)
@@ -166,11 +167,14 @@ class _Translation:
             if target.is_instance and (node.number, role) not in self._scopal:
                 terms.setdefault(role, _term(target))
         roles = sorted(node.roles.keys() - terms.keys())
-        is_plain = not terms and not any(map(self._is_hedge, modifiers))
+        is_plain = not terms and not any(map(is_hedge, modifiers))
         if is_plain and node.label == vocabulary.NEGATION and roles == [MODIFIED]:
             return joined(NOT, self._argument(node, MODIFIED, modifiers))
         if is_plain and len(roles) > 1 and (connect := _CONNECTIVES.get(node.label)):
             return connect(*[self._argument(node, role, modifiers) for role in roles])
+        is_identity = node.label == "appos" or (node.label == IDENTITY and time_of(node) == "pres")
+        if is_identity and len(terms) == 2 and not modifiers:
+            return atom("", *terms.values(), operator=EQUAL)
         clauses = {role: self._argument(node, role) for role in roles}
         if not modifiers and not terms and len(roles) == 2 and node.label in ("_if_x_then", "_unless_p_1"):
             main, condition = clauses.values()
@@ -179,33 +183,14 @@ class _Translation:
             return clauses[roles[0]]
         build = self._noun if node.is_instance else self._event if node.is_verb else self._property
         whole = build(node, dict(sorted(terms.items())), clauses, modifiers)
-        return whole if any(map(self._is_hedge, modifiers)) else joined(AND, *self._entailed(node, clauses), whole)
-
-    def _entailed(self, node: Node, clauses: dict[str, Formula]) -> list[Formula]:
-        if node.label == "_never_a_1":
-            return [joined(NOT, clause) for clause in clauses.values()]
-        found = []
-        for role, clause in clauses.items():
-            target = node.roles[role]
-            is_past = target.properties.get("TENSE") == "past" and role in inferences.ENTAILED_IN_THE_PAST.get(
-                node.label, ()
-            )
-            is_statement = not node.is_verb or (target.properties.get("SF") == "prop" and target.is_tensed)
-            if is_past or (is_statement and role in inferences.ENTAILED.get(node.label, ())):
-                found.append(clause)
-        return found
-
-    @staticmethod
-    def _is_hedge(node: Node) -> bool:
-        """A prefix, as in *untie*, is one too."""
-        return node.lemma in inferences.HEDGES or node.lemma.removesuffix("ly") in inferences.HEDGES or node.is_prefix
+        entailed = [clause for role, clause in clauses.items() if inferences.is_entailed(node, role)]
+        entailed += [joined(NOT, clause) for clause in clauses.values() if node.label == "_never_a_1"]
+        return whole if any(map(is_hedge, modifiers)) else joined(AND, *entailed, whole)
 
     def _event(self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]) -> Formula:
         """A verb's event has an atom for each role and each modifier, so that any of them can be left out."""
-        event, time, is_hedged = _term(node), _time(node), any(map(self._is_hedge, modifiers))
-        if time == "pres" and node.label == _IDENTITY and len(terms) == 2 and not modifiers:
-            return atom("", *terms.values(), operator=EQUAL)
-        if time == "pres" and node.label == _EXISTENCE and MODIFIED in terms and not is_hedged:
+        event, time, is_hedged = _term(node), time_of(node), any(map(is_hedge, modifiers))
+        if time == "pres" and node.label == EXISTENCE and MODIFIED in terms and not is_hedged:
             about = [self._predication(each, subject=terms[MODIFIED]) for each in modifiers]
             return joined(AND, atom("", terms[MODIFIED], operator=TRUE), *about)
         parts = [atom(name, event) for name in (_name(node), time) if name]
@@ -218,7 +203,7 @@ class _Translation:
         self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]
     ) -> Formula:
         """Adjectives, prepositions and the like have no event, so *a dog is brown* is *a brown dog*."""
-        name = "_".join(filter(None, (_name(node), _time(node).removeprefix("pres"))))
+        name = "_".join(filter(None, (_name(node), time_of(node).removeprefix("pres"))))
         if list(terms) not in ([MODIFIED], [MODIFIED, "ARG2"]) or (node.part_of_speech == "a" and len(terms) > 1):
             name = symbol(" ".join([name, *terms]))
         plain = atom(name, *terms.values())
@@ -227,14 +212,9 @@ class _Translation:
         if not modifiers:
             return plain
         modified = [opaque(name, plain, self._predication(each, subject=_ITSELF)) for each in modifiers]
-        if all(self._can_drop(each) for each in modifiers):
+        if all(map(inferences.can_drop, modifiers)):
             return joined(AND, plain, *modified)
         return opaque(name, *modified) if len(modified) > 1 else modified[0]
-
-    def _can_drop(self, modifier: Node) -> bool:
-        is_place_or_time = modifier.part_of_speech == "p" or modifier.label == "loc_nonsp"
-        is_bare = not self._is_hedge(modifier) and not self._attached[modifier]
-        return is_bare and (is_place_or_time or modifier.lemma.replace(" ", "+") in inferences.INTENSIFIERS)
 
     def _noun(self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]) -> Formula:
         own, name = _term(node), _name(node)
@@ -248,11 +228,11 @@ class _Translation:
             if any(one.label in inferences.RANKING for one in (each, *self._attached[each])):
                 ranking.append(part)
             else:
-                is_relative = each.label == "compound" or each.lemma in inferences.RELATIVE
+                is_relative = each.label == "compound" or each.is_in(inferences.RELATIVE)
                 parts.append(opaque(_name(each), part, noun) if is_relative and not is_empty else part)
         parts += [opaque("ranked", part, *parts) for part in ranking]
         words = [each.roles.get("ARG2", each) if each.label == "compound" else each for each in modifiers]
-        is_privative = not is_empty and any(word.lemma in inferences.PRIVATIVE or word.is_prefix for word in words)
+        is_privative = not is_empty and any(word.is_in(inferences.PRIVATIVE) or word.is_prefix for word in words)
         return opaque(name, *parts) if is_privative else joined(AND, *parts)
 
     def _quantified(self, quantifier: Node, body: Formula) -> Formula:
@@ -261,7 +241,9 @@ class _Translation:
         if not (modifiers := self._members[quantifier.number]):
             if connect := self._distribution(quantifier, noun):
                 return narrowed(_term(noun), body, partial(self._distributed, connect, noun))
-            if self._is_nonspecific(quantifier, noun):
+            users = [each for each in noun.holders if not each.binds and not self._is_beside(each, noun)]
+            is_indefinite = quantifier.label in inferences.EXISTENTIAL and noun not in self._constants
+            if is_indefinite and inferences.is_nonspecific(noun, users, is_bare=quantifier.label == "udef_q"):
                 return narrowed(_term(noun), body, partial(self._opaque, quantifier, noun), (EXISTS,))
         # A definite goes under negation, so that *the dog did not bark* contradicts *the dog barked*.
         is_described = quantifier.label in vocabulary.DEFINITE and not (noun in self._constants or modifiers)
@@ -300,15 +282,10 @@ class _Translation:
             last = later
         outermost = [n for n in self._nodes if n.is_instance and is_conjunction(n.label) and n.label != "implicit_conj"]
         is_group = last.label in inferences.BOTH and (
-            any(each.label in inferences.JOINTLY for each in self._nodes)
-            or any(each.label in inferences.COLLECTIVE or self._is_one_thing(each, noun) for each in noun.holders)
+            any(each.is_in(inferences.JOINTLY) for each in self._nodes)
+            or any(inferences.is_collective(each, noun) for each in noun.holders)
         )
         return None if is_group or len(outermost) > _MOST_DISTRIBUTED else _CONNECTIVES.get(last.label)
-
-    @staticmethod
-    def _is_one_thing(holder: Node, noun: Node) -> bool:
-        other = holder.roles.get("ARG2", noun)
-        return holder.label in (_IDENTITY, "appos") and other is not noun and other.properties.get("NUM") != "pl"
 
     def _distributed(self, connect: "Connective", noun: Node, body: Formula) -> Formula:
         pairs = zip(self._conjunct_quantifiers(noun), noun.roles.values(), strict=True)
@@ -317,39 +294,12 @@ class _Translation:
             return joined(AND, joined(NOT, parts[0]), *parts[1:])
         return connect(*parts)
 
-    def _is_nonspecific(self, quantifier: Node, noun: Node) -> bool:
-        """Tell whether a noun phrase may be about no individual: *wants a pony*, *dog house*, *dogs bark*."""
-        if quantifier.label in vocabulary.DEFINITE or noun in self._constants:
-            return False
-        users = [each for each in noun.holders if not each.binds and not self._is_beside(each, noun)]
-        objects_of = {each.label for each in users if each.roles.get(MODIFIED) is not noun}
-        if "compound" in objects_of or not objects_of.isdisjoint(vocabulary.INTENSIONAL):
-            return quantifier.label in inferences.EXISTENTIAL
-        is_counted = any(
-            each.label in ("card", "much-many_a", "little-few_a") or each.lemma in ("several", "a few")
-            for each in self._attached[noun]
-        )
-        if (
-            quantifier.label != "udef_q"
-            or is_counted
-            or noun.part_of_speech != "n"
-            or objects_of & {_IDENTITY, "_have_v_1"}
-        ):
-            return False
-        return any(
-            each.label != _EXISTENCE and (_time(each) == "pres" or (each.is_verb and not _time(each))) for each in users
-        )
-
     def _bound(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
         label, own, modifiers = quantifier.label, _term(noun), self._members[quantifier.number]
         is_denied = label in inferences.UNIVERSAL and [each.lemma for each in modifiers] in (["not"], ["not_x_deg"])
         is_some = label in inferences.EXISTENTIAL or (label == "_any_q" and self._is_licensed(quantifier))
         is_listed = label in vocabulary.DEFINITE | inferences.UNIVERSAL | inferences.NO | inferences.MARKED
-        if (
-            (modifiers and not is_denied)
-            or not (is_some or is_listed)
-            or any(map(self._may_be_none, self._attached[noun]))
-        ):
+        if (modifiers and not is_denied) or not (is_some or is_listed) or inferences.has_upper_limit(noun):
             return self._opaque(quantifier, noun, body)
         restriction = self._restriction(quantifier, noun)
         if noun in self._constants:
@@ -359,19 +309,13 @@ class _Translation:
             return joined(NOT, whole) if is_denied else whole
         if label in inferences.NO:
             return joined(NOT, exists(own, restriction, body))
-        is_predicate = any(each.label == _IDENTITY and each.roles.get("ARG2") is noun for each in noun.holders)
+        is_predicate = any(each.label == IDENTITY and each.roles.get("ARG2") is noun for each in noun.holders)
         marks = ["plural"] * (noun.properties.get("NUM") == "pl" and not is_predicate and label != "_any_q")
         marks += [f"{quantifier.lemma}_{_name(noun)}"] * (not is_some and quantifier.is_word)
         restriction = joined(AND, restriction, *[atom(symbol(mark), own) for mark in marks])
         return exists(
             own, joined(PRESUPPOSED, restriction, name=own) if label in vocabulary.DEFINITE else restriction, body
         )
-
-    def _may_be_none(self, modifier: Node) -> bool:
-        """Tell whether a quantity leaves open that there are any, or sets an upper limit: *few*, *at most three*."""
-        if modifier.label == "little-few_a" or (modifier.label == "card" and modifier.constant == "0"):
-            return True
-        return modifier.label in ("card", "much-many_a") and not all(map(self._can_drop, self._attached[modifier]))
 
     def _is_licensed(self, quantifier: Node) -> bool:
         """Tell whether *any* means *some*: directly under a negation, *no* or *if*."""

@@ -1,6 +1,6 @@
 """A graph's predicates as linked objects, with what the ERG's names say about each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 
 from hrg.frameworks.base import predicates_by_node
@@ -37,6 +37,10 @@ class Node:
         self.roles: dict[str, Node] = {}
         self.holders: list[Node] = []
         """The nodes whose roles it fills."""
+
+    def is_in(self, names: Container[str]) -> bool:
+        """Tell whether the predicate or its lemma is listed. A lemma of several words is listed as `ad+hoc`."""
+        return self.label in names or bool(self._parts and self._parts.lemma in names)
 
     @cached_property
     def lemma(self) -> str:

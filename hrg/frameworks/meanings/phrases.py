@@ -15,12 +15,12 @@ from hrg.frameworks.meanings.nodes import Node, Nodes
 from hrg.hypergraph import Span
 
 _FUNCTION_WORDS = re.compile(
-    r"""(?:(?:\b(?:that|who|which|whether|if|for|to|it|there|am|is|are|was|were|be|been|being|has|have|had|having|do
+    r"""(?:(?:\b(?:that|than|who|which|whether|if|for|to|it|there|am|is|are|was|were|be|been|being|has|have|had|having|do
     |does|did|will|shall)|['’](?:s|re|m|ve|d|ll))\s*)*$""",
     re.IGNORECASE | re.VERBOSE,
 )
 """What may open a clause and has no predicate."""
-_MARKER = re.compile(r"(?:\b(?:both|either|neither|than|as)\s+)?$", re.IGNORECASE)
+_MARKER = re.compile(r"(?:\b(?:both|either|neither|than)\s+)?$", re.IGNORECASE)
 """What may open any other phrase, and has none."""
 _COMPLEMENT = re.compile(r"\s+(?:to|that|for|whether|if)\b")
 _NEXT_WORD = re.compile(r"\s+(\w+)")
@@ -32,8 +32,8 @@ def _coordination(node: Node) -> Node:
     line = [node]
     for each in line:
         above = (other for other in each.holders if is_conjunction(other.label) and not other.is_instance)
-        line += [other for other in above if other not in line and not node.is_instance][:1]
-    return line[-1]
+        line += [other for other in above if other.roles.get(MODIFIED) is each and other not in line][:1]
+    return node if node.is_instance else line[-1]
 
 
 class Phrases:
@@ -50,7 +50,7 @@ class Phrases:
         for node in nodes:
             if node is self._top or node.is_tensed or node.is_verb:
                 self._mark_main(node)
-            elif not is_conjunction(node.label):
+            elif not is_conjunction(node.label) and node.label != "compound":
                 for role in node.roles.keys() - ({MODIFIED} if not node.is_instance else set()):
                     node.roles[role] = _coordination(node.roles[role])
                     self._mark_main(node.roles[role])
@@ -76,7 +76,7 @@ class Phrases:
             return False
         if node.is_verb or node.label in vocabulary.NEGATIONS:
             return not node.is_verb or node.is_modal
-        if node.label in vocabulary.CONDITIONALS or node.label in vocabulary.UTTERANCES:
+        if node.is_in(vocabulary.CONDITIONALS) or node.label in vocabulary.UTTERANCES:
             return False
         if "ARG2" in node.roles and node.part_of_speech != "a":
             return not any(other.label in vocabulary.NEGATIONS for other in node.holders)
@@ -136,10 +136,9 @@ class Phrases:
             line.append(self.head[line[-1]])
         return line
 
-    def phrase(self, node: Node, inner: Node | None = None) -> str:
-        """Return the words of a node's phrase, less any clause within it that holds `inner`."""
-        root = self.core(node) if node in self.main else node
-        return self.words(root, self.ancestors(inner) if inner else ())
+    def phrase(self, node: Node, left_out: Collection[Node] = ()) -> str:
+        """Return the words of a node's phrase, less the phrases of `left_out`. An operator's is its whole clause."""
+        return self.words(self.core(node) if node in self.main else node, left_out)
 
     def words(self, root: Node, left_out: Collection[Node] = ()) -> str:
         """Return the words of a subtree, less the subtrees of `left_out`. Parts that lie apart are joined by spaces."""

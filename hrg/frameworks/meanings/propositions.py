@@ -8,10 +8,7 @@ from hrg.frameworks.meanings import vocabulary
 from hrg.frameworks.meanings.nodes import Node
 from hrg.frameworks.meanings.phrases import Phrases
 
-_COLUMNS = ("ARG1", "ARG2", "ARG3")
-_ASSERTING = vocabulary.listed(
-    "_and_c _but_c _yet_c _then_c _so_c _plus_c _and+then_c _and+so_c _but+also_c _as+well+as_c implicit_conj _nor_c"
-)
+_ASSERTING = vocabulary.listed("_and_c _but_c _yet_c _then_c _plus_c _but+also_c _as+well+as_c implicit_conj _nor_c")
 """Conjunctions whose clauses each stand alone. Any other, such as *or*, has a row that they are under."""
 _QUESTION_OR_COMMAND = ("ques", "comm")
 
@@ -23,6 +20,7 @@ class Proposition(NamedTuple):
     """The node's id in the EDS."""
     predicate: str
     lemma: str
+    """With any prefix that has a predicate of its own, as in *untrue*."""
     ARG1: str
     ARG2: str
     ARG3: str
@@ -42,17 +40,21 @@ class Proposition(NamedTuple):
 def propositions(phrases: Phrases, ids: Mapping[int, str], confidences: Mapping[int, float]) -> list[Proposition]:
     """Return the rows of a graph, in the order of their words. `ids` and `confidences` are by node."""
     table = _Table(phrases)
-    rows = []
-    for node in sorted(table.rows, key=lambda node: node.span or (0, 0)):
-        arguments = [phrases.phrase(node.roles[role], node) if role in node.roles else "" for role in _COLUMNS]
-        modality = " ".join([_modal_lemma(modal) for modal in table.modals(node)])
-        tense, force = table.tense_and_force(node)
-        under = ids[host.number] if (host := table.under(node)) else ""
-        cells = "; ".join(table.modifiers(node)), table.is_negated(node), modality, tense, force, under
-        rows.append(
-            Proposition(ids[node.number], node.label, node.lemma, *arguments, *cells, confidences.get(node.number))
-        )  # type: ignore[call-arg]
-    return rows
+    return [
+        Proposition(
+            ids[node.number],
+            node.label,
+            "".join([each.lemma[:-1] for each in table.rows[node] if each.is_prefix]) + node.lemma,
+            *table.arguments(node),
+            "; ".join(table.modifiers(node)),
+            table.is_negated(node),
+            " ".join([_modal_lemma(modal) for modal in table.modals(node)]),
+            *table.tense_and_force(node),
+            ids[host.number] if (host := table.under(node)) else "",
+            confidences.get(node.number),
+        )
+        for node in sorted(table.rows, key=lambda node: node.span or (0, 0))
+    ]
 
 
 def _modal_lemma(node: Node) -> str:
@@ -74,7 +76,16 @@ class _Table:
         if is_conjunction(node.label):
             is_denied = any(each.label in vocabulary.NEGATIONS for each in phrases.dependents[node])
             return (is_denied or node.label not in _ASSERTING) and any(n in phrases.main for n in node.roles.values())
-        return node.is_verb or bool(node.roles)
+        return bool(node.roles) or (node.is_verb and not self._is_noun(node))
+
+    def _is_noun(self, verb: Node) -> bool:
+        """Tell whether a verb without arguments is used as a noun, as in *early trading* or *a spending bill*."""
+        nouns = [each for each in verb.holders if each.label == "nominalization"]
+        return any(
+            user.label == "compound" or (user.part_of_speech == "a" and user not in self._phrases.main)
+            for noun in nouns
+            for user in noun.holders
+        )
 
     def _conjunctions(self, node: Node) -> list[Node]:
         """Return the node, and the conjunctions without a row of which it is a part."""
@@ -96,6 +107,17 @@ class _Table:
         ]
         return sorted(found, key=lambda each: each.span or (0, 0))
 
+    def arguments(self, node: Node) -> tuple[str, str, str]:
+        """What two conjuncts share, such as their subject, belongs to neither."""
+        phrases, conjuncts = self._phrases, [self._phrases.core(each) for each in node.roles.values()]
+        shared = [*phrases.ancestors(node)]
+        if is_conjunction(node.label):
+            shared += set.intersection(*[set(each.roles.values()) for each in conjuncts])
+        first, second, third = (
+            phrases.phrase(node.roles[r], shared) if r in node.roles else "" for r in ("ARG1", "ARG2", "ARG3")
+        )
+        return first, second, third
+
     def modals(self, node: Node) -> list[Node]:
         return [each for each in self.rows[node] if each.is_modal]
 
@@ -106,7 +128,7 @@ class _Table:
 
     def tense_and_force(self, node: Node) -> tuple[str, str]:
         """A modal carries them for its verb, and a conditional has those of its main clause."""
-        if node.label in vocabulary.CONDITIONALS and (main := self._phrases.core(node.roles.get(MODIFIED, node))):
+        if node.is_in(vocabulary.CONDITIONALS) and (main := self._phrases.core(node.roles.get(MODIFIED, node))):
             node = main if main in self.rows else node
         auxiliaries = [each for each in self.rows[node] if each.is_modal or each.label == vocabulary.NEGATION]
         carrier = next((each for each in (*auxiliaries, *self._conjunctions(node)) if each.is_tensed), node)
@@ -115,11 +137,14 @@ class _Table:
     def modifiers(self, node: Node) -> list[str]:
         """A preposition whose object is outside its clause, as in *the house that I live in*, is given with it."""
         phrases = self._phrases
-        found = [phrases.phrase(target, node) for role, target in node.roles.items() if role == "ARG4"]
+        clauses = phrases.ancestors(node)
+        found = [phrases.phrase(target, clauses) for role, target in node.roles.items() if role == "ARG4"]
         for each in self.rows[node]:
-            if not (each.is_modal or each.label == vocabulary.NEGATION):
+            if not (each.is_modal or each.is_prefix or each.label == vocabulary.NEGATION):
                 outside = [n for n in each.roles.values() if n.is_instance and each not in phrases.ancestors(n)]
-                found.append(" ".join([phrases.words(each), *[phrases.phrase(n, node) for n in outside]]).strip())
+                own = phrases.words(each)
+                own = "" if outside and own.lower() in ("where", "when", "why") else own
+                found.append(" ".join([own, *[phrases.phrase(n, clauses) for n in outside]]).strip())
         return [words for words in found if words]
 
     def under(self, node: Node) -> Node | None:
@@ -137,7 +162,7 @@ class _Table:
             or self.modals(host)
             or self.tense_and_force(host)[1] in _QUESTION_OR_COMMAND
             or any(
-                each.label in vocabulary.INTENSIONAL
+                each.is_in(vocabulary.INTENSIONAL)
                 for each in line[2 : place + 1]
                 if noun is not each.roles.get(MODIFIED)
             )

@@ -2,31 +2,29 @@
 
 
 def listed(names: str) -> frozenset[str]:
-    """Return the predicates that a text names."""
+    """Return the predicates and lemmas that a text names, for `Node.is_in`."""
     return frozenset(names.split())
 
 
 NEGATION = "neg"
 NEGATIONS = listed("neg _never_a_1 _no+longer_a_1")
 CONDITIONALS = listed(
-    """_if_x_then _if_x _unless_p_1 _unless_x _whether_x _as+long+as_x _so+long+as_x _provided_x _provided+that_x
-    _providing_x _providing+that_x _assuming_x _assuming+that_x _supposing_x _even+if_x _only+if_x _if+only_x
-    _if+and+when_x _in+the+event_x _in+the+event+that_x _on+condition+that_x _should_x _whenever_x_subord
-    _wherever_x_subord _in+which+case_x _else_x"""
+    """if if+and+only+if if+and+when if+only unless whether provided providing as+long+as so+long+as in+the+event
+    in+which+case whenever wherever not+that would+that _for_x_cond"""
 )
 """These assert neither the main clause, `ARG1`, nor the condition, `ARG2`."""
 UTTERANCES = listed("unknown discourse greet excl id addressee prpstn_to_prop fw_seq parenthetical")
 """These hold parts of an utterance together, and say nothing."""
-ABSTRACT_VERBS = listed("ellipsis ellipsis_ref ellipsis_expl generic_verb")
+ABSTRACT_VERBS = listed("ellipsis ellipsis_ref ellipsis_expl")
 ABSTRACT_WORDS = ABSTRACT_VERBS | listed(
-    """abstr_deg generic_entity greet little-few_a manner much-many_a neg not_x_deg part_of person person_n place_n plus
-    polite poss pron reason recip_pro thing time time_n times"""
+    """abstr_deg free_relative_ever_q generic_entity greet little-few_a manner much-many_a neg not_x_deg part_of person
+    person_n place_n plus polite poss pron reason recip_pro thing time time_n times"""
 )
 """These are named for no word, and yet stand for one."""
 INTENSIONAL = listed(
-    """_want_v_1 _need_v_1 _seek_v_1 _look_v_for _search_v_for _lack_v_1 _owe_v_1 _imagine_v_1 _wish_v_for _hope_v_for
-    _require_v_of _demand_v_1 _expect_v_1 _fear_v_1 _desire_v_1 _prevent_v_from _avoid_v_1 _deny_v_to _promise_v_1
-    _plan_v_1 _dream_v_about _dream_v_of _ask_v_for _wait_v_for _request_v_1 _resemble_v_1 _without_p _instead+of_p"""
+    """absence avoid demand deny desire drawing dream expect fear hope idea imagine instead+of lack need owe painting
+    picture plan prevent promise request require resemble search seek statue story want wish without _ask_v_for
+    _look_v_for _wait_v_for"""
 )
 """What these take as an indefinite object need not exist."""
 DEFINITE = listed(
