@@ -67,7 +67,7 @@ def inspect(
     elif html:
         write_text(html, file.page(numbers))
         say(f"page written to {html}")
-    report: dict[str, Any] = summarize(file.grammar) if find is None else {"rules": len(numbers)}
+    report: dict[str, Any] = summarize(file.tables) if find is None else {"rules": len(numbers)}
     if find is not None:
         report["found"] = file.listing(numbers)
     findings = file.findings() if check else []

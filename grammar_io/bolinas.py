@@ -14,7 +14,8 @@ import attrs
 from grammar_io.graphs.escapes import unquoted
 from grammar_io.graphs.records import GraphRecord
 from grammar_io.languages import upgraded_tokenizer
-from grammar_io.shrg.expansion import HIGHEST_RANK, MOST_EDGES
+from grammar_io.shrg.expansion import MOST_EDGES
+from grammar_io.shrg.statements import HIGHEST_RANK
 from hrg.errors import FormatError, GrammarError
 from hrg.frameworks import GraphKind, amr
 from hrg.grammar import Grammar, Nonterminal, Rule, Settings, Symbol, Word

@@ -1,6 +1,7 @@
 """Rules and grammars, synchronous or for graphs alone (§2)."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -22,7 +23,7 @@ from hrg.text.tokens import Tokenizer
 
 HEAVIEST = 1e300
 """The highest weight of a rule, so that sums of weights stay finite."""
-PLACEHOLDER = regex.compile(r"\{(?:cased|lemma|lower|text)\}")
+PLACEHOLDER = re.compile(r"\{(?:cased|lemma|lower|text)\}")
 _UNSAFE_IN_PREDICATES = regex.compile(r"""[\s"'<>()\[\]{}:;,|\\~#^]""")
 
 
@@ -116,6 +117,13 @@ class Origin(NamedTuple):
         return f"{self.file}:{self.line} with {self.row}" if self.row else f"{self.file}:{self.line}"
 
 
+@lru_cache(maxsize=1 << 12)
+def _canonical_edges(fixed: tuple[int, ...], edges: tuple[Edge, ...]) -> tuple[dict[int, int], tuple[Edge, ...]]:
+    """Return each node's number, and the edges on those numbers. Many rules have the same edges."""
+    number = numbering([node for edge in edges for node in edge.nodes], edges, fixed)
+    return number, sort_edges([edge.moved(number) for edge in edges])
+
+
 @attrs.frozen(cache_hash=True)
 class Rule:
     """`name(0 … rank - 1) -> symbols { edges }`. Make rules with `Rule.of`, so that isomorphic ones are equal."""
@@ -150,25 +158,24 @@ class Rule:
             raise GrammarError(f"a weight must be a number from 0 to the limit of {HEAVIEST:g}, not {weight}")
         if len(symbols) > 1 and any(isinstance(symbol, Template) for symbol in symbols):
             raise GrammarError("a template must be the only symbol on the string side of its rule")
-        attached = (node for symbol in symbols if isinstance(symbol, Nonterminal) for node in symbol.nodes)
-        number = numbering((node for edge in edges for node in edge.nodes), edges, (*external, *attached))
-        moved = tuple(
-            Nonterminal(symbol.name, tuple(number[node] for node in symbol.nodes))
-            if isinstance(symbol, Nonterminal)
+        fixed = [*external, *[node for symbol in symbols if type(symbol) is Nonterminal for node in symbol.nodes]]
+        number, body = _canonical_edges(tuple(fixed), tuple(edges))
+        moved = [
+            Nonterminal(symbol.name, tuple(map(number.__getitem__, symbol.nodes)))
+            if type(symbol) is Nonterminal
             else symbol
             for symbol in symbols
-        )
-        body = sort_edges(edge.moved(number) for edge in edges)
+        ]
         kept = tuple([tuple(sorted(own)) for own in features]) if any(features) else ()
-        return cls(name, len(external), moved, body, len(number), weight, kept, origin)
+        return cls(name, len(external), tuple(moved), body, len(number), weight, kept, origin)
 
     @property
     def label(self) -> Label:
-        return Label(self.name, self.rank)
+        return tuple.__new__(Label, (self.name, self.rank))
 
     @cached_property
     def nonterminals(self) -> tuple[Nonterminal, ...]:
-        return tuple(symbol for symbol in self.symbols if isinstance(symbol, Nonterminal))
+        return tuple([symbol for symbol in self.symbols if type(symbol) is Nonterminal])
 
     @cached_property
     def has_placeholders(self) -> bool:
@@ -177,7 +184,7 @@ class Rule:
     @property
     def is_lexical(self) -> bool:
         """Whether the string side has words and nothing else."""
-        return bool(self.symbols) and not self.nonterminals
+        return bool(self.symbols) and Nonterminal not in map(type, self.symbols)
 
     @property
     def text(self) -> str:
@@ -311,15 +318,22 @@ def main_predicate(edges: Iterable[Edge], text: str, framework: Framework) -> Ed
         return has_placeholder(edge), likeness, edge.constant is not None, is_instance, bool(sort)
 
     predicates = [edge for edge in edges if len(edge.nodes) == 1]
+    if len(predicates) > 1:  # Most often just one is about the word, and ranking is slow.
+        wordlike = [e for e in predicates if has_placeholder(e) or framework.naming.is_surface(e.label)]
+        predicates = wordlike if len(wordlike) == 1 and framework.is_predicate(wordlike[0]) else predicates
     return max(predicates, key=rank) if len(predicates) > 1 else next(iter(predicates), None)
 
 
 def lexeme(rule: Rule, framework: Framework) -> str:
     """Return the label of a lexical rule's main predicate, with its constant; a template's has placeholders."""
-    if (main := main_predicate(rule.edges, rule.text, framework)) is None:
+    return lexeme_of(main_predicate(rule.edges, rule.text, framework), rule.symbols[0])
+
+
+def lexeme_of(main: Edge | None, symbol: Symbol) -> str:
+    """Return what `lexeme` does, from the main predicate and the rule's word."""
+    if main is None:
         return ""
     written = main.label if main.constant is None else f"{main.label}({main.constant})"
-    symbol = rule.symbols[0]
     return fill(written, symbol.text, symbol.text).lower() if isinstance(symbol, Word) else written
 
 

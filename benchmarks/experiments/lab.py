@@ -11,7 +11,7 @@ import attrs
 import hrgkit
 from grammar_io.files import write_text
 from hrgkit import Recipe
-from hrgkit.workbench.inspection import summarize
+from hrgkit.workbench.inspection import GrammarFile, summarize
 
 
 class Setup(NamedTuple):
@@ -67,7 +67,7 @@ class Lab:
         return path
 
     def size(self, setup: Setup) -> Any:
-        return self._kept(f"{setup.name}.size", lambda: summarize(hrgkit.load_grammar(self.grammar(setup))))
+        return self._kept(f"{setup.name}.size", lambda: summarize(GrammarFile(self.grammar(setup)).tables))
 
     def description(self, setup: Setup) -> Any:
         def step() -> dict[str, float]:

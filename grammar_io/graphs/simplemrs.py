@@ -9,6 +9,7 @@ from delphin.codecs import simplemrs
 
 from grammar_io.delphin import mrs
 from grammar_io.delphin.convert import from_mrs
+from grammar_io.delphin.reading import decode_mrs
 from grammar_io.formats import SIMPLE_MRS
 from grammar_io.graphs.escapes import one_line
 from grammar_io.graphs.records import EMPTY, MRS, GraphRecord, Verbatim
@@ -40,7 +41,7 @@ def read_mrs(text: str) -> Any:
     """Return the PyDelphin MRS in a text, which may have comments and ACE's notes."""
     if ";" in text or not text.startswith("["):
         text = re.sub(SIMPLE_MRS.opaque, lambda found: found[0] if found[0].startswith('"') else "", text)
-    return simplemrs.decode(text)
+    return decode_mrs(text)
 
 
 def decode(text: str, kind: GraphKind) -> Iterator[GraphRecord]:

@@ -38,10 +38,26 @@ def _place(source: str) -> Path:
     return cache_folder() / "tables" / f"{source}.npz"
 
 
-def _remember(source: str, tables: Tables) -> None:
+def _with_files(source: str, files: Sequence[tuple[str, str]]) -> str:
+    return f"{source} {hashlib.sha256(json.dumps(files).encode()).hexdigest()}"
+
+
+def _remember(source: str, tables: Tables, files: Sequence[tuple[str, str]] = ()) -> None:
+    """Rules that are shown as written depend on the names and texts of all their `files`, the grammar's own first."""
     with suppress(OSError):  # Without a cache, loading is only slower.
         _place(source).parent.mkdir(parents=True, exist_ok=True)
-        compiled.save_tables(_place(source), tables, source)
+        compiled.save_tables(_place(source), tables, _with_files(source, files))
+        write_text(_place(source).with_suffix(".json"), json.dumps([name for name, _ in files[1:]] if files else None))
+
+
+def _recall(source: str, path: Path, encoding: str) -> Tables | None:
+    """Return cached tables, if none of the files that they depend on has changed."""
+    try:
+        others = json.loads(read_text(_place(source).with_suffix(".json")))
+        files = [] if others is None else [(name, Disk(encoding).read(name)) for name in (str(path), *others)]
+    except (OSError, HrgError, TypeError, ValueError):
+        return None
+    return compiled.load_tables(_place(source), _with_files(source, files))
 
 
 def load_tables(
@@ -59,49 +75,18 @@ def load_tables(
         announce_compiling(say)
     with suppress(ValueError):
         path = path.relative_to(Path.cwd())  # Rules are shown with the names of their files.
-    if not shipped and (known := _recall_files(path, encoding)):
-        return known
-    source = None
-    if shipped or path.stat().st_size >= _WORTH_CACHING:
-        source = fingerprint(path, encoding)
-        if tables := (shipped and compiled.load_tables(shipped, source)) or compiled.load_tables(
-            _place(source), source
-        ):
-            return tables
-        if say:
-            say(f"compiling {path}; later runs will load it from a cache")
+    source = fingerprint(path, encoding) if path.is_file() else None  # A pipe can be read only once.
+    if source and (tables := (shipped and compiled.load_tables(shipped, source)) or _recall(source, path, encoding)):
+        return tables
+    if say and path.stat().st_size >= _WORTH_CACHING:
+        say(f"compiling {path}; later runs will load it from a cache")
     from grammar_io.shrg import reader
 
     located = reader.locate(read_text(path, encoding), str(path), None if shipped else Disk(encoding))
     tables = compile_grammar(located.grammar)
-    if not located.grammar.rules[0].origin:
-        if source:
-            _remember(source, tables)
-    elif len(tables.weights) >= _RULES_WORTH_CACHING and path.is_file():
-        _remember(_files_fingerprint(located.files), tables)
-        with suppress(OSError):
-            write_text(_listing(path), json.dumps([file.name for file in located.files]))
+    if source and (shipped or len(tables.weights) >= _RULES_WORTH_CACHING or path.stat().st_size >= _WORTH_CACHING):
+        _remember(source, tables, located.files if located.grammar.rules[0].origin else ())
     return tables
-
-
-def _files_fingerprint(files: Sequence[tuple[str, str]]) -> str:
-    """Rules that are shown as written hold the names of their files, so those count beside the texts."""
-    return f"{_LAYOUT}-{hashlib.sha256(json.dumps(files).encode()).hexdigest()[:40]}"
-
-
-def _listing(path: Path) -> Path:
-    """Return the place of the list of files that a grammar read when it was last compiled."""
-    return _place(_files_fingerprint([(str(path), str(path.absolute()))])).with_suffix(".json")
-
-
-def _recall_files(path: Path, encoding: str) -> Tables | None:
-    """Return the cached tables of a grammar that may name other files, if none of them has changed."""
-    try:
-        names = json.loads(read_text(_listing(path)))
-        source = _files_fingerprint([(name, Disk(encoding).read(name)) for name in names])
-    except (OSError, HrgError, TypeError, ValueError):
-        return None
-    return compiled.load_tables(_place(source), source)
 
 
 def save_grammar(grammar: Grammar, path: Path) -> None:

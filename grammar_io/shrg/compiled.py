@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, overload
 
@@ -50,10 +51,12 @@ def _edge(stored: Any) -> Edge:
     return tuple.__new__(Edge, (label, tuple(nodes), constant, tuple(map(tuple, properties)), aligned, False))
 
 
-def _stored(rule: Rule) -> str:
-    symbols = [{type(symbol).__name__: symbol} for symbol in rule.symbols]
-    written = [rule.features, rule.origin] if rule.features or rule.origin else []
-    return json.dumps([rule.name, rule.rank, symbols, rule.edges, rule.size, *written], separators=(",", ":"))
+def _stored(rule: Rule, as_json: Callable[[object], str]) -> str:
+    """`as_json` remembers, since most edges and symbols are in many rules."""
+    symbols = ",".join([f'{{"{type(symbol).__name__}":{as_json(symbol)}}}' for symbol in rule.symbols])
+    edges = ",".join(map(as_json, rule.edges))
+    written = f",{as_json(rule.features)},{as_json(rule.origin)}" if rule.features or rule.origin else ""
+    return f"[{as_json(rule.name)},{rule.rank},[{symbols}],[{edges}],{rule.size}{written}]"
 
 
 class PackedRules(Sequence[Rule]):
@@ -107,9 +110,10 @@ class PackedRules(Sequence[Rule]):
         )
 
 
-def _packed(rules: Sequence[Rule], prefix: str = "") -> Arrays:
-    lines = list(map(_stored, rules))
-    blocks = [zlib.compress("\n".join(lines[at : at + _BLOCK]).encode()) for at in range(0, len(lines), _BLOCK)]
+def _packed(rules: Sequence[Rule], level: int, prefix: str = "") -> Arrays:
+    as_json = cache(json.JSONEncoder(separators=(",", ":")).encode)
+    lines = [_stored(rule, as_json) for rule in rules]
+    blocks = [zlib.compress("\n".join(lines[at : at + _BLOCK]).encode(), level) for at in range(0, len(lines), _BLOCK)]
     offsets = np.cumsum([0, *map(len, blocks)])
     return {f"{prefix}rules": np.frombuffer(b"".join(blocks), np.uint8), f"{prefix}blocks": offsets}
 
@@ -124,6 +128,7 @@ def _unpacked(arrays: Arrays, settings: Settings, prefix: str = "") -> Grammar:
 
 def save_tables(path: Path, tables: Tables, source: str, *, compress: bool = False) -> None:
     """`source` names what the tables were compiled from, and how."""
+    level = zlib.Z_DEFAULT_COMPRESSION if compress else zlib.Z_BEST_SPEED
     header = {name: getattr(tables, name) for name in ("labels", *_STRINGS)}
     semi = tables.grammar.settings.semi
     settings = attrs.asdict(attrs.evolve(tables.grammar.settings, semi=None))
@@ -131,14 +136,13 @@ def save_tables(path: Path, tables: Tables, source: str, *, compress: bool = Fal
     header |= {"source": source, "settings": settings, "predicates": tables.rule_graphs.predicates}
     arrays: Arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
-        **_packed(tables.grammar.rules),
+        **_packed(tables.grammar.rules, level),
     }
     if written := tables.grammar.written:
-        arrays |= _packed(written.rules, "written.")
+        arrays |= _packed(written.rules, level, "written.")
         arrays["written.weights"] = np.array([rule.weight for rule in written.rules])
         arrays["written.sources"] = np.array(tables.grammar.sources)
-    words = tables.stored_words or RuleWords.of(tables.grammar.rules, tables.grammar.settings.framework)
-    arrays |= {"words.offsets": words.offsets, "words.text": words.text}
+    arrays |= {"words.offsets": tables.stored_words.offsets, "words.text": tables.stored_words.text}
     graphs = {_GRAPHS + name: value for name, value in attrs.asdict(tables.rule_graphs, recurse=False).items()}
     for name, value in (attrs.asdict(tables, recurse=False) | graphs).items():
         if isinstance(value, Ragged):
@@ -213,7 +217,6 @@ def _in_bounds(tables: Tables) -> bool:
         and within(groups[:, 0], 0, symbols)
         and within(groups[:, [1, 2]], 0, len(binary) + 1)
         and _graphs_in_bounds(tables, tables.rule_graphs)
-        and tables.stored_words is not None
         and fits(Ragged(*attrs.astuple(tables.stored_words)), len(tables.weights))
     )
 

@@ -10,7 +10,6 @@ from grammar_io.shrg.quoting import name_text, quote
 from grammar_io.shrg.statements import COLUMN, Group, OptionalPart, Part, WrittenNonterminal, WrittenRule
 from grammar_io.spreadsheets import Row
 from hrg.canonical import numbering
-from hrg.compiled.tables import numbered
 from hrg.errors import FormatError, GrammarError, LimitError
 from hrg.grammar import Nonterminal, Origin, Rule, Template, Word
 from hrg.hypergraph import Edge, Properties
@@ -18,7 +17,6 @@ from hrg.text import words
 
 MOST_EDGES = 500
 """In one rule, nonterminals and words included."""
-HIGHEST_RANK = 100
 MOST_ALTERNATIVES = 5000
 """The string sides that one rule's shorthand stands for."""
 
@@ -41,22 +39,18 @@ class Expansion(NamedTuple):
         head, side, edges = self
         if len(side) + len(edges) > MOST_EDGES:
             raise GrammarError(f"this rule is past the limit of {MOST_EDGES} edges and symbols")
-        uses = [head, *[part for part in side if isinstance(part, WrittenNonterminal)]]
-        holders: list[Any] = [*uses, *edges]
-        if (rank := max([len(each.nodes) for each in holders])) > HIGHEST_RANK:
-            raise GrammarError(f"a rank of {rank} is past the limit of {HIGHEST_RANK}")
-        named: Any = [Nonterminal._make(part[:2]) if isinstance(part, WrittenNonterminal) else part for part in side]
+        symbols: Any = [Nonterminal._make(part[:2]) if type(part) is WrittenNonterminal else part for part in side]
+        features = [head.features, *[part.features for part in side if type(part) is WrittenNonterminal]]
         external: Any = head.nodes
-        return Rule.of(
-            head.name, external, named, edges, weight, features=[use.features for use in uses], origin=origin
-        )
+        return Rule.of(head.name, external, symbols, edges, weight, features=features, origin=origin)
 
     def node_names(self) -> dict[int, str]:
         """Return what the author calls each node of the rule."""
         fixed = [
             name for part in (self.head, *self.side) if isinstance(part, WrittenNonterminal) for name in part.nodes
         ]
-        numbers: dict[Any, int] = numbered([*fixed, *(name for edge in self.edges for name in edge.nodes)])
+        names = dict.fromkeys([*fixed, *(name for edge in self.edges for name in edge.nodes)])
+        numbers: dict[Any, int] = {name: number for number, name in enumerate(names)}
         canonical = numbering(
             numbers.values(), [edge.moved(numbers) for edge in self.edges], map(numbers.__getitem__, fixed)
         )
@@ -65,7 +59,8 @@ class Expansion(NamedTuple):
 
 def string_sides(written: WrittenRule) -> list[Side]:
     """Return each different string side. Raises `GrammarError` if one is empty, and `LimitError` for too many."""
-    sides = _sides(written.parts)
+    parts: Any = written.parts
+    sides = [parts] if {Group, OptionalPart}.isdisjoint(map(type, parts)) else _sides(parts)
     if len(sides) > 1 and () in sides:
         raise GrammarError("this rule could match nothing: leave one part that is not optional")
     return sides

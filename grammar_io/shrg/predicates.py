@@ -32,12 +32,12 @@ def _synopsis_text(synopsis: Synopsis) -> str:
 
 def read(settings: Settings, *arguments: str) -> Settings:
     """Add one line's predicates to the settings' SEM-I."""
-    synopses = [_read_synopsis(read_name(each)) for each in arguments if each.startswith('"')]
+    synopses = tuple([_read_synopsis(read_name(each)) for each in arguments if each.startswith('"')])
     names = [read_name(each) for each in arguments if not each.startswith('"')]
     if not names:
         raise ValueError("no predicate")
     known = dict(settings.semi.items()) if settings.semi else {}
-    added = {name: (*known.get(name, ()), *synopses) for name in names}
+    added = {name: known.get(name, ()) + synopses for name in names}
     return attrs.evolve(settings, semi=SemI.of(known | added))
 
 

@@ -1,6 +1,6 @@
 """Reading `.shrg` grammars, with the files that they include and their lexicon tables."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -201,9 +201,7 @@ class _Reader:
 
     def _add_rules(self, file: SourceFile, written: WrittenRule) -> None:
         try:
-            for place, weight, origin in self._rows(file, written) if written.table else self._alone(file, written):
-                self._rules.append(place.expansion.rule(weight, origin))
-                self._places.append(place)
+            (self._add_rows if written.table else self._add_alternatives)(file, written)
         except GrammarError as error:
             raise file.error(written.start, str(error)) from error
         except LimitError as error:
@@ -214,20 +212,18 @@ class _Reader:
         if self._added > MOST_RULES:
             raise LimitError(f"shorthand and tables expand the grammar past the limit of {MOST_RULES:,} rules")
 
-    def _alone(self, file: SourceFile, written: WrittenRule) -> Iterator[tuple[RuleSource, float, Origin | None]]:
+    def _add_alternatives(self, file: SourceFile, written: WrittenRule) -> None:
         if column := expansion.stray_column(written):
             raise GrammarError(f'{{{column}}} needs a table: end the rule with %from "FILE"')
         sides = expansion.string_sides(written)
         self._count(len(sides))
         origin = Origin(file.name, written.line, written.text) if self._origins else None
         for side in sides:
-            yield (
-                RuleSource(file, written, Expansion(written.head, side, written.edges)),
-                float(written.weight or 1),
-                origin,
-            )
+            each = Expansion(written.head, side, written.edges)
+            self._rules.append(each.rule(float(written.weight or 1), origin))
+            self._places.append(RuleSource(file, written, each))
 
-    def _rows(self, file: SourceFile, written: WrittenRule) -> Iterator[tuple[RuleSource, float, Origin | None]]:
+    def _add_rows(self, file: SourceFile, written: WrittenRule) -> None:
         """Rows that give the same rule give it once, unless each has a weight."""
         assert written.table
         source = self._open(file, written.table.path, written.table.start)
@@ -241,7 +237,8 @@ class _Reader:
             for each in filler.expansions(row):
                 if weighted or each not in seen:
                     seen.add(each)
-                    yield RuleSource(file, written, each, table, row, filler.weight_place), filler.weight(row), origin
+                    self._rules.append(each.rule(filler.weight(row), origin))
+                    self._places.append(RuleSource(file, written, each, table, row, filler.weight_place))
         if not seen:
             raise GrammarError(f"no row of {table.file.name} meets this rule's conditions and fills its columns")
 

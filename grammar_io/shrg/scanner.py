@@ -17,28 +17,29 @@ from hrg.hypergraph import Edge, Properties, Span
 
 T = TypeVar("T")
 
-BARE = r"""(?!')(?:[^\s(){}\[\]<>"`“”‘’#@,~%=|;$\\\ufeff-]++|-(?!>)|\{\w[\w-]*+\})++"""
+BARE = r"""(?!')(?:[^\s(){}\[\]<>"`“”‘’#@,~%=|;$\\-]++|-(?!>)|\{\w[\w-]*+\})++"""
 NAME = rf"(?:{BARE}|`(?:[^`\\\n]|\\.)++`)"
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+QUOTED = rf"{STRING}|`(?:[^`\\\n]|\\.)*+`"
 NODES = rf"(?P<nodes>{BARE}(?: , {BARE})*+)?"
 PAIRS = rf"(?P<pairs>\[(?: {NAME} = {NAME} ,?)*+ \]?)"
-BLANK = r"(?:[\s\ufeff]++|#.*+)*+"
+BLANK = r"(?:\s++|#.*+)*+"
 """Any space, line breaks and comments."""
 
 
-def pattern(source: str, space: str = r"[\s\ufeff]*+") -> re.Pattern[str]:
+def pattern(source: str, space: str = r"\s*+") -> re.Pattern[str]:
     """Compile a regular expression in which each blank stands for optional `space`."""
     return re.compile(source.replace(" ", space))
 
 
-_BEFORE_EDGE = r"(?:[\s,\ufeff]++|#.*+)*+"
+_BEFORE_EDGE = r"(?:[\s,]++|#.*+)*+"
 _EDGE = pattern(
     rf"{_BEFORE_EDGE}(?P<unaligned>~ )?(?P<label>{NAME}) (?:<(?P<start>\d{{1,9}}):(?P<end>\d{{1,9}})> )?"
     rf"(?P<opening>\( {NODES} (?:(?(nodes), )(?P<constant>{STRING}) )?(?P<closing>\)(?: {PAIRS})?)?)?"
 )
 _END_OF_EDGES = pattern(rf"{_BEFORE_EDGE}(\}})?")
 _PAIR = pattern(rf"({NAME}) = ({NAME})")
-_NEXT = pattern(rf"(?:[^\S\n]++|\ufeff|#.*+)*+(?P<token>->|{NAME}|{STRING}|(?s:.)|)")
+_NEXT = pattern(rf"(?:[^\S\n]++|#.*+)*+(?P<token>->|{NAME}|{STRING}|(?s:.)|)")
 _HINTS = {
     "“”‘’'": 'words take straight double quotes, like "this"',
     '"': "this quote is not closed on its line",
@@ -68,8 +69,10 @@ class Scanner:
     """A text and a place in it. Its methods raise `SyntaxMistake`."""
 
     def __init__(self, text: str) -> None:
+        if "\ufeff" in text:  # Joined files keep their byte-order marks.
+            text = re.sub(rf"({QUOTED})|\ufeff", lambda found: found[1] or " ", text)
         self.text, self.at = text, 0
-        self._values: dict[object, dict[str, Any]] = defaultdict(dict)
+        self._values: dict[str, dict[str, Any]] = defaultdict(dict)
 
     def accept(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Pass over `pattern` if it comes next."""
@@ -79,16 +82,24 @@ class Scanner:
 
     def expect(self, pattern: re.Pattern[str], wanted: str) -> re.Match[str]:
         """Pass over `pattern`, or say what was `wanted`."""
-        if found := self.accept(pattern):
+        if found := pattern.match(self.text, self.at):
+            self.at = found.end()
             return found
         raise self.expected(wanted)
 
+    def read(self, pattern: re.Pattern[str], value_of: Callable[[re.Match[str]], T]) -> T | None:
+        """Pass over `pattern` if it comes next, and return its value. That of each distinct text is made only once."""
+        if not (found := pattern.match(self.text, self.at)):
+            return None
+        self.at, known, written = found.end(), self._values[value_of.__name__], found[0]
+        value: T = known[written] if written in known else known.setdefault(written, value_of(found))
+        return value
+
     def repeat(self, pattern: re.Pattern[str], value_of: Callable[[re.Match[str]], T]) -> list[T]:
-        """Pass over as many matches of `pattern` as come next. The value of each distinct text is made only once."""
-        known, values = self._values[value_of], []
-        while found := pattern.match(self.text, self.at):
-            self.at = found.end()
-            values.append(known.get(found[0]) or known.setdefault(found[0], value_of(found)))
+        """Return the values of as many matches of `pattern` as come next."""
+        values = []
+        while (value := self.read(pattern, value_of)) is not None:
+            values.append(value)
         return values
 
     def expected(self, wanted: str) -> SyntaxMistake:

@@ -12,7 +12,18 @@ from functools import partial
 from typing import NamedTuple
 
 from grammar_io.shrg.quoting import read_name, unquote
-from grammar_io.shrg.scanner import BLANK, NAME, NODES, PAIRS, STRING, Scanner, SyntaxMistake, node_names, pattern
+from grammar_io.shrg.scanner import (
+    BLANK,
+    NAME,
+    NODES,
+    PAIRS,
+    QUOTED,
+    STRING,
+    Scanner,
+    SyntaxMistake,
+    node_names,
+    pattern,
+)
 from grammar_io.shrg.writer import VERSION
 from hrg.errors import FormatError, HrgError, LimitError
 from hrg.grammar import Template, Word
@@ -21,10 +32,11 @@ from hrg.text import forms, words
 
 COLUMN = r"\{(\w[\w\x20-]*)\}"
 """A placeholder for a table's cell."""
+HIGHEST_RANK = 100
 _DEEPEST = 50
 """Groups within groups."""
 
-_in_line = partial(pattern, space=r"[^\S\n]*+(?:\ufeff[^\S\n]*+)*+")
+_in_line = partial(pattern, space=r"[^\S\n]*+")
 _NODE_LIST = rf"(?P<opening>\( {NODES} (?P<closing>\))?)"
 _GROUP = r'\((?=[^()\n]*["|(\[])'
 """A parenthesis that cannot hold nodes."""
@@ -34,14 +46,13 @@ _LINE_END = r" (?:#.*+)?(?:\n|\Z)"
 
 _START = _in_line(rf"{BLANK}(?P<directive>%[a-z]+)?")
 _ARGUMENT = _in_line(rf" (?:({NAME}) = ({NAME})|({NAME}|{STRING}))")
-_HEAD = _in_line(rf"(?P<name>{NAME})(?: {_NODE_LIST})?(?: {PAIRS})?")
-_ARROW = _in_line(" ->")
+_HEAD = _in_line(rf"(?P<name>{NAME})(?: {_NODE_LIST})?(?: {PAIRS})?(?P<arrow> ->)?")
 _PART = _in_line(
     rf" (?:(?P<word>{STRING})|(?P<name>{NAME})(?: (?!{_GROUP}){_NODE_LIST})?(?: {PAIRS})?"
     rf"|(?P<template>< (?P<shape>{NAME}|{STRING}) (?P<ending>{STRING})? (?P<lemma>{STRING})? >?))"
     rf"(?P<optional>{_QUESTION_MARK})?"
 )
-_OPENING = _in_line(rf" (?:(\{{)|{_GROUP})")
+_OPENING = _in_line(f" {_GROUP}")
 _AFTER_ALTERNATIVE = _in_line(rf" (?:(\|)|\)({_QUESTION_MARK})?)")
 _ENDING = _in_line(
     rf"(?: @ (?P<weight>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|{COLUMN}))?"
@@ -50,9 +61,10 @@ _ENDING = _in_line(
 )
 _CONDITION = _in_line(rf"({NAME}) = ({NAME}|{STRING})")
 _END_OF_LINE = _in_line(_LINE_END)
-_QUOTED = rf"{STRING}|`(?:[^`\\\n]|\\.)*+`"
-_CLOSED = re.compile(rf"(?:{_QUOTED}|#.*+|{COLUMN}|-(?!>)|[^{{}}-])*+\}}")
-"""The rest of a rule's graph side, however ill-formed, if it ends before another rule begins."""
+_GRAPH_SIDE = re.compile(
+    rf"""[^\S\n]*+(?P<brace>\{{)(?:[^{{}}"`#-]++|{QUOTED}|#.*+|{COLUMN}|-(?!>)|["`])*+(?P<closing>\}})?"""
+)
+"""However ill-formed its edges are. It is not closed if another rule begins first."""
 _BOLINAS = re.compile(r"^\S+\s*->\s*(?:\(|\S*\.\S*\s*:).*;", re.MULTILINE)
 
 
@@ -104,12 +116,12 @@ class WrittenRule(NamedTuple):
     @property
     def text(self) -> str:
         """On one line, without its comments and its table."""
-        return re.sub(rf"({_QUOTED})|(?:[\s\ufeff]|#.*)+", lambda found: found[1] or " ", self.source)
+        return re.sub(rf"({QUOTED})|(?:\s|#.*)+", lambda found: found[1] or " ", self.source)
 
     @property
     def unquoted_text(self) -> str:
         """Without its comments, quoted words and quoted names."""
-        return re.sub(rf"{_QUOTED}|#.*", " ", self.source)
+        return re.sub(rf"{QUOTED}|#.*", " ", self.source)
 
 
 class WrittenDirective(NamedTuple):
@@ -154,18 +166,24 @@ class _StatementScanner(Scanner):
         return WrittenDirective(name, tuple(arguments), start, line)
 
     def _rule(self, start: int, line: int) -> WrittenRule:
-        head = self._nonterminal(self.expect(_HEAD, "a %directive or a rule like S(e) -> NP(x) VP(e)"))
-        self.expect(_ARROW, "'->'")
-        parts, has_edges = self._parts(0)
-        edges = self._graph_side() if has_edges else ()
+        if (head := self.read(_HEAD, self._head)) is None:
+            raise self.expected("a %directive or a rule like S(e) -> NP(x) VP(e)")
+        parts = self._parts(0)
+        edges = self.read(_GRAPH_SIDE, self._graph_side)
         ending = self.expect(_ENDING, "")
         if ending["end"] is None:
-            raise self._bad_ending(has_edges or bool(ending[0]))
+            raise self._bad_ending(edges is not None or bool(ending[0]))
         table, end = None, ending.end("weight") if ending["weight"] else ending.start()
         if ending["table"]:
             pairs = ((read_name(name), read_name(value)) for name, value in _CONDITION.findall(ending["conditions"]))
             table = TableClause(ending["path"], tuple(pairs), ending.start("path"))
-        return WrittenRule(head, parts, edges, ending["weight"], table, self.text[start:end], start, line)
+        return WrittenRule(head, parts, edges or (), ending["weight"], table, self.text[start:end], start, line)
+
+    def _head(self, found: re.Match[str]) -> WrittenNonterminal:
+        self.at = found.start("arrow") if found["arrow"] else self.at
+        head = self._nonterminal(found)
+        self.expect(_in_line(" ->"), "'->'")
+        return head
 
     def _bad_ending(self, is_past_parts: bool) -> SyntaxMistake:
         if self.accept(_in_line(" @")):
@@ -178,23 +196,19 @@ class _StatementScanner(Scanner):
             return self.expected("a group that holds a quoted word or '|'")
         return self.expected("a nonterminal, a quoted word, '{', '@' or the end of the line")
 
-    def _parts(self, depth: int) -> tuple[tuple[Part, ...], bool]:
-        """Read a string side or an alternative, and tell whether an opening brace followed it."""
+    def _parts(self, depth: int) -> tuple[Part, ...]:
+        """Read a string side, or one alternative of a group."""
         parts = self.repeat(_PART, self._part)
-        while opening := self.accept(_OPENING):
-            if opening[1]:
-                return tuple(parts), True
+        while self.accept(_OPENING):
             parts += [self._group(depth + 1), *self.repeat(_PART, self._part)]
-        return tuple(parts), False
+        return tuple(parts)
 
     def _group(self, depth: int) -> Part:
         if depth > _DEEPEST:
             raise LimitError(f"these groups are nested past the limit of {_DEEPEST}")
         alternatives = []
         while True:
-            parts, has_brace = self._parts(depth)
-            self.at -= has_brace
-            alternatives.append(parts)
+            alternatives.append(self._parts(depth))
             is_bar, is_optional = self.expect(_AFTER_ALTERNATIVE, "'|' or ')'").groups()
             if not is_bar:
                 return OptionalPart(Group(tuple(alternatives))) if is_optional else Group(tuple(alternatives))
@@ -215,7 +229,8 @@ class _StatementScanner(Scanner):
         if len(dict(features)) < len(features):
             twice = next(name for place, (name, _) in enumerate(features) if name in dict(features[:place]))
             raise SyntaxMistake(f"the feature {twice} is given twice", self.text, found.start("pairs"))
-        return WrittenNonterminal(read_name(found["name"]), node_names(found["nodes"]), features)
+        self._check_rank(len(nodes := node_names(found["nodes"])), found)
+        return WrittenNonterminal(read_name(found["name"]), nodes, features)
 
     def _template(self, found: re.Match[str]) -> Template:
         shape, ending, at = found["shape"], unquote(found["ending"] or '""'), found.start("shape")
@@ -228,17 +243,21 @@ class _StatementScanner(Scanner):
             raise SyntaxMistake('expected a word or a pattern after form, as in <form "di{1}" "{1}">', self.text, at)
         return Template(read_name(shape), ending, unquote(found["lemma"] or '""'))
 
-    def _graph_side(self) -> tuple[Edge, ...]:
-        start = self.at
-        try:
-            edges = self.edges()
-        except SyntaxMistake as error:
-            if _CLOSED.match(self.text, start):
-                raise
-            raise SyntaxMistake("this '{' is never closed: expected '}'", self.text, start - 1) from error
+    def _graph_side(self, found: re.Match[str]) -> tuple[Edge, ...]:
+        self.at = found.end("brace")
+        if not found["closing"]:
+            raise SyntaxMistake("this '{' is never closed: expected '}'", self.text, self.at - 1)
+        edges = self.edges()
         if any(span for _, span in edges):
-            raise SyntaxMistake("a rule's edges take their spans from its words: leave out <…>", self.text, start)
+            raise SyntaxMistake(
+                "a rule's edges take their spans from its words: leave out <…>", self.text, found.end("brace")
+            )
+        self._check_rank(max([len(edge.nodes) for edge, _ in edges], default=0), found)
         return tuple([edge for edge, _ in edges])
+
+    def _check_rank(self, rank: int, found: re.Match[str]) -> None:
+        if rank > HIGHEST_RANK:
+            raise SyntaxMistake(f"a rank of {rank} is past the limit of {HIGHEST_RANK}", self.text, found.start())
 
 
 def _argument(found: re.Match[str]) -> str | tuple[str, str]:

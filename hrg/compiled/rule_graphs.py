@@ -8,7 +8,7 @@ import numpy as np
 
 from hrg.arrays import Floats, Ints, Ragged, ints
 from hrg.frameworks import Framework
-from hrg.grammar import Rule
+from hrg.grammar import Nonterminal, Rule
 from hrg.hypergraph import VARIABLE_TYPE
 
 NO_TARGET = -1
@@ -67,7 +67,7 @@ def rule_graphs(rules: Iterable[Rule], roles: Sequence[str], framework: Framewor
             elif len(edge.nodes) == 2:
                 rows.append((role_numbers[edge.label], edge.nodes[0], edge.nodes[1]))
         sizes.append(rule.size)
-        attachments.append([node for child in rule.nonterminals for node in child.nodes])
+        attachments.append([node for child in rule.symbols if type(child) is Nonterminal for node in child.nodes])
         edges.append(rows)
     numbers, weights, instances = np.array(uses).T
     shares = np.bincount(ints(numbers), weights * instances) / np.bincount(ints(numbers), weights).clip(min=1e-30)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hrg.arrays import Ints, ints
 from hrg.frameworks import Framework
-from hrg.grammar import Rule, Template, as_stem, lexeme, main_predicate
+from hrg.grammar import Rule, Template, as_stem, lexeme_of, main_predicate
 
 _SEPARATOR = "\0"
 
@@ -26,9 +26,9 @@ class RuleWord(NamedTuple):
     @classmethod
     def of(cls, rule: Rule, framework: Framework) -> "RuleWord":
         main, symbol = main_predicate(rule.edges, rule.text, framework), rule.symbols[0]
-        edges = sorted(f"{e.nodes}" if e is main else f"{e.label}{e.nodes}{e.constant}" for e in rule.edges)
+        edges = sorted([f"{e.nodes}" if e is main else f"{e.label}{e.nodes}{e.constant}" for e in rule.edges])
         frame = zlib.crc32(ascii(edges).encode())
-        return cls(lexeme(rule, framework), f"{frame:x}", symbol if isinstance(symbol, Template) else None)
+        return cls(lexeme_of(main, symbol), f"{frame:x}", symbol if isinstance(symbol, Template) else None)
 
     def lexeme_for(self, text: str) -> str:
         """Return the lexeme that the rule gives to a word."""
@@ -50,8 +50,8 @@ class RuleWords:
     text: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, rules: Iterable[Rule], framework: Framework) -> "RuleWords":
-        lines = [_line(RuleWord.of(rule, framework)) if rule.is_lexical else b"" for rule in rules]
+    def of(cls, rule_words: Iterable[RuleWord | None]) -> "RuleWords":
+        lines = [_line(word) if word else b"" for word in rule_words]
         return cls(ints(np.cumsum([0, *map(len, lines)])), np.frombuffer(b"".join(lines), np.uint8))
 
     def get(self, number: int) -> RuleWord | None:

@@ -8,7 +8,6 @@ binary steps through inner symbols, which are numbered after the labels and neve
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from itertools import groupby
 from typing import TypeVar
 
 import attrs
@@ -19,7 +18,7 @@ from hrg.arrays import Ints, Ragged, ints
 from hrg.compiled.rule_graphs import NO_TARGET, RuleGraphs, rule_graphs
 from hrg.compiled.rule_words import RuleWord, RuleWords
 from hrg.features import without_features
-from hrg.grammar import PLACEHOLDER, Grammar, Label, Nonterminal, Rule, Settings, Template, Word, lexeme, written_name
+from hrg.grammar import PLACEHOLDER, Grammar, Label, Nonterminal, Rule, Settings, Template, Word, written_name
 from hrg.memo import memoized
 from hrg.text import words
 
@@ -83,10 +82,10 @@ class Tables:
     """For each child symbol, rows of (symbol, production)."""
     lexemes: tuple[str, ...]
     lexeme_weights: NDArray[np.float64]
+    stored_words: RuleWords
+    """What `rule_word` returns."""
     stored_graphs: RuleGraphs | None = None
     """`rule_graphs`, if a file had them."""
-    stored_words: RuleWords | None = None
-    """What `rule_word` returns, if a file had it."""
 
     @cached_property
     def rule_word(self) -> Callable[[int], RuleWord]:
@@ -94,7 +93,7 @@ class Tables:
         return memoized(self._rule_word, 1 << 14)
 
     def _rule_word(self, number: int) -> RuleWord:
-        stored = self.stored_words and self.stored_words.get(number)
+        stored = self.stored_words.get(number)
         return stored or RuleWord.of(self.grammar.rules[number], self.grammar.settings.framework)
 
     def __getstate__(self) -> dict[str, object]:
@@ -166,15 +165,14 @@ class Tables:
 def _string_side(rule: Rule, labels: dict[Label, int], settings: Settings) -> tuple[int | str, ...]:
     """Return label numbers and entries, with each run of words as one entry."""
     side: list[int | str] = []
-    for is_word, run in groupby(rule.symbols, lambda symbol: isinstance(symbol, Word)):
-        symbols = list(run)
-        if is_word:
-            side.append(words.key(" ".join(symbol.text for symbol in symbols if isinstance(symbol, Word))))
-        for symbol in symbols:
-            if isinstance(symbol, Nonterminal):
-                side.append(labels[symbol.label])
-            elif isinstance(symbol, Template):
-                side.append(_entry(symbol, rule, settings))
+    run: list[str] = []
+    for symbol in rule.symbols:
+        if isinstance(symbol, Word):
+            run.append(symbol.text)
+            side[len(side) - (len(run) > 1) :] = [words.key(" ".join(run))]
+        else:
+            side.append(labels[symbol.label] if isinstance(symbol, Nonterminal) else _entry(symbol, rule, settings))
+            run = []
     return tuple(side)
 
 
@@ -223,16 +221,20 @@ def compile_grammar(grammar: Grammar) -> Tables:
     """Index a grammar for parsing. Its features, if it has any, are compiled away first."""
     grammar = without_features(grammar)
     rules = list(grammar.rules)
+    heads = [rule.label for rule in rules]
     labels = numbered(
-        [*(rule.label for rule in rules), *(child.label for rule in rules for child in rule.nonterminals)]
+        [*heads, *[child.label for rule in rules for child in rule.symbols if type(child) is Nonterminal]]
     )
+    weights = np.array([rule.weight for rule in rules], dtype=np.float64)
+    framework = grammar.settings.framework
+    rule_words = [RuleWord.of(rule, framework) if rule.is_lexical else None for rule in rules]
     productions = defaultdict(list)
     lexemes: dict[str, float] = defaultdict(float)
-    for number, rule in sorted(enumerate(rules), key=lambda pair: -pair[1].weight):
-        if rule.weight > 0:
-            productions[labels[rule.label], _string_side(rule, labels, grammar.settings)].append(number)
-        if rule.is_lexical and isinstance(rule.symbols[0], Word):
-            lexemes[lexeme(rule, grammar.settings.framework)] += rule.weight
+    for number in np.argsort(-weights, kind="stable").tolist():
+        if (rule := rules[number]).weight > 0:
+            productions[labels[heads[number]], _string_side(rule, labels, grammar.settings)].append(number)
+        if (word := rule_words[number]) and not word.template:
+            lexemes[word.lexeme] += rule.weight
     steps = _Steps(len(labels))
     for production, (label, side) in enumerate(productions):
         steps.add(production, label, side)
@@ -241,7 +243,7 @@ def compile_grammar(grammar: Grammar) -> Tables:
         grammar,
         tuple(labels),
         tuple(sorted({edge.label for rule in rules for edge in rule.edges if len(edge.nodes) == 2})),
-        np.array([rule.weight for rule in rules], dtype=np.float64),
+        weights,
         ints([label for label, _ in productions]),
         Ragged.of([[symbol for symbol in side if isinstance(symbol, int)] for _, side in productions]),
         Ragged.of(list(productions.values())),
@@ -251,4 +253,5 @@ def compile_grammar(grammar: Grammar) -> Tables:
         Ragged.of([steps.unary[symbol] for symbol in range(steps.size)], 2),
         tuple(lexemes),
         np.array(list(lexemes.values()), dtype=np.float64),
+        RuleWords.of(rule_words),
     )

@@ -58,8 +58,10 @@ class SemI:
         """Return the SEM-I that has these predicates. One without synopses may have any roles."""
         predicates = tuple(sorted(synopses))
         numbers: dict[tuple[Synopsis, ...], int] = {}
-        each = [numbers.setdefault(tuple(dict.fromkeys(synopses[name])), len(numbers)) for name in predicates]
-        return cls(predicates, tuple(each), tuple(numbers))
+        own = [synopses[name] for name in predicates]
+        objects = {id(each): each for each in own}  # Most predicates share theirs, and hashing it is slow.
+        number = {key: numbers.setdefault(tuple(dict.fromkeys(each)), len(numbers)) for key, each in objects.items()}
+        return cls(predicates, tuple([number[id(each)] for each in own]), tuple(numbers))
 
     def items(self) -> Iterator[tuple[str, tuple[Synopsis, ...]]]:
         """Yield each predicate with its synopses."""

@@ -16,7 +16,7 @@ from hrg.parsing.decoder import DEFAULT_BEAM
 from hrg.parsing.pipeline import Pipeline
 from hrg.policy import DecoderName
 from hrg.scoring import GraphScorer, Scorer
-from hrg.views import view_grammar, view_tables
+from hrg.views import view_tables
 from hrgkit.options import GeneratorOptions, ParserOptions, find_source
 from scorers.choices import ScorerChoice, built_in, is_neural, name_of
 from scorers.completion.table import Completion
@@ -35,13 +35,18 @@ def load_grammar(path: str | PathLike[str], *, encoding: str = DEFAULT_ENCODING)
 
     `encoding` is the file's. Raises `FormatError` or `GrammarError`, with the line, if the file is no grammar.
     """
+    return load_tables(path, encoding).grammar.as_written
+
+
+def load_tables(path: str | PathLike[str], encoding: str) -> Tables:
+    """Return the compiled form of what `load_grammar` reads."""
     source = find_source(path)
     if source.is_dir():
         from scorers.neural.model import Model
 
         model = Model(source)
-        return view_grammar(model.tables.grammar, model.view)
-    return cache.load_tables(source, encoding).grammar.as_written
+        return view_tables(model.tables, model.view)
+    return cache.load_tables(source, encoding)
 
 
 def save_grammar(grammar: Grammar, path: str | PathLike[str]) -> None:

@@ -39,7 +39,8 @@ def converted(
     """Yield the text of `convert` as the file is read, and for each graph that is left out, the reason."""
     name = source_name(path)
     head, chunks = graphs.head_of(read_chunks(path, encoding))
-    if (source or graphs.guess_format(head) or "bolinas") == "bolinas" and bolinas.is_grammar(head):
+    told = source or graphs.guess_format(head)
+    if told in (None, "bolinas") and bolinas.is_grammar(head):
         if target:
             raise UsageError(f"{name} is a grammar, and --to is for graphs")
         yield writer.dumps(bolinas.read_grammar(joined(chunks, name), name))
@@ -47,7 +48,7 @@ def converted(
     if target and format_spec(target).shows_derivation:
         raise UsageError(f"a file of graphs has no {target}s: hrg generate finds them")
     records = pairs.stream_graphs(chunks, source, name, kind_for(target))
-    results = pairs.unless_all_bad(_written(records, name, source, target))
+    results = pairs.unless_all_bad(_written(records, name, told, target))
     if (first := next(results, None)) is None:
         raise FormatError(f"{name} has no rules or graphs")
     yield format_spec(target).header if target else ""

@@ -1,22 +1,26 @@
 """What is in a grammar."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import attrs
+import numpy as np
+
 from grammar_io.drawing import figures, pages
 from grammar_io.drawing.readings import place_text
 from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.shrg.writer import rule_text, shown_text
+from hrg.compiled.tables import Tables, compile_grammar, template_entry
 from hrg.diagnosis import checks
 from hrg.errors import UsageError
-from hrg.grammar import Grammar, Rule, Template, Word
+from hrg.grammar import Grammar, Rule, Word
 from hrg.text import words
 from hrgkit.options import find_source
-from hrgkit.runtime.loading import load_grammar
+from hrgkit.runtime.loading import load_tables
 from hrgkit.workbench.drawing import Picture
 
 if TYPE_CHECKING:
@@ -26,26 +30,31 @@ _CHECKED_ON_PAGE = 5000
 """A larger grammar's page has no line numbers and problems, which need the file to be read afresh."""
 
 
-def summarize(grammar: Grammar) -> dict[str, Any]:
-    """Count rules by kind, and phrasal rules and their uses by rank, as the paper's Table 3 does."""
-    kinds: Counter[str] = Counter(phrasal=0, lexical=0, templates=0)
-    rules: Counter[int] = Counter()
-    weights: dict[int, float] = {}
-    labels, productions = set(), set()
-    for rule in grammar.rules:
-        kind = "phrasal" if not rule.is_lexical else "templates" if isinstance(rule.symbols[0], Template) else "lexical"
-        kinds[kind] += 1
-        labels.add(rule.label)
-        if kind == "phrasal":
-            rules[rule.rank] += 1
-            weights[rule.rank] = weights.get(rule.rank, 0) + rule.weight
-            productions.add((rule.label, *(getattr(symbol, "label", symbol) for symbol in rule.symbols)))
+def summarize(tables: Tables) -> dict[str, Any]:
+    """Count rules by kind, and phrasal rules and their uses by rank, as the paper's Table 3 does.
+
+    Only arrays are read, since it takes seconds to unpack a model's rules.
+    """
+    weights = tables.weights
+    if tables.grammar.written or not weights.all():  # Tables have each rule once only if it is plain and has weight.
+        grammar = tables.grammar.as_written
+        weights = np.array([rule.weight for rule in grammar.rules])
+        plain = tuple(attrs.evolve(rule, features=(), weight=1) for rule in grammar.rules)
+        tables = compile_grammar(Grammar(plain, grammar.settings))
+    productions = tables.entry_steps.values[:, 1]
+    kinds = np.zeros(len(tables.production_labels), int)
+    is_template = np.array([entry.startswith(template_entry()) for entry in tables.entries])
+    kinds[productions[productions >= 0]] = 1 + is_template[tables.entry_steps.owners()[productions >= 0]]
+    owners = tables.production_rules.owners()
+    is_phrasal = kinds[owners] == 0
+    ranks = np.array([label.rank for label in tables.labels])[tables.production_labels[owners[is_phrasal]]]
+    rules, totals = np.bincount(ranks), np.bincount(ranks, weights[tables.production_rules.values[is_phrasal]])
     return {
-        "rules": kinds.total(),
-        **kinds,
-        "nonterminals": len(labels),
-        "productions": len(productions),
-        "by_rank": {rank: {"rules": rules[rank], "weight": weights[rank]} for rank in sorted(rules)},
+        "rules": len(weights),
+        **dict(zip(("phrasal", "lexical", "templates"), np.bincount(kinds[owners], minlength=3).tolist(), strict=True)),
+        "nonterminals": len(set(tables.production_labels.tolist())),
+        "productions": int((kinds == 0).sum()),
+        "by_rank": {rank: {"rules": n, "weight": totals.item(rank)} for rank, n in enumerate(rules.tolist()) if n},
     }
 
 
@@ -91,8 +100,12 @@ class GrammarFile:
         self._name, self._path, self._encoding = str(path), find_source(path), encoding
 
     @cached_property
+    def tables(self) -> Tables:
+        return load_tables(self._path, self._encoding)
+
+    @property
     def grammar(self) -> Grammar:
-        return load_grammar(self._path, encoding=self._encoding)
+        return self.tables.grammar.as_written
 
     @cached_property
     def _source(self) -> "Source":
