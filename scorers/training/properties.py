@@ -20,8 +20,6 @@ from scorers.training.examples import Example
 
 _LEAST_USES = 2
 _EPOCHS, _RATE = 3, 0.3
-_DROPOUT = 0.4
-"""The share of features that are hidden, so that each learns all that it can tell: *does* alone rules out the past."""
 _LEAST_WEIGHT = 0.35
 """A feature is dropped unless it has a weight of so many nats."""
 _NEGLIGIBLE = 0.002
@@ -45,11 +43,10 @@ def learn_properties(
     table, weights = (
         _continued(table, earlier) if earlier else (table, np.zeros((len(features), len(values)), np.float32))
     )
-    rows, random = table.rows([checksums]).values, np.random.default_rng(0)
+    rows, random = Ragged(ints(offsets), table.rows([checksums]).values), np.random.default_rng(0)
     columns, squares = ints(list(map(cache(table.columns), answers))), np.ones(weights.shape, np.float32)
     for _ in range(_EPOCHS):
-        shown = Ragged(ints(offsets), ints(np.where(random.random(len(rows), np.float32) < _DROPOUT, -1, rows)))
-        _descend(shown, columns, table.groups, ints(random.permutation(len(answers))), weights, squares)
+        _descend(rows, columns, table.groups, ints(random.permutation(len(answers))), weights, squares)
     sizes = np.abs(weights).max(axis=1)
     kept = sizes >= min(_LEAST_WEIGHT, sizes.max())
     stored = (weights[kept] / UNIT).round().clip(-127, 127).astype(np.int8)
