@@ -1,6 +1,6 @@
 """What to parse and generate with. This module is light: it is all that the first process of a parallel job needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -26,6 +26,21 @@ def find_source(source: str | PathLike[str] | None) -> Path:
     return example if path.parent == Path() and not path.exists() and example.exists() else path
 
 
+WordRows = tuple[tuple[str, ...], ...]
+"""Each has a form, a predicate or a stem, and perhaps the name of an inflection."""
+Words = str | PathLike[str] | Iterable[Sequence[str]] | None
+
+
+def _words(words: Words) -> Path | WordRows | None:
+    if words is None or isinstance(words, str | PathLike):
+        return None if words is None else Path(words).absolute()
+    rows = tuple([(row,) if isinstance(row, str) else tuple(row) for row in words])
+    for number, row in enumerate(rows, 1):
+        if len(row) not in (2, 3) or not all(isinstance(cell, str) for cell in row):
+            raise UsageError(f"row {number} of the words must be a form and a predicate, not {row!r}")
+    return rows
+
+
 def _path(source: str | PathLike[str] | None) -> Path | None:
     return None if source is None else Path(source)
 
@@ -49,6 +64,7 @@ class ParserOptions:
     """Of a grammar file."""
     add_scorers: tuple[Added, ...] = attrs.field(default=(), converter=added_scorers)
     scorer_options: Mapping[str, object] | None = attrs.field(default=None, hash=False)
+    words: Path | WordRows | None = attrs.field(default=None, converter=_words, kw_only=True, repr=False)
     host: Host | None = attrs.field(default=None, kw_only=True, repr=False)
     """Set for the workers that share a GPU. This is not public."""
 
@@ -82,3 +98,4 @@ class GeneratorOptions:
     encoding: str = DEFAULT_ENCODING
     scorer: "GraphScorerChoice | None" = None
     scorer_options: Mapping[str, object] | None = attrs.field(default=None, hash=False)
+    words: Path | WordRows | None = attrs.field(default=None, converter=_words, kw_only=True, repr=False)

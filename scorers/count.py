@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from hrg.arrays import Floats
+from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import Tables
 from hrg.hypergraph import AlignedGraph
 from hrg.memo import memoized
@@ -13,6 +14,7 @@ from hrg.scoring import Annotation, GraphQuery, RuleQuery, Sentence, SyntaxScore
 from hrg.text import words
 from hrg.text.tokens import join
 from scorers import lexical_counts
+from scorers.listed_words import ListedWords
 
 _WIDTH = 20
 """Constituents kept for a span under an extracted grammar. A hand-written one is searched exactly."""
@@ -46,6 +48,8 @@ class CountScorer:
         outlook[tables.start_labels] = outlook[tables.start_labels].clip(max=-30 if policy.prunes else 0)
         self.syntax = SyntaxScores(productions, outlook=outlook, width=_WIDTH if policy.prunes else None)
         self._counts = lexical_counts.Counts(tables)
+        self._lexicon, self._label_bonuses = Lexicon.of(tables), memoized(self._label_bonus, 1 << 12)
+        self.listed = ListedWords(tables) if self.counted and tables.listed else None
         self.bonus = memoized(self._bonus, 1 << 13)
 
     def _bonus(self, text: str, rules: tuple[int, ...]) -> Floats:
@@ -56,18 +60,39 @@ class CountScorer:
         )
         return bonus
 
-    def sentence_syntax(self, sentence: Sentence) -> SyntaxScores:
-        """Return `syntax`, and make an unknown word pay for its characters where no spaces show that it is a word."""
+    def _label_bonus(self, text: str, alone: bool) -> dict[int, float]:
+        """Return what each label of an unseen word gains because some of its templates give a known predicate."""
+        entries, gains = self._lexicon.entries(text, alone), {}
+        for label in {label for entry in entries for label in self._lexicon.productions(entry)}:
+            rules = self._lexicon.rules(entries, label)
+            weights = self.tables.weights[list(rules)]
+            if rules and (bonus := self.bonus(text, rules)).any():
+                gains[label] = float(np.log(weights @ np.exp(bonus) / weights.sum()))
+        return gains
+
+    def _spelling_costs(self, sentence: Sentence) -> Floats:
+        """An unknown word pays for its characters where no spaces show that it is a word."""
         tokens, costs = sentence.tokens, np.zeros(len(sentence.leaves), np.float32)
-        if not self.counted or not any(words.scripts(token.text) for token in tokens):
-            return self.syntax
         is_segmented = _LONGEST_MEAN * sum(not token.glued for token in tokens[1:]) >= len(tokens)
         for place, (start, end) in enumerate(sentence.leaves.tolist()):
             text, borders = join(tokens[start:end]), (tokens[start], *tokens[end : end + 1])
             is_apart = is_segmented and not any(token.glued for token in borders)
             if not is_apart and words.scripts(text) and words.key(text) not in self.tables.entry_numbers:
                 costs[place] = _CHARACTER * len(text)
-        return attrs.evolve(self.syntax, leaves=np.repeat(-costs[:, None], len(self.tables.labels), 1))
+        return costs
+
+    def sentence_syntax(self, sentence: Sentence) -> SyntaxScores:
+        """Return `syntax`, with what an extracted grammar's weights leave out about the sentence's unseen words."""
+        if not self.counted:
+            return self.syntax
+        leaves = np.repeat(-self._spelling_costs(sentence)[:, None], len(self.tables.labels), 1)
+        for row, (start, end) in enumerate([] if self.tables.grammar.settings.semi else sentence.leaves.tolist()):
+            if not self._lexicon.weight(text := join(sentence.tokens[start:end])):
+                gains = self._label_bonuses(text, end - start == 1)
+                leaves[row, list(gains)] += list(gains.values())
+        if self.listed:
+            leaves += self.listed.leaves(sentence)
+        return attrs.evolve(self.syntax, leaves=leaves) if leaves.any() else self.syntax
 
     def encode(self, sentences: Sequence[Sentence]) -> "_State":
         return _State(self, sentences)
@@ -106,10 +131,12 @@ class _State:
                 scores[offsets[node] : offsets[node + 1]] += self.scorer.bonus(
                     text, tuple(query.candidates.row(node).tolist())
                 )
+        before, after = self.scorer.listed.rules(sentence, query) if self.scorer.listed else (0, 0)
+        scores += before
         owners = query.candidates.owners()
         totals = np.full(len(query.labels), -np.inf)
         (np.logaddexp if self.scorer.counted else np.maximum).at(totals, owners, scores)
-        relative: Floats = (scores - totals[owners]).astype(np.float32)
+        relative: Floats = (scores - totals[owners] + after).astype(np.float32)
         return relative
 
     def annotations(self, queries: Sequence[GraphQuery]) -> list[Annotation]:

@@ -1,6 +1,6 @@
 """Finding the runs of tokens that can be leaves, and their rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
@@ -25,6 +25,11 @@ Leaves = dict[Span, tuple[int, ...]]
 """The entries that each span of tokens matches."""
 
 
+def _beginnings(phrase: str) -> Iterator[str]:
+    while phrase := phrase.rpartition(" ")[0]:
+        yield phrase
+
+
 class Lexicon:
     """Looks words up in a grammar's tables."""
 
@@ -41,7 +46,8 @@ class Lexicon:
         self._rationed = tables.grammar.settings.policy.rations_templates
         self._entries = tables.entry_numbers
         self._semi = tables.grammar.settings.semi
-        self._beginnings: set[str] = set()
+        self._taught = tables.listed.entries if tables.listed else {}
+        self._beginnings = {beginning for key in self._taught for beginning in _beginnings(key)}
         self._templates = TemplateIndex(self._index_entries(), self._semi)
         self.productions = memoized(self._productions_by_label, 1 << 12)
         self._continues = memoized(self._begins_lemma, 1 << 12)
@@ -58,9 +64,7 @@ class Lexicon:
                 if shape != forms.FORM or forms.has_stems(ending):
                     templates.append((self._entries[entry], [shape, ending, *filtered]))
                     continue
-            phrase = entry.rpartition("\0")[2]
-            while phrase := phrase.rpartition(" ")[0]:
-                self._beginnings.add(phrase)
+            self._beginnings.update(_beginnings(entry.rpartition("\0")[2]))
         return templates
 
     def weight(self, text: str) -> float:
@@ -75,7 +79,8 @@ class Lexicon:
 
     def _named(self, key: str) -> list[int]:
         """Return the entries for this very word or phrase: as it was seen, and as a word list gives it."""
-        return [self._entries[name] for name in (key, _LISTED + key) if name in self._entries]
+        own = [self._entries[name] for name in (key, _LISTED + key) if name in self._entries]
+        return [*own, *self._taught.get(key, ())]
 
     def _look_up_token(self, text: str) -> tuple[tuple[int, ...], bool]:
         """Return a token's entries, and whether a phrase begins with it."""
@@ -83,10 +88,11 @@ class Lexicon:
 
     def listed(self, text: str) -> list[int]:
         """Return the entries by which the SEM-I or a word list, and not its shape alone, gives a word a meaning."""
+        taught = list(self._taught.get(words.key(text), ()))
         if self._semi is None:
-            return []
-        own, by_sense = self._entries.get(_LISTED + words.key(text)), self._templates.by_sense
-        return [entry for entry in self.entries(text, " " not in text) if entry == own or entry in by_sense]
+            return taught
+        own, by_sense = [self._entries.get(_LISTED + words.key(text)), *taught], self._templates.by_sense
+        return [entry for entry in self.entries(text, " " not in text) if entry in own or entry in by_sense]
 
     def _begins_lemma(self, text: str) -> bool:
         """Whether the SEM-I has a lemma of more words that begins with these."""

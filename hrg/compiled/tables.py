@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg.arrays import Ints, Ragged, ints
+from hrg.compiled.listed import Listed
 from hrg.compiled.rule_graphs import NO_TARGET, RuleGraphs, rule_graphs
 from hrg.compiled.rule_words import RuleWord, RuleWords
 from hrg.features import without_features
@@ -86,6 +87,8 @@ class Tables:
     """What `rule_word` returns."""
     stored_graphs: RuleGraphs | None = None
     """`rule_graphs`, if a file had them."""
+    listed: Listed | None = None
+    """What a user's list of words has added."""
 
     @cached_property
     def rule_word(self) -> Callable[[int], RuleWord]:

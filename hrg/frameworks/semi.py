@@ -148,6 +148,10 @@ class SemI:
             found.append(tuple(sorted(one for one in sets if not any(one != other == one | other for other in sets))))
         return tuple(found)
 
+    def with_predicates(self, added: Mapping[str, Iterable[Synopsis]]) -> "SemI":
+        """Return a SEM-I in which these predicates have these synopses, besides any that they had."""
+        return SemI.of(dict(self.items()) | {name: (*self.synopses(name), *more) for name, more in added.items()})
+
     def with_uses(self, uses: Iterable[tuple[str, frozenset[str]]]) -> "SemI":
         """Return a SEM-I that also allows each of these predicates with its set of roles."""
         added: dict[str, list[Synopsis]] = {}
@@ -155,4 +159,4 @@ class SemI:
             if not self.allows(predicate, roles) and not any(each.roles >= roles for each in added.get(predicate, ())):
                 arguments = tuple(Argument(role, optional=role != INTRINSIC) for role in sorted({INTRINSIC, *roles}))
                 added.setdefault(predicate, []).append(Synopsis(arguments, declared=False))
-        return SemI.of(dict(self.items()) | {name: (*self.synopses(name), *more) for name, more in added.items()})
+        return self.with_predicates(added)

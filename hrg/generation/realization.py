@@ -9,6 +9,7 @@ from string import ascii_lowercase
 
 import attrs
 
+from hrg.compiled.listed import ListedTemplate
 from hrg.derivation import Derivation
 from hrg.forest.packed import Use
 from hrg.grammar import PLACEHOLDER, Nonterminal, Rule, Template, Word
@@ -25,6 +26,8 @@ def own_text(rule: Rule) -> str:
 
 def example(template: Template, random: Random | None = None) -> str:
     """Make up a word that a template matches."""
+    if isinstance(template, ListedTemplate):
+        return template.example()
     letters = iter(lambda: random.choice(ascii_lowercase), "") if random else cycle("xyz")
     if template.shape == forms.FORM:
         stems = {stem: "".join(islice(letters, 3)) for stem in forms.STEM.findall(template.ending)}

@@ -13,7 +13,7 @@ import tokenizers
 from grammar_io.files import file_digest, read_text
 from grammar_io.npz import Arrays, fits, load_arrays, within
 from grammar_io.shrg import cache
-from hrg.arrays import Ragged
+from hrg.arrays import Ragged, ints
 from hrg.compiled.tables import Tables
 from hrg.errors import ModelError, UsageError
 from hrg.frameworks import GraphKind, gives
@@ -149,9 +149,10 @@ class Model:
     @cached_property
     def bundle(self) -> Bundle:
         tables, vocabulary, arrays = self.tables, self.vocabulary, load_arrays(self._own(BAGS))
+        models = tables.listed.models if tables.listed else ()
         if not (
             arrays.keys() == set(Ragged._fields)
-            and fits(bags := Ragged(**arrays), len(tables.weights))
+            and fits(bags := Ragged(**arrays), len(tables.weights) - len(models))
             and within(bags.values, 0, len(self.networks.array("features")))
             and vocabulary.labels == tuple(map(str, tables.labels))
             and vocabulary.roles == tables.roles
@@ -161,6 +162,8 @@ class Model:
                 f"the networks of {self.folder} do not fit its {self.kind} grammar: "
                 "after editing a model's grammar, parse with --grammar"
             )
+        if len(models):  # A listed word's rule has the features of the rule that it was made from.
+            bags = bags.take(ints([*range(len(bags.offsets) - 1), *models]))
         calibration = Calibration(**self.manifest.calibration) if self.manifest.calibration else None
         return Bundle(
             tables, vocabulary, bags, self.pieces, self.networks, self.manifest.tuning, calibration, self.properties

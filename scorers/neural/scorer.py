@@ -14,6 +14,7 @@ from hrg.memo import memoized
 from hrg.parsing.confidence import Calibration
 from hrg.scoring import Sentence
 from scorers.lexical_counts import Counts, is_known
+from scorers.listed_words import TERM, ListedWords
 from scorers.neural.absorbed import absorbed
 from scorers.neural.features import label_features, lexical_features, word_features
 from scorers.neural.manifest import Tuning
@@ -69,6 +70,7 @@ class NeuralScorer:
         self._word_counts, self._leaf_counts = map(bundle.networks.array, ("word_counts", "leaf_counts"))
         self._counts, self._lexicon = Counts(tables), Lexicon.of(tables)
         self._naming = naming = tables.grammar.settings.framework.naming
+        self.listed = tables.listed and ListedWords(tables)
         self.joined = memoized(self._joined, 1 << 12)
         self.word = memoized(self._word, 1 << 13)
         self.lexical_priors = memoized(self._lexical_priors, 1 << 14)
@@ -95,6 +97,8 @@ class NeuralScorer:
 
     def _joined(self, text: str) -> float:
         """Return what counts add to the score of several tokens as one leaf."""
+        if self.listed and self.listed.has(text):
+            return TERM
         if not (weight := self._lexicon.weight(text)):
             return 0.0
         return float((word_features(np.full(1, weight, np.float32), _ONCE) @ self._leaf_counts)[0])

@@ -48,7 +48,9 @@ class Entries:
         named = settings.framework.naming.split(label)
         category = (named.tag or named.part_of_speech) if named else label
         forms = settings.morphology.forms(named).items() if named else ()
-        inflections = [each for each, own in forms if word.endswith(tuple(own))]  # A prefix may come first.
+        inflections = [
+            each for each, own in forms if word.endswith(tuple(map(str.lower, own)))
+        ]  # A prefix may come first.
         form = " ".join([category, *(each.name for each in inflections)])
         fixed = settings.semi.properties(label) if settings.semi else []
         return Entry(category, form, (form, f"{label} {form}", f"{label}:{word}", f"{form} {fixed}", f"word {word}"))

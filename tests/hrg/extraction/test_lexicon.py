@@ -1,21 +1,25 @@
 from collections import Counter
 from itertools import product
 
+import attrs
 import pytest
 
 import hrgkit
 from grammar_io.shrg import compiled, reader, writer
-from grammar_io.treebanks.dictionary import read_dictionary, read_words
+from grammar_io.treebanks.dictionary import read_dictionary
 from grammar_io.treebanks.erg import CONVENTIONS
+from grammar_io.word_lists import read_words
 from hrg import spelling
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import compile_grammar
 from hrg.errors import FormatError
 from hrg.extraction.induction import Tally
 from hrg.extraction.lexicon import Dictionary, ListedWord
+from hrg.frameworks import DMRS
 from hrg.frameworks.semi import Argument, SemI, Synopsis
+from hrg.frameworks.validity import is_valid
 from hrg.generation.realization import example
-from hrg.grammar import Recipe, Rule, Template, Word
+from hrg.grammar import Nonterminal, Recipe, Rule, Template, Word
 from hrg.hypergraph import Edge
 from hrg.text import words
 from hrg.text.tokens import Tokenizer, join
@@ -324,3 +328,39 @@ def test_stored_tables_know_each_lexical_rule_without_decoding_it(tmp_path):
     stored = compiled.load_tables(tmp_path / "tables.npz", "source").stored_words
     assert [stored.get(n) for n in range(len(grammar.rules))] == list(map(fresh.rule_word, range(len(grammar.rules))))
     assert {"card(8)", "_{lemma}_v_on"} <= {stored.get(n).lexeme for n in range(len(grammar.rules))}
+
+
+def test_a_known_stem_under_a_regular_prefix_is_no_unknown_noun():
+    verbs = ["baca", "tulis", "beli", "jual", "masak"]
+    nouns = [f"N {word}{n} _{word}{n}_n" for word in ("buku", "meja", "kursi", "pintu") for n in "abcdefgh"]
+    grammar = grammar_of([*(f"P di{verb} _{verb}_v" for verb in verbs), "V bayar _bayar_v", *nouns])
+    phrases = [Rule.of("ROOT", [0], [Nonterminal(name, (0,))], [], count) for name, count in (("N", 500), ("P", 5))]
+    parser = hrgkit.Parser.load(attrs.evolve(grammar, rules=(*phrases, *grammar.rules)))
+    labels = [parser.parse(text).graph.hypergraph.edges[0].label for text in ("dibayar", "dinding")]
+    assert labels == ["_bayar_v", "_dinding_n"]
+
+
+def test_a_semi_refuses_arguments_of_the_wrong_sort():
+    def sorts(*arguments):
+        semi = SemI.of({"_p_v_1": [Synopsis(arguments)]})
+        cases = {"x": ("ARG1/NEQ", True), "e": ("ARG1/NEQ", False), "h": ("ARG1/H", False)}
+        return "".join(sort for sort, (label, kind) in cases.items() if not semi.refuses(0, label, instance=kind))
+
+    assert [sorts(Argument("ARG1", sort)) for sort in "xehipu"] == ["x", "e", "h", "xe", "xh", "xeh"]
+    assert sorts(Argument("ARG1", "i", optional=True)) == "x"
+    assert sorts(Argument("ARG2", "x")) == "xeh"
+
+
+def test_an_argument_of_the_wrong_sort_is_neither_chosen_nor_valid():
+    text = """%graph dmrs
+%predicates "ARG0 e, [ARG1 x]" _go_v_1
+%predicates "ARG0 e, ARG1 h" neg
+S(e) -> N(n) V(e) { ARG1/NEQ(e, n) } @ 9
+N(n) -> "not" { neg(n)[type=e] }
+V(e) -> "go" { _go_v_1(e)[type=e] }
+"""
+    grammar = reader.loads(text)
+    assert not is_valid(hrgkit.Parser.load(grammar).parse("not go").graph, DMRS, grammar.settings.semi)
+    parse = hrgkit.Parser.load(graph="dmrs").parse("Would not recommend.")
+    names = {edge.nodes[0]: edge.label for edge, _ in parse.graph.predicates()}
+    assert "neg" not in [names[edge.nodes[1]] for edge in parse.graph.roles() if "recommend" in names[edge.nodes[0]]]
