@@ -2,13 +2,13 @@
 
 A name lists the first external nodes. Each has its predicate's class, or `_` if its predicate is elsewhere, and the
 roles that it awaits: `ARG0/` from the left, `/ARG1` from the right, and `^mod/` for one that will point to it. `P`
-marks a phrase, and `:of` that it is the word *of*, or has that word as a daughter.
+marks a phrase, and `:of` that it is the word *of*, or has that word as a daughter. `?of` says that *of* will join it.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
@@ -27,7 +27,7 @@ _LEAST_WORD = 10
 """A rarer word is in no name."""
 _UNSAFE = regex.compile(r"[^\w.*!?:-]")
 
-_PHRASE, _CLASS, _WORD, _MARKER, _OUTGOING, _INCOMING, _SIDE, _WIDE = range(8)
+_PHRASE, _CLASS, _WORD, _MARKER, _SISTER, _OUTGOING, _INCOMING, _SIDE, _WIDE = range(9)
 """The kinds of distinction. `_WIDE` lets constituents of a higher rank make those of classes, or of roles, too."""
 
 
@@ -51,6 +51,8 @@ class _Description(NamedTuple):
     """A frequent word that it is, or that is its daughter and has no predicate."""
     has_predicate: bool
     """Whether that word has a predicate."""
+    sister: str
+    """A frequent word that is its sister and has no predicate."""
 
 
 def label_trees(
@@ -79,7 +81,7 @@ def label_trees(
     if labels == "fine":
         chosen, saved = usual | {(_CLASS, each) for own in classes.values() for each in own}, 0.0
     else:
-        chosen, saved = select(features, uses, usual)
+        chosen, saved = select(features, uses, usual, _excluded)
     class_names = _class_names(layouts, classes, chosen)
     names = [_name(description, chosen, class_names) for description in numbers]
     return [[names[number] for number in own] for own in described], saved
@@ -96,6 +98,13 @@ def _described(
     words = [word if word in frequent else "" for word in map(key, sentence.words())]
     paths = {node: classes[predicate_type(sentence.predicate(node))] for node in layout.homes}
     saying = {start for start, end in layout.homes.values() if end == start + 1}
+    markers = {}
+    for start, split, end in tree:
+        if split == start + 1 and start not in saying:
+            markers[start, end] = words[start], (split, end)
+        elif split == end - 1 and split >= 0 and split not in saying:
+            markers[start, end] = words[split], (start, split)
+    sisters = {span: word for word, span in markers.values()}
     for (start, split, end), external in zip(tree, boundaries, strict=True):
         nodes = []
         for node in external[:_NAMED_NODES]:
@@ -104,11 +113,9 @@ def _described(
             else:
                 roles = [link[:3] for link in links if link.is_outgoing] or [link[:3] for link in links]
                 nodes.append(_Node(paths[node], frozenset(roles), node in sentence.scopes))
-        if split < 0:
-            yield _Description(False, len(external), tuple(nodes), words[start], start in saying)
-        else:
-            daughters = [leaf for leaf in (start, end - 1) if split in (leaf + 1, leaf) and leaf not in saying]
-            yield _Description(True, len(external), tuple(nodes), words[daughters[0]] if daughters else "", False)
+        word = words[start] if split < 0 else markers.get((start, end), ("",))[0]
+        is_said = split < 0 and start in saying
+        yield _Description(split >= 0, len(external), tuple(nodes), word, is_said, sisters.get((start, end), ""))
 
 
 def _uses(layout: Layout, tree: Sequence[Bracket], boundaries: Sequence[list[int]], labels: list[int]) -> Iterator[Use]:
@@ -131,11 +138,13 @@ def _uses(layout: Layout, tree: Sequence[Bracket], boundaries: Sequence[list[int
 
 def _features(description: _Description) -> list[Feature]:
     """Return what a name may say, each with the distinctions that must be made for it to be said."""
-    is_phrase, rank, nodes, word, has_predicate = description
+    is_phrase, rank, nodes, word, has_predicate, sister = description
     found: list[Feature] = [((rank, *((node.classes is None, node.is_scope) for node in nodes)), ())]
     found += [("P", ((_PHRASE,),))] * is_phrase
     if word:
         found.append((word, ((_WORD if has_predicate else _MARKER, word),)))
+    if sister:
+        found.append((("?", sister), ((_SISTER, sister),)))
     width = min(rank - sum(node.is_scope for node in nodes), _NAMED_NODES)
     for place, (classes, roles, _) in enumerate(nodes):
         wide = [((_WIDE, kind, width),) if width > 1 else () for kind in (_CLASS, _OUTGOING)]
@@ -145,6 +154,13 @@ def _features(description: _Description) -> list[Feature]:
             found.append(((place, role, is_outgoing), needs))
             found.append(((place, role, is_outgoing, is_leftward), (*needs, (_SIDE,))))
     return list(dict.fromkeys(found))
+
+
+def _excluded(distinction: Any) -> list[Hashable]:
+    """Return the distinctions that one rules out. Only one end of a role awaits it, so the other stays general."""
+    if distinction[0] == _OUTGOING:
+        return [(_INCOMING, distinction[1], is_phrase) for is_phrase in (False, True)]
+    return [(_OUTGOING, distinction[1])] if distinction[0] == _INCOMING else []
 
 
 def _narrowest(classes: Sequence[int], chosen: Collection[Hashable]) -> int:
@@ -181,4 +197,5 @@ def _name(description: _Description, chosen: Collection[Hashable], class_names: 
                 written = "^" * (not is_outgoing) + _UNSAFE.sub("-", role)
                 parts.append(written if (_SIDE,) not in chosen else f"{written}/" if is_leftward else f"/{written}")
     parts += ["P"] * ("P" in said) + [f":{description.word}"] * (description.word in said)
+    parts += [f"?{description.sister}"] * (("?", description.sister) in said)
     return "+".join(part for part, _ in groupby(parts)) or "X"

@@ -5,7 +5,7 @@ by a Chinese restaurant process of its label. At its first use it is spelled out
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,11 +32,15 @@ class Use(NamedTuple):
 
 
 def select(
-    features: Sequence[Sequence[Feature]], uses: Mapping[Use, int], first: Collection[Hashable]
+    features: Sequence[Sequence[Feature]],
+    uses: Mapping[Use, int],
+    first: Collection[Hashable],
+    excluded: Callable[[Hashable], Iterable[Hashable]],
 ) -> tuple[set[Hashable], float]:
     """Return the distinctions to make, and the share of the description length that they save over making none.
 
     `features` describes each label of `uses`. The search starts from `first`, and makes or drops one at a time.
+    To make one is to drop those that are `excluded` by it.
     """
     code = _Code(features, uses)
     tried = [
@@ -50,11 +54,13 @@ def select(
     least = code.length(made)
     for _ in range(_PASSES):
         for number in tried:
-            made[number] = not made[number]
-            if (length := code.length(made)) < least - 1e-6:
-                least = length
-            else:
-                made[number] = not made[number]
+            changed = made.copy()
+            changed[number] = not made[number]
+            for other in excluded(distinctions[number]) if changed[number] else ():
+                if other in code.distinctions:
+                    changed[code.distinctions[other]] = False
+            if (length := code.length(changed)) < least - 1e-6:
+                least, made = length, changed
     return {each for each, number in code.distinctions.items() if made[number]}, 1 - least / plain
 
 
