@@ -129,7 +129,7 @@ def _split_last(text: str) -> tuple[str, str]:
     return (text[: found.start()], found[0]) if found else ("", text)
 
 
-class Analysis(NamedTuple):
+class InflectedStem(NamedTuple):
     """One way to read a form."""
 
     stem: str
@@ -179,15 +179,15 @@ class Morphology:
         """Return the inflections in which a predicate has this form."""
         return [inflection for inflection, own in self.forms(predicate).items() if form in own]
 
-    def analyses(self, form: str) -> list[Analysis]:
+    def analyses(self, form: str) -> list[InflectedStem]:
         """Return every stem and inflection that gives this form, whether or not any predicate has the stem."""
-        return [Analysis(stem, each) for each in self.inflections for stem in each.stems_of(form)]
+        return [InflectedStem(stem, each) for each in self.inflections for stem in each.stems_of(form)]
 
-    def unknown_word(self, predicate: SurfacePredicate) -> Analysis | None:
+    def unknown_word(self, predicate: SurfacePredicate) -> InflectedStem | None:
         """Return the stem and the inflection of an unknown word, if its tag tells them: *zorb* for `_zorbs/nns`."""
         tagged = (each for each in self.inflections if predicate.tag.lower() in each.tags) if predicate.tag else ()
         form = spelled(predicate.lemma).lower()
-        return next((Analysis(each.likeliest_stem(form), each) for each in tagged), None)
+        return next((InflectedStem(each.likeliest_stem(form), each) for each in tagged), None)
 
     def lemma(self, predicate: SurfacePredicate) -> str:
         """Return a predicate's lemma as words. An unknown word's is its stem."""

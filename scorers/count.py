@@ -47,7 +47,7 @@ class CountScorer:
             outlook = (log_totals - np.log(tables.label_weights.sum())).astype(np.float32)
         outlook[tables.start_labels] = outlook[tables.start_labels].clip(max=-30 if policy.prunes else 0)
         self.syntax = SyntaxScores(productions, outlook=outlook, width=_WIDTH if policy.prunes else None)
-        self._counts = lexical_counts.Counts(tables)
+        self._counts = lexical_counts.LexicalCounts(tables)
         self._lexicon, self._label_bonuses = Lexicon.of(tables), memoized(self._label_bonus, 1 << 12)
         self.listed = ListedWords(tables) if self.counted and tables.listed else None
         self.bonus = memoized(self._bonus, 1 << 13)

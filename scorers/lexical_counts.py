@@ -49,7 +49,7 @@ def is_known(counts: Floats) -> NDArray[np.bool_]:
     return np.asarray((counts[..., LEXEME] > 0) | (counts[..., LISTED] > 0))
 
 
-class Counts:
+class LexicalCounts:
     """Gathers evidence from one grammar."""
 
     def __init__(self, tables: Tables) -> None:

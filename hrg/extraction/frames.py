@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from hrg.extraction.templates import Use, Vocabulary, has_own_content, named_predicate
+from hrg.extraction.templates import SeenWords, WordUse, has_own_content, named_predicate
 from hrg.frameworks import Framework
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.grammar import Rule, Template, has_placeholder, without_properties
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 class Frames:
     """Here a frame is a lexical rule with a slot in place of its word's whole meaning, sense and all."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: SeenWords) -> None:
         self.framework = framework = vocabulary.framework
         numbers: dict[Rule, int] = {}
         self._variants: list[Counter[Rule]] = []
@@ -89,7 +89,7 @@ class Frames:
         return variant.with_edges(edges, [symbol])
 
 
-def _split(use: Use, framework: Framework) -> tuple[Entry, Rule] | None:
+def _split(use: WordUse, framework: Framework) -> tuple[Entry, Rule] | None:
     """Part a rule into its word's meaning and its frame. Names and words without a predicate have neither."""
     edges = list(use.rule.edges)
     constants = [place for place, edge in enumerate(edges) if edge.constant and not has_placeholder(edge)]

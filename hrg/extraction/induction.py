@@ -13,7 +13,7 @@ from hrg.extraction.inflections import learn_morphology
 from hrg.extraction.learned.templates import copying_shares
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
 from hrg.extraction.substitutions import substitution_templates
-from hrg.extraction.templates import Vocabulary, generalise, lemma_shares, script_shares, shape_shares
+from hrg.extraction.templates import SeenWords, generalise, lemma_shares, script_shares, shape_shares
 from hrg.extraction.unknown_words import fitted_to_tags
 from hrg.frameworks import FRAMEWORKS, GraphKind
 from hrg.frameworks.semi import SemI
@@ -103,7 +103,7 @@ class Tally:
         dictionary = attrs.evolve(dictionary, spellings=language.spellings)
         counts = ((rule, count) for (rule, shape), count in self.uses.items() if shape)
         morphology = learn_morphology(counts, dictionary.words, FRAMEWORKS[kind])
-        vocabulary = Vocabulary(lexical, variants, FRAMEWORKS[kind])
+        vocabulary = SeenWords(lexical, variants, FRAMEWORKS[kind])
         templates = _guesses(vocabulary, dictionary) if guesses else []
         templates += LexiconBuilder(vocabulary, dictionary, morphology).templates()
         templates += substitution_templates(counted, language.substitutions)
@@ -145,7 +145,7 @@ def _dropped(text: str, tokens: Sequence[Token], tokenizer: Tokenizer) -> list[s
     return [text[at] for at in outside]
 
 
-def _guesses(vocabulary: Vocabulary, dictionary: Dictionary) -> list[Rule]:
+def _guesses(vocabulary: SeenWords, dictionary: Dictionary) -> list[Rule]:
     """Return the templates for unlisted words. A SEM-I says which lemmas exist; without one, they guess those too."""
     if vocabulary.framework.is_learned:
         return list(generalise(copying_shares(vocabulary), vocabulary))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.extraction.patterns import Lender, learn_patterns, pattern
+from hrg.extraction.patterns import Alternations, learn_patterns, pattern
 from hrg.extraction.templates import named_predicate
 from hrg.frameworks import Framework
 from hrg.frameworks.naming import SurfacePredicate
@@ -70,8 +70,8 @@ def learn_morphology(
     least = max(2, _LEAST_OF_ALL * sum(map(len, by_category.values())))
     paradigms = [_Paradigm(category, words, names[category], least) for category, words in sorted(by_category.items())]
     paradigms = [each for each in paradigms if len(each.markers) > 1]
-    lenders = [Lender(own) for each in paradigms for own in each.examples.values()]
-    inflections = {inflection: each for each in paradigms for inflection in each.inflections(lenders)}
+    suffixes = [Alternations(own) for each in paradigms for own in each.examples.values()]
+    inflections = {inflection: each for each in paradigms for inflection in each.inflections(suffixes)}
     tags = _tags(by_tag, inflections, naming.tag_class)
     return Morphology(tuple(attrs.evolve(each, tags=tags[each]) for each in inflections))
 
@@ -198,11 +198,11 @@ class _Paradigm:
     def _usual_forms(self, name: str) -> dict[str, str]:
         return {stem: self._ranked(name, stem)[0] for stem in self._stems(name)}
 
-    def inflections(self, lenders: Sequence[Lender]) -> Iterator[Inflection]:
-        """`lenders` are those of all the language's inflections."""
+    def inflections(self, suffixes: Sequence[Alternations]) -> Iterator[Inflection]:
+        """`suffixes` has the alternations of all the inflections of the language."""
         yield Inflection(self._category, STEM, self._properties(STEM))
         for name, examples in self.examples.items():
-            lent = {stem: form for lender in lenders for stem, form in lender.lent(examples).items()}
+            lent = {stem: form for suffix in suffixes for stem, form in suffix.lent(examples).items()}
             mark, pairs = self.markers[name], (lent | examples).items()
             patterns, stems = learn_patterns(pairs, mark), learn_patterns(pairs, mark, backwards=True)
             regular = Inflection(self._category, name, self._properties(name), patterns=patterns, stems=stems)

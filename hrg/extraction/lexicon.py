@@ -15,8 +15,8 @@ from typing import NamedTuple
 import attrs
 
 from hrg.extraction.frames import Entry, Frames, Shares, likely, mixed
-from hrg.extraction.prefixes import Prefixes
-from hrg.extraction.templates import Vocabulary, weighted
+from hrg.extraction.prefixes import PrefixFrames
+from hrg.extraction.templates import SeenWords, weighted
 from hrg.frameworks.naming import Naming, SurfacePredicate
 from hrg.frameworks.semi import SemI
 from hrg.grammar import Rule, Template, as_stem, without_properties
@@ -71,7 +71,7 @@ class _Spelling(NamedTuple):
 class LexiconBuilder:
     """Makes templates that lend the treebank's frames to other words and senses."""
 
-    def __init__(self, vocabulary: Vocabulary, dictionary: Dictionary, morphology: Morphology) -> None:
+    def __init__(self, vocabulary: SeenWords, dictionary: Dictionary, morphology: Morphology) -> None:
         self._frames = frames = Frames(vocabulary)
         self._semi, self._is_regular = dictionary.semi, vocabulary.is_regular
         self._split = vocabulary.framework.naming.split
@@ -145,7 +145,7 @@ class LexiconBuilder:
 
     def _prefixed(self, needs: Mapping[tuple[_Spelling, SurfacePredicate], float]) -> Iterator[tuple[Rule, float]]:
         """Yield templates, with their shares, for the regular and the listed forms after each prefix."""
-        prefixes = Prefixes(self._frames)
+        prefixes = PrefixFrames(self._frames)
         for ((symbol, _), sense), need in needs.items():
             if symbol.shape == words.WORD:
                 yield from prefixes.templates(symbol, sense, _LEAST_NEED_OF_A_PREFIX / need)

@@ -92,7 +92,7 @@ def _by_affix(examples: Iterable[Pair]) -> dict[str, list[int]]:
     return found
 
 
-class Lender:
+class Alternations:
     """The stems of one suffix, which alternate before it as they may before another.
 
     Few adjectives are seen with *-est*, but *stopped* shows that *fattest* doubles its consonant.

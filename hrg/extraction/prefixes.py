@@ -19,7 +19,7 @@ class _Prefix(NamedTuple):
     predicate: str
 
 
-class Prefixes:
+class PrefixFrames:
     """Lends the frames of all of a treebank's prefixed words to each prefix."""
 
     def __init__(self, frames: Frames) -> None:

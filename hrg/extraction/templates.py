@@ -62,7 +62,7 @@ def has_own_content(rule: Rule, framework: Framework) -> bool:
     return any(edge.constant or framework.naming.is_surface(edge.label) for edge in own)
 
 
-class Use(NamedTuple):
+class WordUse(NamedTuple):
     """A lexical rule of a treebank, with its usual properties, as used for words of one shape."""
 
     rule: Rule
@@ -75,7 +75,7 @@ class Use(NamedTuple):
     """What makes that predicate's lemma of the word."""
 
 
-class Vocabulary:
+class SeenWords:
     """The lexical rules of a treebank, and what they show of its spelling."""
 
     def __init__(
@@ -83,13 +83,13 @@ class Vocabulary:
     ) -> None:
         """`counts` is by rule and shape of word, and `variants` gives each rule with its usual properties."""
         self.framework = framework
-        self.uses: list[Use] = []
+        self.uses: list[WordUse] = []
         self.totals: Counter[str] = Counter()
         for (rule, shape), count in counts.items():
             text, main = rule.text, named_predicate(rule, framework)
             predicate = main[1] if main and not main[1].is_unknown else None
             change = predicate and spelling.change(text, predicate.lemma)
-            self.uses.append(Use(variants[rule], shape, count, text, predicate, change))
+            self.uses.append(WordUse(variants[rule], shape, count, text, predicate, change))
             self.totals[text] += count
         self.is_small = len(self.totals) < _SMALL_VOCABULARY
 
@@ -106,7 +106,7 @@ class Vocabulary:
                 uses[use.predicate.part_of_speech].append(use)
         return {category: self._productive(own) for category, own in uses.items()}
 
-    def _productive(self, uses: Iterable[Use]) -> set[Template]:
+    def _productive(self, uses: Iterable[WordUse]) -> set[Template]:
         pairs = ((use.change, use.predicate.lemma) for use in uses if use.predicate)
         return spelling.productive(pairs, 2 if self.is_small else _LEMMAS_OF_A_CHANGE)
 
@@ -125,7 +125,7 @@ class Share(NamedTuple):
     weight: float
 
 
-def lemma_shares(vocabulary: Vocabulary) -> Iterable[Share]:
+def lemma_shares(vocabulary: SeenWords) -> Iterable[Share]:
     """Yield the shares of the templates that guess a lemma from any word with the right affixes."""
     matching = {change: sum(map(change.matches, vocabulary.totals)) for change in vocabulary.changes}
     for use in vocabulary.uses:
@@ -134,7 +134,7 @@ def lemma_shares(vocabulary: Vocabulary) -> Iterable[Share]:
             yield Share(template, use.text, use.times / vocabulary.totals[use.text] / matching[use.change])
 
 
-def shape_shares(vocabulary: Vocabulary) -> Iterable[Share]:
+def shape_shares(vocabulary: SeenWords) -> Iterable[Share]:
     """Yield the shares of the templates that copy any word of a shape: names, numbers and unknown words."""
     of_shape = defaultdict(set)
     for use in vocabulary.uses:
@@ -155,7 +155,7 @@ def shape_shares(vocabulary: Vocabulary) -> Iterable[Share]:
             yield Share(template, use.text, use.times / vocabulary.totals[use.text] / matching)
 
 
-def script_shares(vocabulary: Vocabulary) -> Iterable[Share]:
+def script_shares(vocabulary: SeenWords) -> Iterable[Share]:
     """Yield the shares of the templates for unknown words in scripts without spaces, if lemmas are transliterated.
 
     A word that was seen once stands for those never seen. Where its script changes, its last character is an ending.
@@ -178,7 +178,7 @@ def script_shares(vocabulary: Vocabulary) -> Iterable[Share]:
             yield Share(use.rule.with_edges(edges, [found]), use.text, _RUN_DISCOUNT / matching[found])
 
 
-def generalise(shares: Iterable[Share], vocabulary: Vocabulary) -> Sequence[Rule]:
+def generalise(shares: Iterable[Share], vocabulary: SeenWords) -> Sequence[Rule]:
     """Return the templates that two words show; in a small vocabulary, also plain ones that one word shows.
 
     A template's weight is its share of the uses of an average word that it matches, so that it stands on the same

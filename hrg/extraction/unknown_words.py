@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
-from hrg.extraction.templates import Vocabulary, named_predicate, weighted
+from hrg.extraction.templates import SeenWords, named_predicate, weighted
 from hrg.frameworks.naming import Naming
 from hrg.grammar import Label, Rule, Symbol, Template
 from hrg.hypergraph import Edge
@@ -21,7 +21,7 @@ _LENT = 0.05
 """The share of its weight that a frame keeps under another tag."""
 
 
-def fitted_to_tags(templates: Sequence[Rule], vocabulary: Vocabulary) -> list[Rule]:
+def fitted_to_tags(templates: Sequence[Rule], vocabulary: SeenWords) -> list[Rule]:
     """Lend each tag the frames of its word class, and then let it match only words with its usual last letter."""
     endings, naming = _endings(vocabulary), vocabulary.framework.naming
     return [
@@ -34,7 +34,7 @@ def _tag(edges: Iterable[Edge], naming: Naming) -> str:
     return next((named.tag for edge in edges if (named := naming.split(edge.label)) and named.tag), "")
 
 
-def _endings(vocabulary: Vocabulary) -> dict[str, str]:
+def _endings(vocabulary: SeenWords) -> dict[str, str]:
     """Return the last letter of each tag's words, or nothing where they differ."""
     words = defaultdict(set)
     for use in vocabulary.uses:

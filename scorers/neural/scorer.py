@@ -13,7 +13,7 @@ from hrg.hypergraph import VARIABLE_TYPE
 from hrg.memo import memoized
 from hrg.parsing.confidence import Calibration
 from hrg.scoring import Sentence
-from scorers.lexical_counts import Counts, is_known
+from scorers.lexical_counts import LexicalCounts, is_known
 from scorers.listed_words import TERM, ListedWords
 from scorers.neural.absorbed import absorbed
 from scorers.neural.features import label_features, lexical_features, word_features
@@ -68,7 +68,7 @@ class NeuralScorer:
         self.features, self._rule_counts = bundle.networks.array("features"), bundle.networks.array("rule_counts")
         self.phrasal_priors = (np.log(np.maximum(tables.weights, 1e-9)) * self._rule_counts[0]).astype(np.float32)
         self._word_counts, self._leaf_counts = map(bundle.networks.array, ("word_counts", "leaf_counts"))
-        self._counts, self._lexicon = Counts(tables), Lexicon.of(tables)
+        self._counts, self._lexicon = LexicalCounts(tables), Lexicon.of(tables)
         self._naming = naming = tables.grammar.settings.framework.naming
         self.listed = tables.listed and ListedWords(tables)
         self.joined = memoized(self._joined, 1 << 12)

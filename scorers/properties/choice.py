@@ -10,7 +10,7 @@ from hrg.hypergraph import Properties
 from hrg.morphology import STEM
 from hrg.scoring import GraphQuery
 from hrg.text.tokens import Token, join
-from scorers.properties.features import Entries, Placed, Surroundings
+from scorers.properties.features import LexicalEntries, SpannedPredicate, Surroundings
 from scorers.properties.table import PropertyTable
 
 _SURE = 6.0
@@ -21,7 +21,7 @@ class PropertyChooser:
     """`choices` are the sets of properties that the network scores."""
 
     def __init__(self, table: PropertyTable, settings: Settings, choices: Sequence[Properties]) -> None:
-        self._table, self._entries, self._choices = table, Entries(settings), choices
+        self._table, self._entries, self._choices = table, LexicalEntries(settings), choices
         self._inflections = [each for each in settings.morphology.inflections if each.name != STEM]
         self._columns = np.array(list(map(table.columns, choices)))
 
@@ -35,7 +35,9 @@ class PropertyChooser:
         own = [(edge, span) for edge, span in zip(edges, spans, strict=True) if len(edge.nodes) == 1]
         places = {edge.nodes[0]: place for place, (edge, _) in enumerate(own)}
         chosen = map(self._choices.__getitem__, best.tolist())
-        predicates = [Placed(edge.label, *span, first) for (edge, span), first in zip(own, chosen, strict=True)]
+        predicates = [
+            SpannedPredicate(edge.label, *span, first) for (edge, span), first in zip(own, chosen, strict=True)
+        ]
         pairs = (edge for edge in edges if len(edge.nodes) == 2 and places.keys() >= {*edge.nodes})
         roles = [(places[edge.nodes[0]], edge.label, places[edge.nodes[1]]) for edge in pairs]
         surroundings = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])

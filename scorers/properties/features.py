@@ -16,7 +16,7 @@ _REACH = 8
 """How many tokens before a word an auxiliary may stand."""
 
 
-class Placed(NamedTuple):
+class SpannedPredicate(NamedTuple):
     """A predicate over some tokens."""
 
     label: str
@@ -26,7 +26,7 @@ class Placed(NamedTuple):
     """Gold ones in training. In parsing, the network's first choice."""
 
 
-class Entry(NamedTuple):
+class LexicalEntry(NamedTuple):
     """What the lexicon knows of a predicate with one word."""
 
     category: str
@@ -36,14 +36,14 @@ class Entry(NamedTuple):
     features: tuple[str, ...]
 
 
-class Entries:
+class LexicalEntries:
     """Looks predicates up in a grammar's morphology and SEM-I."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.of = memoized(self._of, 1 << 14)
 
-    def _of(self, label: str, word: str) -> Entry:
+    def _of(self, label: str, word: str) -> LexicalEntry:
         settings = self._settings
         named = settings.framework.naming.split(label)
         category = (named.tag or named.part_of_speech) if named else label
@@ -53,7 +53,9 @@ class Entries:
         ]  # A prefix may come first.
         form = " ".join([category, *(each.name for each in inflections)])
         fixed = settings.semi.properties(label) if settings.semi else []
-        return Entry(category, form, (form, f"{label} {form}", f"{label}:{word}", f"{form} {fixed}", f"word {word}"))
+        return LexicalEntry(
+            category, form, (form, f"{label} {form}", f"{label}:{word}", f"{form} {fixed}", f"word {word}")
+        )
 
 
 class Surroundings:
@@ -61,9 +63,9 @@ class Surroundings:
 
     def __init__(
         self,
-        entries: Entries,
+        entries: LexicalEntries,
         tokens: Sequence[Token],
-        predicates: Sequence[Placed],
+        predicates: Sequence[SpannedPredicate],
         roles: Sequence[tuple[int, str, int]],
         index: int,
     ) -> None:
@@ -85,7 +87,7 @@ class Surroundings:
         _, start, end, _ = self._predicates[place]
         return join(self._tokens[start:end]) if end - start <= _LONGEST_WORD else ""
 
-    def _entry(self, place: int) -> Entry:
+    def _entry(self, place: int) -> LexicalEntry:
         return self._entries.of(self._predicates[place].label, self.word(place).lower())
 
     def features(self, place: int) -> list[int]:

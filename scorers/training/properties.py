@@ -14,7 +14,7 @@ from hrg.hypergraph import Properties
 from hrg.jit import kernel
 from hrg.text.tokens import join
 from scorers.neural.vocabulary import read_properties
-from scorers.properties.features import Entries, Placed, Surroundings
+from scorers.properties.features import LexicalEntries, SpannedPredicate, Surroundings
 from scorers.properties.table import UNIT, PropertyTable
 from scorers.training.examples import Example
 
@@ -55,10 +55,10 @@ def learn_properties(
 
 def _described(grammar: Grammar, examples: Sequence[Example]) -> tuple[Sequence[int], list[int], list[Properties]]:
     """Return the features of each predicate that has properties, where those of each begin, and the properties."""
-    entries, read = Entries(grammar.settings), cache(read_properties)
+    entries, read = LexicalEntries(grammar.settings), cache(read_properties)
     checksums, offsets, answers = array("I"), [0], []
     for example in examples:
-        predicates = [Placed(*each[:3], read(each.properties)) for each in example.predicates]
+        predicates = [SpannedPredicate(*each[:3], read(each.properties)) for each in example.predicates]
         surroundings = Surroundings(entries, example.tokens, predicates, example.roles, example.event)
         for place, each in enumerate(predicates):
             if each.properties:

@@ -78,7 +78,7 @@ class TargetBuilder:
     def __init__(self, tables: Tables, described: Described) -> None:
         self.tables, self.described = tables, described
         self.lexicon = Lexicon.of(tables)
-        self.counts = lexical_counts.Counts(tables)
+        self.counts = lexical_counts.LexicalCounts(tables)
         vocabulary = described.vocabulary
         self.leaf_rows, self.phrase_rows = (np.full(len(tables.labels), IGNORED, np.int32) for _ in range(2))
         self.leaf_rows[vocabulary.label_numbers(vocabulary.leaf_labels)] = range(len(vocabulary.leaf_labels))

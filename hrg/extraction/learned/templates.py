@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from hrg import spelling
-from hrg.extraction.templates import Share, Use, Vocabulary
+from hrg.extraction.templates import SeenWords, Share, WordUse
 from hrg.frameworks import Framework
 from hrg.grammar import Rule, Template, has_placeholder
 from hrg.hypergraph import Edge
@@ -19,7 +19,7 @@ _MARKED_SHAPE = 4.0
 """A capitalised word also matches the templates of common words, whose weights ignore that it is."""
 
 
-def copying_shares(vocabulary: Vocabulary) -> Iterator[Share]:
+def copying_shares(vocabulary: SeenWords) -> Iterator[Share]:
     """Yield what each word gives to the templates that would say the same of other words."""
     found = [(use, *_with_slots(use, vocabulary.framework)) for use in vocabulary.uses]
     pairs = ((symbol, symbol.lemma(use.text)) for use, symbol, _ in found if symbol)
@@ -40,7 +40,7 @@ def copying_shares(vocabulary: Vocabulary) -> Iterator[Share]:
             yield Share(Rule.with_edges(use.rule, edges, [symbol]), use.text, weight)
 
 
-def _with_slots(use: Use, framework: Framework) -> tuple[Template | None, list[Edge]]:
+def _with_slots(use: WordUse, framework: Framework) -> tuple[Template | None, list[Edge]]:
     """Return the change that makes a lemma of the word, if its rule has one, and the edges with placeholders."""
     edges = list(use.rule.edges)
     lemmas = {}

@@ -23,7 +23,7 @@ from hrg.grammar import Nonterminal, Recipe, Rule, Template, Word
 from hrg.hypergraph import Edge
 from hrg.text import words
 from hrg.text.tokens import Tokenizer, join
-from scorers.lexical_counts import Counts
+from scorers.lexical_counts import LexicalCounts
 
 SMI = """variables:
   u.
@@ -146,7 +146,7 @@ def test_a_prefix_takes_the_inflections_that_other_prefixes_show_and_irregular_f
 
 def test_the_lexicon_weighs_the_labels_of_a_rare_word_alone():
     tables = compile_grammar(grammar_of(VERBS, ["_rain_v_1", "_turn_v_on"]))
-    counts = Counts(tables)
+    counts = LexicalCounts(tables)
     labels, seen, listed = counts.labels("rained")
     assert {tables.labels[label].name for label in labels} == {"v", "adj"}
     assert listed.all() and not seen.any()
