@@ -40,6 +40,10 @@ def parse(
     nbest: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=MOST_READINGS, help="List N parses that differ in meaning.")
     ] = None,
+    require: Annotated[
+        list[str] | None, typer.Option(metavar="C", help="With --text: a phrase, predicate or role that the parse has.")
+    ] = None,
+    forbid: Annotated[list[str] | None, typer.Option(metavar="C", help="With --text: one that it lacks.")] = None,
     kbest: Kbest = None,
     budget: Budget = None,
     device: shared.Device = "auto",
@@ -61,6 +65,8 @@ def parse(
     source = shared.source(grammar, model)
     if nbest and kbest:
         raise UsageError("--nbest lists meanings, and --kbest derivations: give only one")
+    if (require or forbid) and (text is None or "\n" in text.strip() or split_sentences or kbest):
+        raise UsageError("--require and --forbid are for one sentence in --text, without --split-sentences or --kbest")
     if html:
         check_writable(html, grammar, *(files or ()))
     if html or (format and format_spec(format).draws):
@@ -69,7 +75,9 @@ def parse(
         svg.check_installed()
     plugins = add_scorer, shared.scorer_options(scorer_option)
     options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, grammar_encoding, *plugins)
-    lines = LineOptions(format, tokenized, ids, split_sentences, kbest, budget, html is not None, nbest)
+    lines = LineOptions(
+        format, tokenized, ids, split_sentences, kbest, budget, html is not None, nbest, require or (), forbid or ()
+    )
     with closing(
         parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)
     ) as batches:

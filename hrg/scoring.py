@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import attrs
 
-from hrg.arrays import Floats, Ints, Ragged
+from hrg.arrays import Bools, Floats, Ints, Ragged
 from hrg.grammar import Rule
 from hrg.hypergraph import AlignedGraph, Hypergraph, Properties
 from hrg.text.tokens import Token
@@ -164,6 +164,15 @@ class PartState(Protocol):
 class FactorState(Protocol):
     def factors(self, queries: Sequence[PartQuery]) -> Sequence[FactorScores]:
         """Give the same scores as `parts`, in a form that is quicker for a forest."""
+
+
+@runtime_checkable
+class PruningState(Protocol):
+    def widened(self, breadth: float, closed: Sequence[Bools] | None) -> object:
+        """Return a state that gives the same scores, and whose margins for pruning are `breadth` times as wide.
+
+        If sentences have constraints, `closed` has an array `[N + 1, N + 1]` for each: the spans that it cannot use.
+        """
 
 
 @runtime_checkable

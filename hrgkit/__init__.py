@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hrg.errors import UsageError as UsageError
     from hrg.grammar import Grammar as Grammar
     from hrg.grammar import Recipe as Recipe
+    from hrg.parsing.discriminants import Discriminant as Discriminant
     from hrgkit.evaluation.accuracy import evaluate as evaluate
     from hrgkit.evaluation.accuracy import score as score
     from hrgkit.evaluation.devices import compare_devices as compare_devices
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from scorers.training.options import TrainingOptions as TrainingOptions
 
 _HOMES = {
+    "Discriminant": "hrg.parsing.discriminants",
     "Evaluation": "hrgkit.evaluation.report",
     "Generator": "hrgkit.generator",
     "Grammar": "hrg.grammar",

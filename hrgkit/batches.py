@@ -1,6 +1,7 @@
 """Parsing batches of tokenized sentences: what `Parser`, the streams and evaluation are built on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -10,6 +11,8 @@ from hrg.features import as_written
 from hrg.forest.packed import BUDGET, Forest
 from hrg.forest.semirings import count
 from hrg.frameworks import GraphKind
+from hrg.parsing.constraints import facts_of, read_constraints
+from hrg.parsing.discriminants import Discriminant, discriminants
 from hrg.parsing.pipeline import Analysis, Pipeline
 from hrg.text.sentences import split_sentences
 from hrg.text.tokens import Token
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from hrgkit.diagnosis import SentenceFeedback
 
 T = TypeVar("T")
+Constraints = Iterable[str | Discriminant] | None
 
 
 class Tokenized(NamedTuple):
@@ -64,8 +68,7 @@ class BatchParser:
         self, sentences: Sequence[Tokenized | HrgError], n: int, budget: int = BUDGET
     ) -> list[list[Parse] | HrgError]:
         """Return at most `n` readings of each sentence."""
-        if not 1 <= n <= MOST_READINGS:
-            raise UsageError(f"--nbest must be from 1 to {MOST_READINGS:,}, not {n}")
+        _check_n(n)
         if n == 1:
             return [each if isinstance(each, HrgError) else [each] for each in self.parse(sentences)]
         from hrg.parsing.nbest import distinct_analyses
@@ -73,15 +76,40 @@ class BatchParser:
         found = self._paired(sentences, distinct_analyses(self._pipeline, _tokens(sentences), n, budget))
         return [each if isinstance(each, HrgError) else self._results(*each) for each in found]
 
+    def obeying(self, sentence: Tokenized, require: Constraints, forbid: Constraints, n: int = 1) -> list[Parse]:
+        """Return at most `n` readings that obey constraints, or raise `UsageError`, `NoParseError` or `LimitError`."""
+        from hrg.parsing.nbest import obeying_analyses
+
+        _check_n(n)
+        constraints = read_constraints(_listed(require), _listed(forbid), *sentence)
+        with self._explained(sentence):
+            return self._results(sentence, obeying_analyses(self._pipeline, sentence.tokens, constraints, n))
+
+    def discriminants(self, sentence: Tokenized, require: Constraints, forbid: Constraints) -> list[Discriminant]:
+        """Return the constraints that divide the readings that obey these. Raises as `obeying` does."""
+        constraints = read_constraints(_listed(require), _listed(forbid), *sentence)
+        with self._explained(sentence):
+            batch, best, found = self._pipeline.constrained(sentence.tokens, constraints)
+        found = found or self._pipeline.decoder.obeying(batch, best.score)
+        held = facts_of(best.derivation, best.graph, sentence.tokens, self._pipeline.tables.grammar.settings)
+        return discriminants(found, held, self._kind) if found else []
+
+    @contextmanager
+    def _explained(self, sentence: Tokenized) -> Iterator[None]:
+        """If a sentence has no parse even without its constraints, say why."""
+        try:
+            yield
+        except NoParseError as error:
+            [plain] = self.parse([sentence])
+            raise plain if isinstance(plain, HrgError) else error from None
+
     def kbest(self, sentence: Tokenized, k: int, budget: int) -> tuple[Ranking, Forest]:
         """Return the `k` best derivations, and their forest."""
         from hrg.parsing.nbest import best_analyses
 
         check_k(k)
-        try:
+        with self._explained(sentence):
             best, forest = best_analyses(self._pipeline, sentence.tokens, k, budget)
-        except NoParseError as error:
-            raise self._feedback.explain(sentence.tokens, error) from None
         parses = tuple(self._results(sentence, best))
         return Ranking(parses, max(count(forest), len(parses)), forest.pruned), forest
 
@@ -124,6 +152,17 @@ class BatchParser:
             supplement=Supplement(*sentence, derivation, analysis.graph, grammar.settings, self._completion),
         )
         return viewed(parse, self._kind)
+
+
+def _listed(constraints: Constraints) -> list[str]:
+    """One constraint may stand alone."""
+    given = [constraints] if isinstance(constraints, str | Discriminant) else constraints or ()
+    return [str(each).strip() for each in given]
+
+
+def _check_n(n: int) -> None:
+    if not 1 <= n <= MOST_READINGS:
+        raise UsageError(f"--nbest must be from 1 to {MOST_READINGS:,}, not {n}")
 
 
 def _tokens(sentences: Sequence[Tokenized | HrgError]) -> list[tuple[Token, ...]]:

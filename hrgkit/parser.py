@@ -14,10 +14,11 @@ from hrg.errors import HrgError, UsageError
 from hrg.forest.packed import BUDGET
 from hrg.frameworks import GraphKind
 from hrg.grammar import Grammar
+from hrg.parsing.discriminants import Discriminant
 from hrg.parsing.pipeline import Pipeline
 from hrg.policy import DecoderName
 from hrg.views import view_grammar
-from hrgkit.batches import BatchParser
+from hrgkit.batches import BatchParser, Constraints, Tokenized
 from hrgkit.options import ParserOptions, find_source
 from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking
@@ -120,16 +121,20 @@ class Parser(Processor):
         """The grammar whose derivations the parser finds."""
         return view_grammar(self.pipeline.tables.grammar.as_written, self._kind)
 
-    def parse(self, text: str | Sequence[str], *, tokenized: bool = False) -> Parse:
+    def parse(
+        self, text: str | Sequence[str], *, tokenized: bool = False, require: Constraints = (), forbid: Constraints = ()
+    ) -> Parse:
         """Return the best analysis of one sentence. With `tokenized`, the text is split at spaces only.
 
         A list of words is taken as tokenized, and offsets count the words joined by spaces.
-        Raises `NoParseError` if it has none, and `LimitError` if it is too long.
+        `require` and `forbid` list constraints, such as `<8:34>`, `_see_v_*<2:5>` and `ARG1(<16:20>, <12:15>)`.
+
+        Raises:
+            NoParseError: It has no analysis, or none that obeys the constraints.
+            LimitError: It is too long.
+            UsageError: A constraint is malformed, or does not fit the text.
         """
-        result = next(self.parse_all([text], tokenized=tokenized))
-        if isinstance(result, HrgError):
-            raise result
-        return result
+        return self.nbest(text, 1, tokenized=tokenized, require=require, forbid=forbid)[0]
 
     def parse_all(self, texts: Iterable[str | Sequence[str]], *, tokenized: bool = False) -> Iterator[Parse | HrgError]:
         """Yield each sentence's best analysis or, in its place, the error that `parse` would raise."""
@@ -143,20 +148,43 @@ class Parser(Processor):
 
         Raises as `parse` does, and `LimitError` after `budget` steps of search.
         """
-        sentence = self.batches.tokenize(text, tokenized=tokenized)
-        if isinstance(sentence, HrgError):
-            raise sentence
-        return self.batches.kbest(sentence, k, budget)[0]
+        return self.batches.kbest(self._tokenized(text, tokenized), k, budget)[0]
 
-    def nbest(self, text: str | Sequence[str], n: int, *, tokenized: bool = False, budget: int = BUDGET) -> list[Parse]:
-        """Return at most `n` parses that differ in meaning, best first. The first is that of `parse`.
+    def nbest(
+        self,
+        text: str | Sequence[str],
+        n: int,
+        *,
+        tokenized: bool = False,
+        budget: int = BUDGET,
+        require: Constraints = (),
+        forbid: Constraints = (),
+    ) -> list[Parse]:
+        """Return at most `n` parses that differ in meaning. The first is that of `parse`, with the same constraints.
 
         Raises as `kbest` does.
         """
-        [found] = self.batches.nbest([self.batches.tokenize(text, tokenized=tokenized)], n, budget)
+        sentence = self._tokenized(text, tokenized)
+        if require or forbid:
+            return self.batches.obeying(sentence, require, forbid, n)
+        [found] = self.batches.nbest([sentence], n, budget)
         if isinstance(found, HrgError):
             raise found
         return found
+
+    def discriminants(
+        self, text: str | Sequence[str], *, tokenized: bool = False, require: Constraints = (), forbid: Constraints = ()
+    ) -> list[Discriminant]:
+        """Return the constraints that divide the readings which obey `require` and `forbid`, with their probabilities.
+
+        Those that divide them most evenly come first. Raises as `parse` does.
+        """
+        return self.batches.discriminants(self._tokenized(text, tokenized), require, forbid)
+
+    def _tokenized(self, text: str | Sequence[str], tokenized: bool) -> Tokenized:
+        if isinstance(sentence := self.batches.tokenize(text, tokenized=tokenized), HrgError):
+            raise sentence
+        return sentence
 
     def _results(self, datum: str, n: int) -> list[Parse]:
         return self.nbest(datum, n)

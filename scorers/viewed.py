@@ -11,7 +11,17 @@ from hrg.compiled.tables import Tables
 from hrg.errors import ModelError
 from hrg.frameworks.base import GraphView
 from hrg.hypergraph import Hypergraph
-from hrg.scoring import Annotation, AnnotationState, GraphQuery, PartQuery, PartScores, PartState, Scorer, Sentence
+from hrg.scoring import (
+    Annotation,
+    AnnotationState,
+    GraphQuery,
+    PartQuery,
+    PartScores,
+    PartState,
+    PruningState,
+    Scorer,
+    Sentence,
+)
 from hrg.views import view_role
 
 
@@ -30,12 +40,16 @@ class ViewedScorer:
         return getattr(self._scorer, name)
 
     def encode(self, sentences: Sequence[Sentence]) -> object:
-        state = self._scorer.encode(sentences)
+        return self._viewed(self._scorer.encode(sentences))
+
+    def _viewed(self, state: object) -> object:
         methods = {name: getattr(state, name) for name in ("syntax", "rules") if hasattr(state, name)}
         if isinstance(state, PartState):
             methods["parts"] = partial(self._parts, state)
         if isinstance(state, AnnotationState):
             methods["annotations"] = partial(self._annotations, state)
+        if isinstance(state, PruningState):
+            methods["widened"] = lambda *how: self._viewed(state.widened(*how))
         return _State(state, methods)
 
     def _parts(self, state: PartState, queries: Sequence[PartQuery]) -> list[PartScores]:

@@ -1,6 +1,6 @@
 """Several scorers as one, whose scores add up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from hrg.arrays import Floats, ints
 from hrg.errors import ModelError
-from hrg.scoring import Annotation, PartScores, Scorer, Sentence, SyntaxScores
+from hrg.scoring import Annotation, PartScores, PruningState, Scorer, Sentence, SyntaxScores
 
 QUERIES = ("syntax", "rules", "parts", "annotations")
 
@@ -39,7 +39,13 @@ class WeightedSum:
     def encode(self, sentences: Sequence[Sentence]) -> object:
         """Encode with each scorer once, though it may be several terms."""
         scorers = {id(term.scorer): term.scorer for term in self._terms}
-        states = {key: scorer.encode(sentences) for key, scorer in scorers.items()}
+        return self._state({key: scorer.encode(sentences) for key, scorer in scorers.items()}, len(sentences))
+
+    def _widened(self, states: Mapping[int, object], count: int, *how: Any) -> object:
+        wider = {key: each.widened(*how) if isinstance(each, PruningState) else each for key, each in states.items()}
+        return self._state(wider, count)
+
+    def _state(self, states: Mapping[int, object], count: int) -> object:
         asked: dict[str, list[tuple[Term, Callable[..., Any]]]] = {}
         for term in self._terms:
             state = states[id(term.scorer)]
@@ -48,12 +54,12 @@ class WeightedSum:
             for query in term.queries:
                 if hasattr(state, query):
                     asked.setdefault(query, []).append((term, getattr(state, query)))
-        methods = {query: partial(_answers, query, own, len(sentences)) for query, own in asked.items()}
+        methods = {query: partial(_answers, query, own, count) for query, own in asked.items()}
         with_parts = [term for term, _ in asked.get("parts", ())]
         is_alone = len(with_parts) == 1 and with_parts[0].weight == 1  # Then its parts need not be multiplied out.
         if is_alone and (factors := getattr(states[id(with_parts[0].scorer)], "factors", None)):
             methods["factors"] = factors
-        return SimpleNamespace(**methods)
+        return SimpleNamespace(**methods, widened=partial(self._widened, states, count))
 
 
 def _answers(query: str, asked: Sequence[tuple[Term, Callable[..., Any]]], count: int, *queries: object) -> list[Any]:

@@ -46,6 +46,10 @@ class RuleCandidates:
         rules = self.lexicon.rules(entries, label)
         return ints(rules or self._backoff.for_leaf(entries, rank)).tobytes(), not rules
 
+    def of_leaf(self, entries: tuple[int, ...], label: int) -> list[int]:
+        """Return the rules of a leaf with these entries and this label."""
+        return memoryview(self._for_leaf(entries, label, self.tables.labels[label].rank)[0]).cast("i").tolist()
+
     def tree(self, derivation: Derivation) -> TreeForest:
         """Return the tree of a derivation, with nothing of its graph."""
         return given_tree(derivation, self.tables.label_numbers, self._backoff.productions)

@@ -10,6 +10,7 @@ from hrg.compiled.tables import Tables
 from hrg.errors import NoParseError
 from hrg.parsing import cky_kernel
 from hrg.parsing.chart_scores import chart_scores
+from hrg.parsing.obeying import Guide
 from hrg.parsing.trees import Trees
 from hrg.scoring import SyntaxScores
 from hrg.text.tokens import Token, join
@@ -25,17 +26,17 @@ class Cky:
         arrays = (tables.entry_steps, tables.binary_groups, tables.binary_steps, tables.unary_steps)
         self._steps = cky_kernel.Steps(*arrays, tables.start_labels, ints(glued))
 
-    def parse(self, tokens: Sequence[Token], leaves: Leaves, given: SyntaxScores) -> Trees | NoParseError:
+    def parse(
+        self, tokens: Sequence[Token], leaves: Leaves, given: SyntaxScores, guide: Guide | None = None
+    ) -> Trees | NoParseError:
         """Return a chart that has a tree, or why there is none."""
-        scores = chart_scores(self._tables, len(tokens), leaves, given)
-        chart = cky_kernel.fill_chart(len(tokens), self._steps, scores)
-        if not chart.root and self._tables.grammar.settings.fallback:
-            scores = chart_scores(self._tables, len(tokens), leaves, given, floor=given.fallback)
-            chart = cky_kernel.fill_chart(len(tokens), self._steps, scores)
-        if not chart.root:
-            found = np.where(chart.best_members > 0, chart.symbols[chart.best_members], -1)
-            return NoParseError(self._explain(tokens, leaves, found))
-        return Trees(chart, self._steps, scores, self._tables.labels)
+        for floor in (None, given.fallback) if self._tables.grammar.settings.fallback else (None,):
+            scores = chart_scores(self._tables, len(tokens), leaves, given, floor)
+            scores = guide.narrowed(scores, leaves) if guide else scores
+            if (chart := cky_kernel.fill_chart(len(tokens), self._steps, scores)).root:
+                return Trees(chart, self._steps, scores, self._tables.labels)
+        found = np.where(chart.best_members > 0, chart.symbols[chart.best_members], -1)
+        return NoParseError(self._explain(tokens, leaves, found))
 
     def _explain(self, tokens: Sequence[Token], leaves: Leaves, found: Ints) -> str:
         covered = {place for (start, end), entries in leaves.items() if entries for place in range(start, end)}

@@ -18,8 +18,8 @@ from hrg.parsing.arcs import Shortlist, cut
 from hrg.parsing.candidates import RuleCandidates
 from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.instances import Instances
-from hrg.parsing.marginals import Marginals, marginals
-from hrg.parsing.search import ARC, CLASHES, INVALID, KEY, SCORE, Search
+from hrg.parsing.marginals import SHARPNESS, Marginals, marginals
+from hrg.parsing.search import ARC, CLASHES, FIRST_ROLE, INVALID, KEY, SCORE, Search
 from hrg.parsing.subgraphs import Parts
 from hrg.parsing.trees import HEAD, LEFT, RIGHT, START, TOLERANCE, in_postorder
 from hrg.text.tokens import join
@@ -41,7 +41,7 @@ class Decoded:
 
     @cached_property
     def best(self) -> list[int]:
-        links, _, best_links = self.search
+        links, _, best_links, _ = self.search
         hypotheses = in_postorder(len(best_links) - 1, links[best_links, LEFT : RIGHT + 1])
         return list(best_links[hypotheses].tolist())
 
@@ -51,7 +51,7 @@ class Decoded:
 
     @cached_property
     def marginals(self) -> Marginals:
-        return marginals(self.search)
+        return marginals(self.search, SHARPNESS if self.candidates.tables.grammar.settings.policy.prunes else 1.0)
 
     @property
     def is_sound(self) -> bool:
@@ -61,6 +61,11 @@ class Decoded:
     def nodes(self, arcs: Ints | Longs) -> Ints:
         """Return the place of each arc's step in the rule query, or -1."""
         return self.shortlist.question.nodes[self.shortlist.arcs.steps[arcs]]
+
+    def roles(self, links: Sequence[int]) -> list[list[list[int]]]:
+        """Return the roles that each of some links completes, as (role, source instance, target instance)."""
+        rows = self.search.roles
+        return [rows[first:last].tolist() for first, last in self.search.links[list(links), FIRST_ROLE:].tolist()]
 
     def posteriors(self) -> Doubles:
         """Return the probability of each instance."""
@@ -74,7 +79,7 @@ class Decoded:
         rows = self.search.links[list(links)]
         marks = self.candidates.tables.grammar.settings.fallback
         built: dict[int, tuple[Derivation, ...]] = {NOTHING: ()}
-        for (label, start, end, number, is_borrowed), (head, left, right, _, _, clashes, _), score in zip(
+        for (label, start, end, number, is_borrowed), (head, left, right, _, _, clashes, *_), score in zip(
             self._uses(rows[:, ARC]), rows.tolist(), self.search.scores[list(links), SCORE].tolist(), strict=True
         ):
             children = built[left] + built[right]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import inf
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,13 +16,26 @@ from hrg.forest.packed import BUDGET, Budget
 from hrg.parsing.arcs import Shortlist, best_arcs, cut
 from hrg.parsing.candidates import ALL, RuleCandidates
 from hrg.parsing.chart_scores import checked
+from hrg.parsing.cky import Cky
+from hrg.parsing.constraints import Constraint
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.instances import InstanceFinder, Instances, checked_parts, part_query
+from hrg.parsing.link_tests import NO_TESTS, LinkTests
+from hrg.parsing.obeying import Guide
 from hrg.parsing.search import SearchArcs, as_links, search
 from hrg.parsing.subgraphs import GraphArrays, Parts
-from hrg.parsing.trees import HEAD, LEFT, PRODUCTION, RIGHT, TOLERANCE, TreeForest, Trees
+from hrg.parsing.trees import PRODUCTION, RIGHT, TOLERANCE, TreeForest, Trees
 from hrg.policy import DecoderName
-from hrg.scoring import FactorState, PartState, RuleQuery, RuleState
+from hrg.scoring import (
+    FactorScores,
+    FactorState,
+    PartScores,
+    PartState,
+    PruningState,
+    RuleQuery,
+    RuleState,
+    SyntaxState,
+)
 from hrg.text.tokens import Token
 
 DEFAULT_BEAM = 8
@@ -34,8 +47,11 @@ class EncodedBatch(NamedTuple):
     tokens: Sequence[tuple[Token, ...]]
     leaves: Sequence[Leaves]
     charts: Sequence[Trees | NoParseError]
-    """None if the trees are given."""
+    """Empty if the trees are given."""
     state: RuleState
+    syntax: SyntaxState | None = None
+    guide: Guide | None = None
+    """The constraints of a batch of one sentence."""
 
 
 class Pruning(NamedTuple):
@@ -57,11 +73,17 @@ class Pruning(NamedTuple):
     """How far below the best of its item a subgraph may score, less the item's own deficit."""
     widening: int = 1
     """The beam's width is multiplied by it."""
+    breadth: float = 1
+    """The scorers' own margins are multiplied by it."""
 
 
 NARROW = Pruning(tree_margin=6, steps=8, candidates=40, rule_margin=7, rules=6, arcs=14, slack=9)
 WIDE = Pruning(11, glue_margin=3, steps=20, candidates=40, rule_margin=20, rules=10, arcs=80, slack=26, widening=2)
 """The joint decoder searches again, widely, where the narrow search finds no sound graph."""
+LISTING = WIDE._replace(tree_margin=20, steps=25, rule_margin=25, slack=30, breadth=2)
+WIDER = Pruning(30, 6, steps=80, candidates=40, rule_margin=40, rules=12, arcs=250, slack=50, widening=3, breadth=3)
+WIDEST = Pruning(80, 80, steps=500, rule_margin=120, rules=20, arcs=1000, slack=150, widening=4, breadth=8)
+"""For lists of readings, and then for constraints that leave no sound graph, or none at all."""
 BY_RULES = Pruning(tree_margin=30, steps=150, rules=12)
 """For lists, where only trees and rules are scored: such a search is cheap."""
 EXHAUSTIVE = Pruning(widening=8)
@@ -70,6 +92,9 @@ _MOST_TOKENS = 60
 """A longer sentence gets no more arcs in a wide search than one of this length, as dense role scores grow fast."""
 _MOST_STEPS = 200_000
 """A pruned forest is read off its chart again, within half the margin, if it has more."""
+
+_SHORTFALL = 3.0
+"""A search for other readings is wide enough if its best is no further below the best that is known."""
 
 _NO_QUERY = RuleQuery(ints([]), ints([], 2), ints([]), ints([], 2), Ragged.of([]), [])
 _FORBIDDEN = "the scorer forbids every derivation"
@@ -86,12 +111,45 @@ class GraphDecoder:
         if width < 1:
             raise UsageError(f"a beam must be at least 1 wide, not {width}")
         self.name, self._tables, self._width = name, tables, width
-        self.candidates = RuleCandidates(tables, Lexicon.of(tables))
+        self.candidates, self._cky = RuleCandidates(tables, Lexicon.of(tables)), Cky(tables)
         self._one_tree = Pruning(rules=1 if name == "greedy" else width, arcs=4 * width)
 
     @cached_property
     def _instances(self) -> InstanceFinder:
         return InstanceFinder(self._tables)
+
+    def guide(self, constraints: Sequence[Constraint], tokens: Sequence[Token]) -> Guide:
+        return Guide(constraints, tokens, self.candidates, self._instances)
+
+    def charted(self, batch: EncodedBatch, breadth: float = 1) -> EncodedBatch:
+        """Fill a batch's charts. Scorers that prune are asked to do that less, by `breadth`."""
+        guide = batch.guide if self._tables.grammar.settings.policy.prunes else None
+        state, syntax = (
+            cast(Any, each.widened(breadth, guide and [guide.closed]) if isinstance(each, PruningState) else each)
+            for each in (batch.state, batch.syntax)
+        )
+        sentences = zip(batch.tokens, batch.leaves, syntax.syntax(), strict=True)
+        return batch._replace(charts=[self._cky.parse(*each, guide) for each in sentences], state=state)
+
+    def obeying(self, batch: EncodedBatch, known: float | None = None) -> Decoded | None:
+        """Search a sentence under its constraints, ever more widely until a sound graph obeys them.
+
+        If the best score is `known`, it is enough to come near that.
+        """
+        best = None
+        for pruning in (LISTING, WIDER, WIDEST) if self._tables.grammar.settings.policy.prunes else (EXHAUSTIVE,):
+            if best and pruning is WIDEST and known is None:
+                break
+            charted = self.charted(batch, pruning.breadth)
+            if isinstance(chart := charted.charts[0], NoParseError):
+                continue
+            if len((forest := _forest(chart, pruning, BUDGET)).steps) > BUDGET:
+                raise Budget().error()
+            if found := self._search(charted, {0: forest}, pruning).get(0):
+                best = found if not best or found.score >= best.score - TOLERANCE else best
+                if found.is_sound if known is None else found.score >= known - _SHORTFALL:
+                    break
+        return best
 
     def decode(self, batch: EncodedBatch, trees: Sequence[Derivation] | None = None) -> list[Decoded | NoParseError]:
         """Search each sentence's chart or, if `trees` are given, its tree."""
@@ -135,16 +193,21 @@ class GraphDecoder:
         if not forests:
             return {}
         shortlists, state = self._shortlists(batch, forests, pruning), batch.state
-        if not self._scores_parts(batch):
+        if not (self._scores_parts(batch) or batch.guide):
             return {number: Decoded(self.candidates, each, as_links(each)) for number, each in shortlists.items()}
         instances = {number: self._instances.of(each) for number, each in shortlists.items()}
         roles = len(self._tables.roles)
         queries = [part_query(list(instances[n].numbers) if n in instances else []) for n in range(len(batch.tokens))]
-        answers = state.factors(queries) if isinstance(state, FactorState) else cast(PartState, state).parts(queries)
-        found = {
-            number: self._with_parts(shortlists[number], own, checked_parts(answers[number], own, roles), pruning)
-            for number, own in instances.items()
-        }
+        answers: Sequence[FactorScores | PartScores | None] = [None] * len(queries)
+        if self._scores_parts(batch):
+            answers = (
+                state.factors(queries) if isinstance(state, FactorState) else cast(PartState, state).parts(queries)
+            )
+        found = {}
+        for number, own in instances.items():
+            tests = batch.guide.link_tests(shortlists[number], own) if batch.guide else NO_TESTS
+            parts = checked_parts(answers[number], own, roles)
+            found[number] = self._with_parts(shortlists[number], own, parts, tests, pruning)
         return {number: each for number, each in found.items() if len(each.search.links)}
 
     def _shortlists(
@@ -158,20 +221,23 @@ class GraphDecoder:
         for number, question in asked.items():
             tokens, forest = batch.tokens[number], forests[number]
             scores = checked(answers[number], question.query.candidates.values.shape, "rule scores")
+            scores = batch.guide.rule_scores(question.query, scores) if batch.guide else scores
             room = max(pruning.arcs * min(len(tokens), _MOST_TOKENS), NARROW.arcs * len(tokens))
             arcs = best_arcs(forest, question, scores, pruning.rule_margin, pruning.rules, room)
             if len(arcs.steps):
                 shortlists[number] = Shortlist(tokens, forest, question, arcs)
         return shortlists
 
-    def _with_parts(self, shortlist: Shortlist, instances: Instances, parts: Parts, pruning: Pruning) -> Decoded:
+    def _with_parts(
+        self, shortlist: Shortlist, instances: Instances, parts: Parts, tests: LinkTests, pruning: Pruning
+    ) -> Decoded:
         forest, arcs, of_arcs, table = shortlist.forest, shortlist.arcs, instances.of_arcs, self._tables.rule_graphs
         items = np.ascontiguousarray(forest.steps[arcs.steps, : RIGHT + 1])
         own = np.bincount(of_arcs.owners(), parts.predicates[of_arcs.values], len(items))
         scores = forest.scores[arcs.steps] + arcs.rule_scores + own
         given = SearchArcs(items, instances.graphs, instances.ranks, of_arcs, scores, pruning.slack - arcs.deficits)
         graphs = GraphArrays(table.sizes, table.attachments, table.edges, self._instances.validity.role_bits)
-        found = search(given, graphs, parts, self._width * pruning.widening)
+        found = search(given, graphs, parts, tests, self._width * pruning.widening)
         return Decoded(self.candidates, shortlist, found, instances, parts)
 
 
@@ -185,4 +251,4 @@ def _forest(chart: Trees, pruning: Pruning, budget: int = ALL, *, cycles: bool =
     steps, length = forest.steps, len(chart.chart.bounds) - 1
     margins = np.where(steps[:, PRODUCTION] == FALLBACK, pruning.glue_margin, margin)
     is_kept = forest.deficits <= np.minimum(margins, cut(forest.deficits, pruning.steps * length)) + TOLERANCE
-    return forest.where(is_kept if cycles and margin == inf else is_kept & (steps[:, HEAD] > steps[:, LEFT]))
+    return forest.where(is_kept) if cycles and margin == inf else forest.where(is_kept).without_cycles()

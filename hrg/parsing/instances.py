@@ -77,6 +77,15 @@ class InstanceFinder:
         of_arcs = Ragged(ints(owners.searchsorted(np.arange(len(graphs) + 1))), ints(numbers))
         return Instances(graphs, ranks, instances, of_arcs, np.array(limits, np.int64).reshape(-1, LIMITS))
 
+    def predicates(self, graphs: Ints, text: str) -> tuple[Ints, list[str]]:
+        """Return the predicates that some graphs have over `text`, and the place of each one's graph."""
+        table = self._tables.rule_graphs
+        edges = table.edges.take(graphs)
+        named = edges.values[:, 2] == NO_TARGET
+        owners, written = edges.owners()[named], [table.predicates[each] for each in edges.values[named, 0].tolist()]
+        pairs = zip(graphs[owners].tolist(), written, strict=True)
+        return owners, [self._filled(graph, each, text) if "{" in each else each for graph, each in pairs]
+
     def _fill(self, graph: int, written: str, text: str) -> str:
         tables = self._tables
         if graph == tables.rule_graphs.unknown_word or "{lemma}" not in written:
@@ -85,12 +94,13 @@ class InstanceFinder:
         return fill(written, text, template.lemma(text) if template else text)
 
 
-def checked_parts(answer: FactorScores | PartScores, instances: Instances, roles: int) -> Parts:
-    """Check a scorer's answer, as the kernel checks no bounds."""
+def checked_parts(answer: FactorScores | PartScores | None, instances: Instances, roles: int) -> Parts:
+    """Check a scorer's answer, as the kernel checks no bounds. Without one, every part scores 0."""
     count = len(instances.numbers)
     table = np.zeros((0, 0, 0), np.float32)
     if not isinstance(answer, FactorScores):
-        table, none = checked(answer.roles, (count, count, roles), "role scores"), np.zeros((count, 0), np.float32)
+        table = checked(answer.roles, (count, count, roles), "role scores") if answer else table
+        answer, none = answer or PartScores(np.zeros(count, np.float32), table), np.zeros((count, 0), np.float32)
         answer = FactorScores(
             answer.predicates,
             *(none, none, np.zeros((count, roles, 0), np.float32), none),

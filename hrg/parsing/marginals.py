@@ -11,7 +11,7 @@ from hrg.parsing.search import KEY, SCORE, Search
 from hrg.parsing.trees import HEAD, LEFT, RIGHT
 
 SHARPNESS = 0.5
-"""Scores count some evidence twice, so they are multiplied by this before they are taken as log-probabilities."""
+"""A model's scores count some evidence twice, so they are multiplied by this to be taken as log-probabilities."""
 
 
 class Marginals(NamedTuple):
@@ -24,9 +24,9 @@ class Marginals(NamedTuple):
 
 
 @kernel
-def marginals(found: Search) -> Marginals:
+def marginals(found: Search, sharpness: float) -> Marginals:
     """The search must have no cycle. Masses are relative to each hypothesis's best derivation."""
-    links, scores, best_links = found
+    links, scores, best_links, _ = found
     insides, keys = np.zeros(len(best_links)), np.zeros(len(best_links), np.int64)
     for head in range(1, len(best_links)):
         link = best_links[head]
@@ -38,7 +38,7 @@ def marginals(found: Search) -> Marginals:
     for link in range(len(links)):
         head, left, right = links[link, HEAD], links[link, LEFT], links[link, RIGHT]
         deficits[link] = insides[head] - scores[link, SCORE] - insides[left] - insides[right]
-        weight = np.exp(-SHARPNESS * deficits[link])
+        weight = np.exp(-sharpness * deficits[link])
         chances[link] = weight * masses[left] * masses[right]
         masses[head] += chances[link]
         if links[link, KEY] + keys[left] + keys[right] == keys[head]:

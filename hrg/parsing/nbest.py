@@ -16,6 +16,7 @@ from hrg.frameworks import FRAMEWORKS, Framework
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.metrics.edm import core_triples
+from hrg.parsing.constraints import Constraint
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
@@ -73,6 +74,17 @@ def distinct_analyses(
         return results
 
     return in_groups(sentences, work)
+
+
+def obeying_analyses(
+    pipeline: Pipeline, tokens: tuple[Token, ...], constraints: Sequence[Constraint], n: int
+) -> list[Analysis]:
+    """Return at most `n` analyses that obey constraints and differ in meaning, or raise as `constrained` does."""
+    batch, first, found = pipeline.constrained(tokens, constraints)
+    lists = [[first]]
+    if n > 1 and (wide := found or pipeline.decoder.obeying(batch, first.score)):
+        _extend(pipeline, batch, lists, [list(islice(_other_readings(pipeline, first, wide, n), n - 1))])
+    return lists[0]
 
 
 def _other_readings(pipeline: Pipeline, first: Analysis, wide: Decoded, n: int) -> Iterator[_Scored]:

@@ -1,8 +1,9 @@
 """The way of a batch of sentences from tokens to graphs."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import attrs
 
@@ -13,8 +14,8 @@ from hrg.derivation import Derivation, align, expand
 from hrg.errors import HrgError, LimitError, ModelError, NoParseError
 from hrg.forest.packed import Forest
 from hrg.hypergraph import AlignedGraph, Hypergraph
-from hrg.parsing.cky import Cky
 from hrg.parsing.confidence import Calibration
+from hrg.parsing.constraints import Constraint, facts_of
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import DEFAULT_BEAM, EncodedBatch, GraphDecoder
 from hrg.parsing.repair import repaired
@@ -59,7 +60,7 @@ class Pipeline:
         self, tables: Tables, syntax: Scorer, scorer: Scorer, decoder: DecoderName = "greedy", beam: int = DEFAULT_BEAM
     ) -> None:
         self.tables, self.syntax, self.scorer = tables, syntax, scorer
-        self.lexicon, self._cky = Lexicon.of(tables), Cky(tables)
+        self.lexicon = Lexicon.of(tables)
         self.decoder = GraphDecoder(tables, decoder, beam)
         is_calibrated = syntax is scorer and decoder == "joint"
         self.calibration: Calibration | None = getattr(scorer, "calibration", None) if is_calibrated else None
@@ -102,6 +103,34 @@ class Pipeline:
 
         return in_groups(batch, work)
 
+    def constrained(
+        self, tokens: tuple[Token, ...], constraints: Sequence[Constraint]
+    ) -> tuple[EncodedBatch, Analysis, Decoded | None]:
+        """Return a sentence's best analysis under constraints, and the search for it unless it is the plain one.
+
+        Raises `NoParseError`, which names a constraint that cannot be met, or `LimitError`.
+        """
+        if error := refusal(tokens):
+            raise error
+        guide, batch = self.decoder.guide(constraints, tokens), self.encode([tokens])
+        [plain] = self.analyses(batch, self.decoder.decode(batch))
+        if isinstance(plain, HrgError):
+            raise plain
+        batch = batch._replace(guide=guide)
+        facts = facts_of(plain.derivation, plain.graph, tokens, self.tables.grammar.settings)
+        if all(each.is_obeyed(facts, tokens) for each in constraints):
+            return batch, plain, None
+        if found := self.decoder.obeying(batch):
+            return batch, cast(Analysis, self.analyses(batch, [found])[0]), found
+
+        def fails(some: Sequence[Constraint]) -> bool:
+            is_plain = all(each.is_obeyed(facts, tokens) for each in some)
+            return not (is_plain or self.decoder.obeying(batch._replace(guide=self.decoder.guide(some, tokens))))
+
+        count = bisect_left(range(len(constraints)), True, key=lambda count: fails(constraints[:count]))
+        others = "" if count == 1 or fails([constraints[count - 1]]) else ", with the constraints before it,"
+        raise NoParseError(f"{constraints[count - 1]}{others} leaves the sentence no analysis")
+
     def forest(self, batch: EncodedBatch, budget: int) -> Forest:
         """Return the derivations of a batch's one sentence, or raise `NoParseError` or `LimitError`."""
         [found], [chart] = self.decoder.widened(batch, budget), batch.charts
@@ -116,7 +145,7 @@ class Pipeline:
         return self.lexicon.with_fallback(leaves, tokens) if self.tables.grammar.settings.fallback else leaves
 
     def encode(self, batch: Sequence[tuple[Token, ...]], *, syntax: bool = True) -> EncodedBatch:
-        """Find the leaves, run the scorers' encoders and, with `syntax`, fill the charts."""
+        """Find the leaves, run the scorers' encoders and fill the charts. Without `syntax`, no trees are scored."""
         leaves = [self.leaves(tokens) for tokens in batch]
         sentences = [Sentence(tokens, ints(list(spans), 2)) for tokens, spans in zip(batch, leaves, strict=True)]
         state = self.scorer.encode(sentences)
@@ -127,8 +156,7 @@ class Pipeline:
         syntax_state = state if self.syntax is self.scorer else self.syntax.encode(sentences)
         if not isinstance(syntax_state, SyntaxState):
             raise ModelError("the syntax scorer does not score trees: its state has no method syntax()")
-        charts = [self._cky.parse(*each) for each in zip(batch, leaves, syntax_state.syntax(), strict=True)]
-        return EncodedBatch(batch, leaves, charts, state)
+        return self.decoder.charted(EncodedBatch(batch, leaves, [], state, syntax_state))
 
     def analyses(self, batch: EncodedBatch, searches: Sequence[Decoded | HrgError]) -> list[Analysis | HrgError]:
         """Annotate the best derivation of each search, and say how sure it is."""
@@ -138,7 +166,7 @@ class Pipeline:
             if isinstance(found, HrgError):
                 results.append(found)
             elif derivation:
-                confidences = self.calibration.confidences(found, graph) if self.calibration and batch.charts else ()
+                confidences = self.calibration.confidences(found, graph) if self.calibration and batch.syntax else ()
                 results.append(Analysis(derivation, graph, found.score, *confidences))
         return results
 

@@ -16,9 +16,10 @@ from hrg.parsing.validity import EXISTS, MOST_ROLES, ROLE_SETS, SORT
 
 RANK, WAITING = 0, 1
 """The columns of a header."""
-_PREDICATE, _BITS, _COMPONENT = range(3)
+PREDICATE, _BITS, _COMPONENT = range(3)
 """Of a node: its predicate or -1, the bits of its roles, and the first node that it is connected to."""
-_ROLE, _SOURCE, _TARGET = range(3)
+ROLE, FROM, TO = range(3)
+"""Of a role: its number, and its two ends."""
 COLUMNS = 3
 OF_CHILDREN = -1
 """In place of a rank, inside a long rule: the children's external nodes, side by side."""
@@ -59,7 +60,11 @@ class Applied(NamedTuple):
     """The score of the roles that now have both ends."""
     key: int
     """A sum of hashes of those roles, without their scope labels."""
+    completed: int
+    """How many they are."""
     repeats: int
+    doubles: int
+    """The predicates on a node that has one already."""
     flaws: int
     invalid: int
     """It is negative where a child's node counted as invalid under a predicate that it has now lost."""
@@ -138,11 +143,13 @@ def apply(
     children: tuple[int, int],
     result: int,
     nodes: Longs,
+    completed: Longs,
 ) -> Applied:
     """Write the state of a rule over two children's states into `pool`, from the row `result` on.
 
-    `predicates` numbers those of the rule's `graph`, and `nodes` is room to work in. A graph that has no attachments
-    passes its children's nodes up. A node counts as invalid as soon as nothing can mend it, and only once.
+    `predicates` numbers those of the rule's `graph`, and `nodes` is room to work in. The roles that now have both ends
+    are written into `completed`. A graph that has no attachments passes its children's nodes up. A node counts as
+    invalid as soon as nothing can mend it, and only once.
     """
     attachments, attached, bits_of = graphs.attachments.values, graphs.attachments.offsets[graph], graphs.role_bits
     below = pool[children[0], RANK] + pool[children[1], RANK]
@@ -150,26 +157,26 @@ def apply(
     rank = below if rank == OF_CHILDREN else rank
     size = max(graphs.sizes[graph], rank, below if passes_up else 0)
     for node in range(size):
-        nodes[node, _PREDICATE], nodes[node, _BITS], nodes[node, _COMPONENT] = -1, 0, node
-    repeats = flaws = invalid = place = 0
+        nodes[node, PREDICATE], nodes[node, _BITS], nodes[node, _COMPONENT] = -1, 0, node
+    repeats = doubles = flaws = invalid = place = 0
     first_role = last_role = result + 1 + rank
 
     for child in children:
         for row in range(child + 1, child + 1 + pool[child, RANK]):
             own, first = place + row - child - 1, place + pool[row, _COMPONENT]
             node = own if passes_up else attachments[attached + own]
-            predicate, bits = pool[row, _PREDICATE], pool[row, _BITS]
+            predicate, bits = pool[row, PREDICATE], pool[row, _BITS]
             invalid -= _misfits(parts.limits, predicate, bits)
-            if nodes[node, _PREDICATE] < 0:
-                nodes[node, _PREDICATE] = predicate
+            if nodes[node, PREDICATE] < 0:
+                nodes[node, PREDICATE] = predicate
             elif predicate >= 0:
-                flaws += 1
+                doubles += 1
             repeats += _count_bits(nodes[node, _BITS] & bits)
             nodes[node, _BITS] |= bits
             _connect(nodes, node, first if passes_up else attachments[attached + first])
         for row in range(child + 1 + pool[child, RANK], child + 1 + pool[child, RANK] + pool[child, WAITING]):
-            pool[last_role, _ROLE] = pool[row, _ROLE]
-            for column in (_SOURCE, _TARGET):
+            pool[last_role, ROLE] = pool[row, ROLE]
+            for column in (FROM, TO):
                 end = pool[row, column]
                 if end < 0:
                     end = ~(place + ~end) if passes_up else ~attachments[attached + place + ~end]
@@ -179,49 +186,51 @@ def apply(
 
     edges, named = graphs.edges.values, 0
     for edge in range(graphs.edges.offsets[graph], graphs.edges.offsets[graph + 1]):
-        role, source, target = edges[edge, _ROLE], edges[edge, _SOURCE], edges[edge, _TARGET]
+        role, source, target = edges[edge, ROLE], edges[edge, FROM], edges[edge, TO]
         if target == NO_TARGET:
-            if nodes[source, _PREDICATE] < 0:
-                nodes[source, _PREDICATE] = predicates[named]
+            if nodes[source, PREDICATE] < 0:
+                nodes[source, PREDICATE] = predicates[named]
             else:
-                flaws += 1
+                doubles += 1
             named += 1
             continue
         for node, bit in ((source, bits_of[role, 0]), (target, bits_of[role, 1])):
             repeats += 1 if nodes[node, _BITS] & bit else 0
             nodes[node, _BITS] |= bit
         _connect(nodes, source, target)
-        pool[last_role, _ROLE], pool[last_role, _SOURCE], pool[last_role, _TARGET] = role, ~source, ~target
+        pool[last_role, ROLE], pool[last_role, FROM], pool[last_role, TO] = role, ~source, ~target
         last_role += 1
 
-    score, key, kept = 0.0, 0, first_role
+    score, key, count, kept = 0.0, 0, 0, first_role
     for row in range(first_role, last_role):
-        role, source, target = pool[row, _ROLE], pool[row, _SOURCE], pool[row, _TARGET]
-        if source < 0 <= nodes[~source, _PREDICATE]:
-            source = nodes[~source, _PREDICATE]
-        if target < 0 <= nodes[~target, _PREDICATE]:
-            target = nodes[~target, _PREDICATE]
+        role, source, target = pool[row, ROLE], pool[row, FROM], pool[row, TO]
+        if source < 0 <= nodes[~source, PREDICATE]:
+            source = nodes[~source, PREDICATE]
+        if target < 0 <= nodes[~target, PREDICATE]:
+            target = nodes[~target, PREDICATE]
         if source >= 0 and target >= 0:
             score += role_score(parts, role, source, target)
             if parts.limits[target, SORT] and role < MOST_ROLES:
                 invalid += parts.limits[source, parts.limits[target, SORT]] >> role & 1
             key += mixed(mixed(mixed(bits_of[role, 2]) + source) + target) if bits_of[role, 2] else 0
+            completed[count, ROLE], completed[count, FROM], completed[count, TO] = role, source, target
+            count += 1
         elif min(source, target) >= -rank:
-            pool[kept, _ROLE], pool[kept, _SOURCE], pool[kept, _TARGET] = role, source, target
+            pool[kept, ROLE], pool[kept, FROM], pool[kept, TO] = role, source, target
             kept += 1
         else:  # An internal node without a predicate will never have one.
             flaws += 1
 
     pool[result, RANK], pool[result, WAITING], pool[result, 2] = rank, kept - first_role, 0
     for node in range(size):
-        predicate, bits = nodes[node, _PREDICATE], nodes[node, _BITS]
+        predicate, bits = nodes[node, PREDICATE], nodes[node, _BITS]
         misfits = _misfits(parts.limits, predicate, bits)
         if node < rank:
             row = result + 1 + node
-            pool[row, _PREDICATE], pool[row, _BITS], pool[row, _COMPONENT] = predicate, bits, _first(nodes, node)
+            pool[row, PREDICATE], pool[row, _BITS], pool[row, _COMPONENT] = predicate, bits, _first(nodes, node)
         else:
             flaws += 1 if nodes[node, _COMPONENT] == node else 0
             if predicate >= 0 and parts.limits[predicate, 0] & ~bits:
                 misfits = 1
         invalid += misfits
-    return Applied(score, key, repeats, flaws, invalid)
+    return Applied(score, key, count, repeats, doubles, flaws, invalid)

@@ -1,5 +1,6 @@
 """Forests of trees, before any rule is chosen: one tree alone, or all that score nearly as well as the best."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from hrg.grammar import Label
 from hrg.jit import inner_kernel, kernel
 from hrg.parsing.chart_scores import ChartScores
 from hrg.parsing.cky_kernel import NOTHING, CkyChart, Steps
-from hrg.traversal import pop_last, postorder
+from hrg.traversal import bottom_up, pop_last, postorder
 
 HEAD, LEFT, RIGHT, PRODUCTION = range(4)
 SYMBOL, START, END = range(3)
@@ -39,6 +40,23 @@ class TreeForest(NamedTuple):
 
     def where(self, kept: np.ndarray) -> "TreeForest":
         return self._replace(steps=self.steps[kept], scores=self.scores[kept], deficits=self.deficits[kept])
+
+    def without_cycles(self) -> "TreeForest":
+        """Number the items so that each comes after its children, and drop the unary steps that close a cycle."""
+        if (self.steps[:, HEAD] > self.steps[:, LEFT]).all():
+            return self
+        below = defaultdict(list)
+        for head, left, right, _ in self.steps.tolist():
+            below[head] += [child for child in (left, right) if child]
+        order, cycles = bottom_up(len(self.items) - 1, below.__getitem__)
+        for cycle in cycles:  # In the chart's order, the best step to each item goes forward.
+            order[cycle.start : cycle.stop] = sorted(order[cycle.start : cycle.stop])
+        numbers, steps = np.zeros(len(self.items), np.int32), self.steps.copy()
+        numbers[order] = np.arange(1, len(order) + 1)
+        steps[:, :PRODUCTION] = numbers[steps[:, :PRODUCTION]]
+        kept = np.flatnonzero(steps[:, HEAD] > steps[:, LEFT])
+        renumbered = self._replace(items=self.items[[NOTHING, *order]], steps=steps)
+        return renumbered.where(kept[steps[kept, HEAD].argsort(kind="stable")])
 
     def children(self, steps: Ints) -> list[list[int]]:
         """Return the labelled items below each of some steps, looking through the best steps inside long rules."""

@@ -56,6 +56,8 @@ class ParseWorker:
             self._sections = MOST_PARSES
 
     def __call__(self, lines: Sequence[Line]) -> list[Answer]:
+        if self._lines.require or self._lines.forbid:
+            return [self._obeying(each) for line in lines for each in self._inputs(line)]
         answers = []
         size = max(len(lines), batch_size())  # However many sentences a line splits into.
         for batch in batched((each for line in lines for each in self._inputs(line)), size):
@@ -113,6 +115,18 @@ class ParseWorker:
         else:
             answer = self._answer(given, ranking[0])
         return answer._replace(sections=self._drawn(given, ranking, forest))
+
+    def _obeying(self, given: _Input) -> Answer:
+        """Answer under constraints. One that cannot be read ends the run."""
+        lines = self._lines
+        if isinstance(given.sentence, HrgError):
+            return self._failed(given, given.sentence)
+        try:
+            found = self._parser.batches.obeying(given.sentence, lines.require, lines.forbid, lines.nbest or 1)
+        except (NoParseError, LimitError) as error:
+            return self._failed(given, error)
+        answer = self._listed(given, found) if lines.nbest else self._answer(given, found[0])
+        return answer._replace(sections=self._drawn(given, found, None) if self._sections else ())
 
     def _readings(self, given: _Input, found: Sequence[Parse] | HrgError) -> Answer:
         """Answer with an n-best list, and with its sections while the page has room."""

@@ -26,6 +26,8 @@ class LineOptions:
     page: bool = False
     """Whether the first parses are drawn for an HTML page."""
     nbest: int | None = None
+    require: Sequence[str] = ()
+    forbid: Sequence[str] = ()
 
 
 class Answer(NamedTuple):

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from hrg.arrays import Floats, Ints, Ragged, ints
+from hrg.arrays import Bools, Floats, Ints, Ragged, ints
 from hrg.hypergraph import VARIABLE_TYPE
 from hrg.scoring import Annotation, FactorScores, GraphQuery, PartQuery, PartScores, RuleQuery, Sentence, SyntaxScores
 from hrg.text.tokens import join
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _WIDTH = 16
 _MOST_PHRASAL = 40
 """Of a production's rules, how many of the heaviest are scored."""
+_CLOSED = np.float32(-1000)
+"""The bracket score of a span that constraints rule out."""
 _FIXED = 12.0
 """The bonus of a rule's own properties, for a predicate that hardly ever has others."""
 _GAPS = ints(distances(ints([(0, 1), *((gap + 1, gap + 2) for gap in range(64))]))[0, 1:])
@@ -58,6 +60,12 @@ class EmbeddingState:
     scorer: "NeuralScorer"
     sentences: Sequence[Sentence]
     encoding: Encoding
+    breadth: float = 1
+    closed: Sequence[Bools] | None = None
+    """Those two are as `widened` was given them."""
+
+    def widened(self, breadth: float, closed: Sequence[Bools] | None) -> Self:
+        return attrs.evolve(self, breadth=breadth, closed=closed)
 
     def _run(self, head: str, *arrays: NDArray[Any]) -> Sequence[Floats]:
         return self.scorer.bundle.networks.run(head, self.encoding.posts, *(a.astype(np.int64) for a in arrays))
@@ -70,7 +78,7 @@ class EmbeddingState:
     def _likely_spans(self, sentence: Sentence, brackets: Floats) -> LikelySpans:
         tokens, joined = sentence.tokens, self.scorer.joined
         bonuses = [joined(join(tokens[start:end])) if end - start > 1 else 0 for start, end in sentence.leaves.tolist()]
-        least = float(self.scorer.tuning.least_span)
+        least = float(self.scorer.tuning.least_span**self.breadth)
         return likely_spans(np.ascontiguousarray(brackets), sentence.leaves, np.array(bonuses, np.float32), least)
 
     def _label_scores(self, likely: Sequence[LikelySpans]) -> tuple[Floats, Floats]:
@@ -91,12 +99,18 @@ class EmbeddingState:
         if not self.sentences:
             return []
         scorer, tuning, tables = self.scorer, self.scorer.tuning, self.scorer.bundle.tables
-        likely = list(map(self._likely_spans, self.sentences, self.encoding.brackets))
+        scores = self.encoding.brackets
+        if self.closed:
+            scores = [
+                np.where(closed[..., None], _CLOSED, own) for own, closed in zip(scores, self.closed, strict=True)
+            ]
+        likely = list(map(self._likely_spans, self.sentences, scores))
         of_leaves, of_phrases = self._label_scores(likely)
         leaf_rows, phrase_rows = _slices([len(s.leaves) for s in likely]), _slices([len(s.phrases) for s in likely])
         brackets, normalised, count = float(tuning.brackets), bool(tuning.normalised), len(tables.labels)
         leaf_weights = kernels.LabelWeights(float(tuning.leaves), brackets, np.inf, normalised)
-        phrase_weights = kernels.LabelWeights(float(tuning.labels), brackets, float(tuning.label_margin), normalised)
+        margin, width = float(tuning.label_margin * self.breadth), round(_WIDTH * self.breadth**0.5)
+        phrase_weights = kernels.LabelWeights(float(tuning.labels), brackets, margin, normalised)
         answers = []
         for sentence, spans, leaves, phrases in zip(self.sentences, likely, leaf_rows, phrase_rows, strict=True):
             own = (of_leaves[leaves], spans.leaf_scores, spans.leaves, scorer.leaf_labels)
@@ -106,7 +120,7 @@ class EmbeddingState:
             table = kernels.spread_labels(*own, phrase_weights, (len(spans.phrases), count))
             table[spans.phrases[:, 1].argmax(), tables.start_labels] = 0  # The first to reach the end is the whole.
             answers.append(
-                SyntaxScores(scorer.productions, leaf_table, spans.phrases, table, None, _WIDTH, tuning.fallback)
+                SyntaxScores(scorer.productions, leaf_table, spans.phrases, table, None, width, tuning.fallback)
             )
         return answers
 
@@ -129,7 +143,7 @@ class EmbeddingState:
                 rules = Ragged(*map(ints, query.candidates))
                 scores, bags = self._priors(sentence, query, nodes), scorer.bundle.rule_features
                 kernels.add_bags(vectors[own], nodes, rules, bags, scorer.features, scores)
-                weighing = (float(tuning.rules), float(tuning.rule_margin), bool(tuning.normalised))
+                weighing = (float(tuning.rules), float(tuning.rule_margin * self.breadth), bool(tuning.normalised))
                 kernels.compare_rules(rules.offsets, scores, *weighing)
             answers.append(scores)
         return answers
