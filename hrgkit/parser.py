@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -28,6 +28,9 @@ from scorers.choices import AddedChoices, ScorerChoice, added_scorers
 from scorers.completion.table import Completion
 from scorers.devices import CUDA, Device
 
+if TYPE_CHECKING:
+    from scorers.neural.networks import Networks
+
 
 class _Origin(NamedTuple):
     """What a parser was loaded from."""
@@ -46,13 +49,12 @@ class Parser(Processor):
     def __init__(
         self,
         pipeline: Pipeline,
-        provider: str | None = None,
+        networks: "Networks | None" = None,
         kind: GraphKind | None = None,
         completion: Completion | None = None,
     ) -> None:
         self.pipeline = pipeline
-        self.provider = provider
-        """The ONNX Runtime provider that runs the encoder, if there is one."""
+        self._networks = networks
         self._kind = kind or pipeline.tables.grammar.settings.graph
         self.batches = BatchParser(pipeline, self._kind, completion)
         """What the package's own streams call. It is not public."""
@@ -115,6 +117,11 @@ class Parser(Processor):
         if self._origin is None:
             raise TypeError("only a parser from Parser.load can be pickled")
         return _load_again, (type(self), self._origin)
+
+    @property
+    def provider(self) -> str | None:
+        """The ONNX Runtime provider that runs the encoder, if there is one."""
+        return self._networks.provider if self._networks else None
 
     @cached_property
     def grammar(self) -> Grammar:

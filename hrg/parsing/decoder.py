@@ -69,7 +69,7 @@ class Pruning(NamedTuple):
     """The most rules that are kept at a step."""
     arcs: int = ALL
     """The most arcs for each token."""
-    slack: float = inf
+    slack: float = ALL
     """How far below the best of its item a subgraph may score, less the item's own deficit."""
     widening: int = 1
     """The beam's width is multiplied by it."""

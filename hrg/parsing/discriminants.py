@@ -41,7 +41,7 @@ class Discriminant:
 
 
 def discriminants(found: Decoded, held: Collection[Fact], kind: GraphKind | None) -> list[Discriminant]:
-    """Return those of a search, the most even first. `held` are the best reading's facts, and `kind` names the roles."""
+    """Return those of a search, the most even first. `held` are the best reading's facts; `kind` names roles."""
     tokens, prunes = found.shortlist.tokens, found.candidates.tables.grammar.settings.policy.prunes
     chances: dict[Fact, float] = defaultdict(float)
     for facts, chance in zip(_facts(found, kind), found.marginals.chances.tolist(), strict=True):
@@ -50,13 +50,13 @@ def discriminants(found: Decoded, held: Collection[Fact], kind: GraphKind | None
     listed = []
     for (label, spans), chance in chances.items():
         holds = (label, places := character_spans(spans, tokens)) in held
-        if chance < _CERTAIN and (chance >= _LEAST or holds or not prunes):
+        if 0 < chance < _CERTAIN and (chance >= _LEAST or holds or not prunes):
             listed.append(Discriminant(written(label, places), chance, label, places, holds))
     return sorted(listed, key=lambda each: (round(abs(each.probability - 0.5), 12), not each.holds, each.spans))
 
 
 def _facts(found: Decoded, kind: GraphKind | None) -> Iterator[set[Fact]]:
-    """Yield what each link adds to a reading, on spans of tokens. Under a hand-written grammar, that includes its phrase."""
+    """Yield what each link adds to a reading, on spans of tokens: under a hand-written grammar, its phrase too."""
     assert found.instances
     tables, forest = found.candidates.tables, found.shortlist.forest
     settings, named = tables.grammar.settings, list(found.instances.numbers)

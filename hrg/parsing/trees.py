@@ -45,7 +45,7 @@ class TreeForest(NamedTuple):
         """Number the items so that each comes after its children, and drop the unary steps that close a cycle."""
         if (self.steps[:, HEAD] > self.steps[:, LEFT]).all():
             return self
-        below = defaultdict(list)
+        below: dict[int, list[int]] = defaultdict(list)
         for head, left, right, _ in self.steps.tolist():
             below[head] += [child for child in (left, right) if child]
         order, cycles = bottom_up(len(self.items) - 1, below.__getitem__)

@@ -25,6 +25,7 @@ from scorers.weighted import QUERIES, Term, WeightedSum
 
 if TYPE_CHECKING:
     from hrg.generation.search.sentences import SentenceSearch
+    from scorers.neural.networks import Networks
 
 _SCORES = ("syntax", "rules", "parts")
 """What a built-in scorer is asked when it is added: its annotations would replace better ones."""
@@ -58,8 +59,8 @@ class Loaded(NamedTuple):
     """What a parser is made of."""
 
     pipeline: Pipeline
-    provider: str | None
-    """The ONNX Runtime provider that runs the encoder, if there is one."""
+    networks: "Networks | None"
+    """Those of its model, if a scorer runs them."""
     kind: GraphKind | None
     """The kind of graph to give: the grammar's own, or a view of it."""
     completion: Completion | None
@@ -101,11 +102,11 @@ def load_pipeline(
         own_terms = [Term(name_of(syntax), trees, 1, QUERIES[:1]), Term(name_of(scorer), rules, 1, QUERIES[1:])]
         rules = trees = WeightedSum([*own_terms, *terms])
     decoder = options.decoder or _decoder(rules, model.manifest.decoder if model else "beam", options.beam)
-    provider = model.networks.provider if model and any(map(is_neural, chosen)) else None
-    if options.device == "cuda" and provider is None:
+    networks = model.networks if model and any(map(is_neural, chosen)) else None
+    if options.device == "cuda" and networks is None:
         raise ModelError("cannot use --device cuda: these scorers have no network to run on it")
     width = DEFAULT_BEAM if options.beam is None else options.beam
-    return Loaded(Pipeline(tables, trees, rules, decoder, width), provider, kind, model.completion if model else None)
+    return Loaded(Pipeline(tables, trees, rules, decoder, width), networks, kind, model.completion if model else None)
 
 
 def _decoder(scorer: Scorer, of_model: DecoderName, beam: int | None) -> DecoderName:
@@ -148,7 +149,10 @@ def load_generation(options: GeneratorOptions, grammar: Grammar | None = None) -
 
         model = Model(path)
         tables = view_tables(model.tables, model.view)
-        grammar, trained = tables.grammar, None if choice == "count" else load_realizer(path, model.tables)
+        grammar, trained = (
+            tables.grammar,
+            None if choice == "count" else load_realizer(model.grammar_folder, model.tables),
+        )
     elif grammar is None:
         tables = cache.load_tables(path, options.encoding)
         grammar = tables.grammar.as_written

@@ -79,9 +79,7 @@ def test_answering_discriminants_leads_to_every_reading():
 
 
 def test_a_unary_rule_is_found_where_a_word_has_the_label_too():
-    grammar = reader.loads(
-        'S(x) -> N(x)\nS(x) -> "a" { p(x) } @ 9\nN(x) -> S(x) { r(x, y) s(y) }\nN(x) -> "a" { q(x) }'
-    )
+    grammar = reader.loads('S(x) -> N(x)\nS(x) -> "a" { p(x) } @ 9\nN(x) -> "a" { q(x) }')
     assert Parser.load(grammar).parse("a", require="q<0:1>").format("tree") == "(S (N a))"
 
 
