@@ -118,7 +118,7 @@ def speed(data: Path) -> Iterator[str]:
 
 
 def rows(data: Path) -> Iterator[str]:
-    random = Random(31)
+    random = Random(2)
     for name, size in _READ.items():
         for item in random.sample(list(read_treebanks([data / "redwoods/dev" / name])), size):
             record = attrs.evolve(record_of(gold_mrs(item), "dmrs"), text=item.text, id=name[:2])

@@ -7,7 +7,7 @@ and each node keeps the head nearest the top. A phrase is then the words of a su
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
 from hrg.frameworks.meanings import vocabulary
@@ -20,11 +20,12 @@ _FUNCTION_WORDS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """What may open a clause and has no predicate."""
-_MARKER = re.compile(r"(?:\b(?:both|either|neither|than)\s+)?$", re.IGNORECASE)
-"""What may open any other phrase, and has none."""
+_FIRST_CONJUNCTION = re.compile(r"(?:\b(?:both|either|neither)\s+)?$", re.IGNORECASE)
+"""What may open a coordination, and has none."""
+_THAN = re.compile(r"(?:\bthan\s+)?$")
 _COMPLEMENT = re.compile(r"\s+(?:to|that|for|whether|if)\b")
 _NEXT_WORD = re.compile(r"\s+(\w+)")
-_BRACKETS = ("()", "[]", "“”", "‘’", '""')
+_BRACKETS = ("“”", "‘’", '""', "()", "[]", "{}")
 
 
 def _coordination(node: Node) -> Node:
@@ -32,7 +33,7 @@ def _coordination(node: Node) -> Node:
     line = [node]
     for each in line:
         above = (other for other in each.holders if is_conjunction(other.label) and not other.is_instance)
-        line += [other for other in above if other.roles.get(MODIFIED) is each and other not in line][:1]
+        line += [other for other in above if other.roles.get(MODIFIED, each) is each and other not in line][:1]
     return node if node.is_instance else line[-1]
 
 
@@ -74,7 +75,7 @@ class Phrases:
         clause = node.roles.get(MODIFIED)
         if clause is None or clause.is_instance or node.is_instance or is_conjunction(node.label):
             return False
-        if node.is_verb or node.label in vocabulary.NEGATIONS:
+        if node.is_verb or node.is_prefix or node.label in vocabulary.NEGATIONS:
             return not node.is_verb or node.is_modal
         if node.is_in(vocabulary.CONDITIONALS) or node.label in vocabulary.UTTERANCES:
             return False
@@ -150,8 +151,12 @@ class Phrases:
         spans, places = self._words
         own = sorted({places[node.span] for node in members if node.is_word and node.span})
         is_clause = root.label == "nominalization" or (root in self.main and not self.is_operator(root))
-        opening = _FUNCTION_WORDS if is_clause else _MARKER
+        opening = _FUNCTION_WORDS if is_clause else _FIRST_CONJUNCTION if root.is_instance else _THAN
         particles = {word for node in members if node.is_verb for word in node.sense.split("-")}
+        particles |= {"to", "be"} if any(node.sense.startswith("qmodal") for node in members) else set()
+        targets = {target for node in members if not node.is_verb for target in node.roles.values()}
+        if root.is_instance and any(target.is_instance for target in targets.difference(members)):
+            particles |= {"of", "which", "whom"}
         parts = []
         for _, run in groupby(enumerate(own), lambda pair: pair[1] - pair[0]):
             first, last = (numbers := [place for _, place in run])[0], numbers[-1]
@@ -177,7 +182,7 @@ class Phrases:
         words = self.nodes.text[start:end].rstrip(",;:" if high or "." in text[span[0] : end - 1] else ",;:.?!")
         for left, right in _BRACKETS:
             excess = words.count(left) % 2 if left == right else words.count(left) - words.count(right)
-            if excess > 0 and text[end:].lstrip(" ,.?!").startswith(right):
+            if excess > 0 and right in "".join(takewhile(lambda mark: not mark.isalnum(), text[end:])):
                 words += right
             elif excess and text[low:start].rstrip().endswith(left):
                 words = left + words

@@ -44,7 +44,8 @@ def propositions(phrases: Phrases, ids: Mapping[int, str], confidences: Mapping[
         Proposition(
             ids[node.number],
             node.label,
-            "".join([each.lemma[:-1] for each in table.rows[node] if each.is_prefix]) + node.lemma,
+            "".join([each.lemma[:-1] for each in table.rows[node] if each.is_prefix and not _negates(each, node)])
+            + node.lemma,
             *table.arguments(node),
             "; ".join(table.modifiers(node)),
             table.is_negated(node),
@@ -55,6 +56,16 @@ def propositions(phrases: Phrases, ids: Mapping[int, str], confidences: Mapping[
         )
         for node in sorted(table.rows, key=lambda node: node.span or (0, 0))
     ]
+
+
+def _is_auxiliary(node: Node) -> bool:
+    """Tell whether another column than `modifiers` shows a node. It may carry the tense of its verb."""
+    return node.is_modal or node.is_prefix or node.label == vocabulary.NEGATION
+
+
+def _negates(operator: Node, node: Node) -> bool:
+    """*Unknown* is *not known*. *Unhappy* is a word of its own: one who is not unhappy need not be happy."""
+    return operator.label in vocabulary.NEGATIONS or (operator.label == "_un-_a_neg" and node.is_verb)
 
 
 def _modal_lemma(node: Node) -> str:
@@ -105,6 +116,7 @@ class _Table:
             for dependent in phrases.dependents[head]
             if all(dependent is not phrases.core(argument) for argument in head.roles.values())
         ]
+        found += [each for operator in found if operator.is_prefix for each in phrases.dependents[operator]]
         return sorted(found, key=lambda each: each.span or (0, 0))
 
     def arguments(self, node: Node) -> tuple[str, str, str]:
@@ -123,14 +135,14 @@ class _Table:
 
     def is_negated(self, node: Node) -> bool:
         """*Nor* negates both its clauses."""
-        negations = [each for each in self.rows[node] if each.label in vocabulary.NEGATIONS]
+        negations = [each for each in self.rows[node] if _negates(each, node)]
         return (len(negations) + any(each.label == "_nor_c" for each in self._conjunctions(node))) % 2 == 1
 
     def tense_and_force(self, node: Node) -> tuple[str, str]:
         """A modal carries them for its verb, and a conditional has those of its main clause."""
         if node.is_in(vocabulary.CONDITIONALS) and (main := self._phrases.core(node.roles.get(MODIFIED, node))):
             node = main if main in self.rows else node
-        auxiliaries = [each for each in self.rows[node] if each.is_modal or each.label == vocabulary.NEGATION]
+        auxiliaries = [each for each in self.rows[node] if _is_auxiliary(each)]
         carrier = next((each for each in (*auxiliaries, *self._conjunctions(node)) if each.is_tensed), node)
         return carrier.properties.get("TENSE", ""), carrier.properties.get("SF", "")
 
@@ -140,10 +152,10 @@ class _Table:
         clauses = phrases.ancestors(node)
         found = [phrases.phrase(target, clauses) for role, target in node.roles.items() if role == "ARG4"]
         for each in self.rows[node]:
-            if not (each.is_modal or each.is_prefix or each.label == vocabulary.NEGATION):
+            if not _is_auxiliary(each):
                 outside = [n for n in each.roles.values() if n.is_instance and each not in phrases.ancestors(n)]
                 own = phrases.words(each)
-                own = "" if outside and own.lower() in ("where", "when", "why") else own
+                own = "" if outside and own.lower() in ("where", "whence", "when", "why") else own
                 found.append(" ".join([own, *[phrases.phrase(n, clauses) for n in outside]]).strip())
         return [words for words in found if words]
 
@@ -166,10 +178,11 @@ class _Table:
                 for each in line[2 : place + 1]
                 if noun is not each.roles.get(MODIFIED)
             )
-            or not quantifiers.isdisjoint(("_no_q", "_any_q", "_neither_q"))
+            or not quantifiers.isdisjoint(("_no_q", "_any_q", "_neither_q", "free_relative_ever_q"))
         )
         return host if is_doubtful and quantifiers.isdisjoint(vocabulary.DEFINITE) else self.under(host)
 
     def _is_infinitive(self, node: Node) -> bool:
+        node = node.roles.get(MODIFIED, node) if is_conjunction(node.label) else node
         before = self._phrases.nodes.text[: node.span[0] if node.span else 0].lower()
         return not node.is_tensed and before.endswith((" to ", " to be "))
