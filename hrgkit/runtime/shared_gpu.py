@@ -16,7 +16,7 @@ def shared_gpu(
 ) -> Iterator[ParserOptions]:
     """Yield the options to give the workers. If the GPU cannot be used, `say` hears so once, and they name the CPU."""
     folder = find_source(options.source)
-    if workers.scheduler or workers.jobs == 1 or not (folder.is_dir() and wants_gpu(options.device)):
+    if workers.scheduler or workers == Workers() or not (folder.is_dir() and wants_gpu(options.device)):
         yield options
         return
     from scorers.neural.model import Model

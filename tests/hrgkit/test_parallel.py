@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from hrg.errors import HrgError, ModelError, UsageError
-from hrgkit.runtime.parallel import ITEMS_PER_WORKER, Workers, ordered_map
+from hrgkit.runtime.parallel import ITEMS_PER_WORKER, Workers, growing, machine, ordered_map
 
 HERE = Path(__file__).parent
 
@@ -39,11 +39,17 @@ def cluster(jobs):
         yield running
 
 
-@pytest.fixture(params=["here", "processes", "dask"])
+@pytest.fixture(autouse=True)
+def _two_cores(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(machine, "usable_cores", lambda: 2)
+
+
+@pytest.fixture(params=["here", "processes", "dask", "automatic"])
 def workers(request):
     if request.param == "dask":
         return Workers(scheduler=request.getfixturevalue("cluster").scheduler_address)
-    return Workers(jobs=1 if request.param == "here" else 2)
+    return Workers.of({"here": 1, "processes": 2, "automatic": None}[request.param])
 
 
 apart = pytest.mark.parametrize("workers", ["processes", "dask"], indirect=True)
@@ -153,3 +159,34 @@ except KeyboardInterrupt:
         os.killpg(run.pid, signal.SIGINT)
         assert run.wait(20) == 130
         assert run.stderr.read() == ""
+
+
+def test_automatic_workers_answer_a_short_input_in_this_process(jobs):
+    results = ordered_map(jobs.start, [("identify", None)] * 3, Workers.of(None))
+    assert (next(results)[0], multiprocessing.active_children()) == (os.getpid(), [])
+    assert len(list(results)) == 2
+
+
+@pytest.mark.parametrize(("cores", "room", "processes"), [(3, 9, 3), (1, 9, 1), (3, 1, 1)])
+def test_automatic_workers_spread_over_the_cores_that_memory_allows(jobs, monkeypatch, cores, room, processes):
+    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    monkeypatch.setattr(machine, "usable_cores", lambda: cores)
+    monkeypatch.setattr(machine, "jobs_in_memory", lambda: room)
+    monkeypatch.setattr(growing, "_TRIAL_SECONDS", 0.05)
+    seen = set()
+    results = ordered_map(jobs.start, itertools.cycle([("sleep", 0.01), ("identify", None)]), Workers.of(None))
+    for number, (_, (pid, _)) in enumerate(zip(results, results, strict=True)):
+        seen.add(pid)
+        if len(seen) >= processes and number > 30:
+            break
+    assert len(multiprocessing.active_children()) == processes - 1
+    results.close()
+    assert os.getpid() in seen
+    assert not multiprocessing.active_children()
+
+
+def test_a_container_limits_the_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    (tmp_path / "memory.stat").write_text(f"file 1\nanon {900 << 20}\n")
+    (tmp_path / "memory.max").write_text(f"{1 << 30}\n")
+    assert machine.jobs_in_memory() == 0

@@ -26,15 +26,22 @@ ITEMS_PER_WORKER = 4
 class Workers:
     """Where work runs: in `jobs` processes on this machine, or on the Dask cluster at `scheduler`.
 
+    If `automatic`, it begins in this process, and a long input spreads over the cores and the memory that are free.
     Raises `UsageError` if `jobs` is less than 1.
     """
 
     jobs: int = 1
     scheduler: str | None = None
+    automatic: bool = False
 
     def __attrs_post_init__(self) -> None:
         if self.jobs < 1:
             raise UsageError(f"--jobs must be at least 1, not {self.jobs}")
+
+    @classmethod
+    def of(cls, jobs: int | None, scheduler: str | None = None) -> "Workers":
+        """Return the workers that a command's options ask for. Without `jobs`, they are automatic."""
+        return cls(1, scheduler, automatic=True) if jobs is None else cls(jobs, scheduler)
 
 
 def ordered_map(
@@ -53,19 +60,21 @@ def ordered_map(
         yield from map(setup(), items)
         return
     with closing(_open_pool(pack(setup), workers)) as pool, closing(_Feeder(pool, items)) as feeder:
+        pool.prepare()
         while (answer := feeder.take()) is not None:
             yield unpack(answer())
 
 
 def _open_pool(setup: bytes, workers: Workers) -> Pool:
-    if workers.scheduler is None:
-        from hrgkit.runtime.parallel.processes import ProcessPool
+    if workers.scheduler is not None:
+        require("dask", "distributed")
+        from hrgkit.runtime.parallel.cluster import ClusterPool
 
-        return ProcessPool(setup, workers.jobs)
-    require("dask", "distributed")
-    from hrgkit.runtime.parallel.cluster import ClusterPool
+        return ClusterPool(setup, workers.scheduler)
+    from hrgkit.runtime.parallel.growing import GrowingPool
+    from hrgkit.runtime.parallel.processes import ProcessPool
 
-    return ClusterPool(setup, workers.scheduler)
+    return GrowingPool(setup) if workers.automatic else ProcessPool(setup, workers.jobs)
 
 
 class _Feeder:

@@ -10,7 +10,7 @@ from uuid import uuid4
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
 from hrg.errors import HrgError
-from hrgkit.runtime.parallel.protocol import Worker, killer_error
+from hrgkit.runtime.parallel.protocol import Pool, Worker, killer_error
 
 CONNECT_SECONDS = 3
 """How long a scheduler has to answer."""
@@ -19,7 +19,7 @@ WORKER_SECONDS = 30
 """How long a cluster without workers has to find one."""
 
 
-class ClusterPool:
+class ClusterPool(Pool):
     """The workers of the scheduler at `address`. Dask reruns the items of a worker that dies."""
 
     def __init__(self, setup: bytes, address: str) -> None:

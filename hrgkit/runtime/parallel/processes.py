@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection
 
 from grammar_io.delphin import ignore_warnings
 from hrg.errors import HrgError
-from hrgkit.runtime.parallel.protocol import Worker, killer_error
+from hrgkit.runtime.parallel.protocol import NO_ITEM, Pool, Worker, killer_error, unpack
 
 ATTEMPTS = 3
 """How many workers an item may kill."""
@@ -35,27 +35,34 @@ _LIFECYCLE = threading.Lock()
 """Held to start or stop a process, because starting one borrows this process's environment."""
 
 
-class ProcessPool:
+class ProcessPool(Pool):
     """`size` spawned processes, each replaced if it dies."""
 
     def __init__(self, setup: bytes, size: int) -> None:
         self.size = size
         self._tasks: queue.SimpleQueue[tuple[int, bytes, Future[bytes]] | None] = queue.SimpleQueue()
-        self._workers = [Process(setup) for _ in range(size)]
-        for worker in self._workers:
-            threading.Thread(target=self._drive, args=(worker,), daemon=True).start()
+        self._workers: list[Process] = []
+        for _ in range(size):
+            self._add(Process(setup))
 
     def submit(self, number: int, item: bytes) -> Callable[[], bytes]:
         """Start on the `number`th item, and return a call that waits for its answer."""
-        future: Future[bytes] = Future()
-        self._tasks.put((number, item, future))
-        return future.result
+        return self._enqueue(number, item).result
 
     def close(self) -> None:
         """Abandon unfinished work and end the processes."""
         for worker in self._workers:
             worker.close()
             self._tasks.put(None)
+
+    def _enqueue(self, number: int, item: bytes) -> Future[bytes]:
+        future: Future[bytes] = Future()
+        self._tasks.put((number, item, future))
+        return future
+
+    def _add(self, worker: "Process") -> None:
+        self._workers.append(worker)
+        threading.Thread(target=self._drive, args=(worker,), daemon=True).start()
 
     def _drive(self, worker: "Process") -> None:
         for number, item, future in iter(self._tasks.get, None):
@@ -86,6 +93,14 @@ class Process:
         if not self._pipe.poll(seconds):
             raise TimeoutError
         return self._pipe.recv_bytes()
+
+    def prepare(self) -> bool:
+        """Run the setup ahead of the first item. Tell whether it succeeded."""
+        try:
+            unpack(self.ask(NO_ITEM))
+        except Exception:
+            return False
+        return True
 
     def replace(self) -> None:
         """End the process, whatever it is doing, and start another."""

@@ -9,11 +9,17 @@ from typing import Any, Protocol
 from hrg.errors import HrgError
 from hrgkit.runtime.batching import paused_collector
 
+NO_ITEM = b""
+"""Asks a worker only to set itself up."""
+
 
 class Pool(Protocol):
     """Workers that each hold a `Worker`."""
 
     size: int
+
+    def prepare(self) -> None:
+        """Do what this process must before it waits for answers. Items may already be coming in."""
 
     def submit(self, number: int, item: bytes) -> Callable[[], bytes]:
         """Start on the `number`th item, and return a call that waits for its answer."""
@@ -38,7 +44,8 @@ class Worker:
     def answer(self, item: bytes) -> bytes:
         """Return the item's result, or the exception that it raised, for `unpack`."""
         try:
-            return pack((self.function(pickle.loads(item)), None))
+            function = self.function
+            return pack((None if item == NO_ITEM else function(pickle.loads(item)), None))
         except Exception as error:
             return pack((None, _portable(error)))
 
