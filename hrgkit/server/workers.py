@@ -38,6 +38,10 @@ def _nothing(_tools: "Tools") -> None:
     pass
 
 
+def _load_again(tools: "Tools") -> None:
+    tools.load()
+
+
 class RequestWorkers:
     """`size` warm processes, which each run one request at a time, for at most `seconds`."""
 
@@ -47,7 +51,7 @@ class RequestWorkers:
         self._processes = [Process(pack(partial(_load, options))) for _ in range(size)]
         self._threads = ThreadPoolExecutor(size)
         self._idle: asyncio.Queue[Process] = asyncio.Queue()
-        self._waiting = 0
+        self._waiting, self._reloading = 0, asyncio.Lock()
         try:
             for process in self._threads.map(self._warm, self._processes):
                 self._idle.put_nowait(process)
@@ -78,6 +82,21 @@ class RequestWorkers:
             if deaths == _MOST_DEATHS:
                 break
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "each worker that took the request died")
+
+    async def reload(self) -> None:
+        """Have all workers load their grammar or model anew, however long it takes. Raises what `Parser.load` would."""
+        loop, taken = asyncio.get_running_loop(), []
+        async with self._reloading:
+            try:
+                while len(taken) < len(self._processes):
+                    taken.append(await self._idle.get())
+                runs = [loop.run_in_executor(self._threads, each.answer, 1, pack(_load_again)) for each in taken]
+                answers = await asyncio.gather(*runs)
+            finally:
+                for process in taken:
+                    self._idle.put_nowait(process)
+        for answer in answers:
+            unpack(answer)
 
     async def _take(self, request: Request) -> Process:
         """Wait for an idle worker."""

@@ -16,7 +16,7 @@ const language = rules => cm.StreamLanguage.define({
     return null;
   },
 });
-const LANGUAGES = { grammar: language(COLOURS), suite: language([[/^\s*#.*/, "comment"], [/^.+/, null]]), table: [] };
+const LANGUAGES = { grammar: language(COLOURS), suite: language([[/^\s*#.*/, "comment"], [/^\t.*/, "meta"], [/^[^\t]+/, null]]), table: [] };
 
 class Note extends cm.WidgetType {
   constructor(className, textContent) { super(); this.look = { className, textContent }; }
@@ -37,7 +37,7 @@ export class Editor {
   constructor(parent, label, changed, moved = () => {}) {
     const lineOf = state => state.doc.lineAt(state.selection.main.head).number;
     this.extensions = [
-      cm.lineNumbers(), cm.history(), cm.highlightActiveLine(), cm.bracketMatching(), notes, cm.EditorView.lineWrapping,
+      cm.lineNumbers(), cm.history(), cm.highlightActiveLine(), cm.bracketMatching(), notes,
       cm.syntaxHighlighting(cm.defaultHighlightStyle), cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap]),
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of(({ docChanged, state, startState }) => {
@@ -59,7 +59,8 @@ export class Editor {
   open(key, text, kind) {
     this.states.set(this.key, this.view.state);
     const kept = this.states.get(this.key = key);
-    const extensions = [this.extensions, LANGUAGES[kind], kind === "suite" ? [] : cm.lintGutter()];
+    const hasGraphs = kind === "suite" && text.includes("\t");  // Wrapped, those would fill the page.
+    const extensions = [this.extensions, LANGUAGES[kind], kind === "suite" ? [] : cm.lintGutter(), hasGraphs ? [] : cm.EditorView.lineWrapping];
     this.view.setState(kept?.doc.toString() === text ? kept : cm.EditorState.create({ doc: text, extensions }));
   }
 
@@ -82,9 +83,12 @@ export class Editor {
     this.view.dispatch(cm.setDiagnostics(this.view.state, diagnostics));
   }
 
+  // Each note stands after its line's sentence, before any recorded graph.
   annotate(lines) {
-    const note = ({ line, className, text }) =>
-      cm.Decoration.widget({ widget: new Note(className, text), side: 1 }).range(this.line(line).to);
+    const note = ({ line, className, text }) => {
+      const { from, text: written } = this.line(line), [sentence] = written.match(/^\s*[^\t]*/);
+      return cm.Decoration.widget({ widget: new Note(className, text), side: 1 }).range(from + sentence.length);
+    };
     this.view.dispatch({ effects: setNotes.of(cm.Decoration.set(lines.map(note), true)) });
   }
 }

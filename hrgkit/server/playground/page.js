@@ -1,227 +1,272 @@
 // The playground: keeps the drafts, asks the server about the open one, and shows its answers.
 
+import { own, showCorrections } from "./corrections.js";
+import { Draft, PARTS, recall, remember } from "./drafts.js";
 import { Editor } from "./editor.js";
+import { $, button, element } from "./elements.js";
+import { asOpened, openFiles, save } from "./files.js";
+import { Results, post } from "./results.js";
 
 const PAUSE = 25;  // Milliseconds between an edit and its request.
 const PATIENCE = 1500;  // A request that has taken longer gives way to a newer one.
 const FAILURES = { lost: "no parse", gained: "parses, but is starred", changed: "another graph", stopped: "stopped" };
 
-const $ = id => document.getElementById(id);
-const element = (tag, properties, ...children) => {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-};
-
-let examples, example, draft, problems = [], unsaved = false;
+// `place` is where this tab looks: the file's `tab`, the `line`, the reading's `rank`, and the `semantics`.
+let examples, draft, place, results, problems = [], shown, isDiskIgnored = false;
 let timer, running = null, version = 0;
+const allResults = new Map();
 
-const grammar = new Editor($("editor"), "Grammar", text => edit(() => { draft.files[draft.tab][1] = text; }));
+const grammar = new Editor($("editor"), "Grammar", text => edit(() => { draft.work.files[place.tab][1] = text; }));
 const sentences = new Editor(
-  $("sentences"), "Sentences", text => edit(() => { draft.sentences = text; }),
-  line => edit(() => Object.assign(draft, { line, rank: 1, graph: "" })),
+  $("sentences"), "Sentences", text => edit(() => { draft.work.sentences = text; }, 0), line => look({ line, rank: 0 }),
 );
 
 // Drafts
 
-const fresh = () => ({ files: structuredClone(example.files), sentences: example.sentences, tab: 0, line: 1, rank: 1, graph: "" });
-const isChanged = () => JSON.stringify([draft.files, draft.sentences]) !== JSON.stringify([example.files, example.sentences]);
-
-function recall(key) {
-  try { return JSON.parse(localStorage.getItem(`hrg ${key}`)); } catch { return null; }
-}
-
-// An example that was never changed is not stored, so that it follows its files on the server.
-function save() {
-  try {
-    localStorage.setItem("hrg example", JSON.stringify({ id: example.id, first: examples[0].id }));
-    if (isChanged() || draft.graph) localStorage.setItem(`hrg draft ${example.id}`, JSON.stringify(draft));
-    else localStorage.removeItem(`hrg draft ${example.id}`);
-    unsaved = false;
-  } catch { unsaved = true; }
-}
-
-function edit(change) {
+// Changes the work, and shows the reading of `rank`: 0 is the sentence's accepted one, or else its first.
+function edit(change, rank = place.rank) {
   change();
+  draft.save();
+  showNotices();
+  look({ rank });
+}
+
+function look(change) {
+  remember(`place ${draft.example.id}`, Object.assign(place, change), "sessionStorage");
   version += 1;
-  save();
   clearTimeout(timer);
   timer = setTimeout(run, PAUSE);
 }
 
-function openDraft(next) {
-  draft = next;
-  problems = [];
-  $("grammar").hidden = !draft.files.length;
-  $("graph").value = draft.graph;
-  sentences.open(example.id, draft.sentences, "suite");
-  const { line, rank, graph } = draft;
-  sentences.goTo(line, 1, false);
-  if (draft.files.length) openTab(draft.tab);
-  edit(() => Object.assign(draft, { line, rank, graph }));
+function openDraft() {
+  const { files, graph } = draft.work, before = { ...place };
+  $("grammar").hidden = !files.length;
+  $("graph").value = graph;
+  sentences.open(draft.example.id, draft.work.sentences, "suite");
+  sentences.goTo(place.line, 1, false);
+  Object.assign(place, before);
+  if (files.length) openTab(Math.min(place.tab, files.length - 1));
+  showNotices();
+  look({});
 }
 
 function openExample(id) {
-  example = examples.find(each => each.id === id) ?? examples[0];
+  const example = examples.find(each => each.id === id) ?? examples[0];
   $("examples").value = example.id;
-  openDraft(recall(`draft ${example.id}`) ?? fresh());
+  remember("example", { id: example.id, first: examples[0].id });
+  draft = Draft.of(example);
+  place = recall(`place ${example.id}`, "sessionStorage") ?? { tab: 0, line: 1, rank: 0, semantics: "" };
+  allResults.set(example.id, results = allResults.get(example.id) ?? new Results());
+  running?.abort();
+  problems = [];
+  openDraft();
+  show(results.reply ?? { problems: [], samples: [] }, 0);
 }
 
 function openTab(tab) {
-  draft.tab = tab;
-  const [name, text] = draft.files[tab];
-  grammar.open(`${example.id} ${name}`, text, /\.[ct]sv$/i.test(name) ? "table" : "grammar");
-  const tabs = draft.files.map(([textContent], at) => element("button", { textContent, onclick: () => openTab(at) }));
+  const { files } = draft.work, [name, text] = files[place.tab = tab];
+  grammar.open(`${draft.example.id} ${name}`, text, /\.[ct]sv$/i.test(name) ? "table" : "grammar");
+  const tabs = files.map(([name], at) => button(name, () => openTab(at)));
   tabs[tab].setAttribute("aria-current", "true");
-  tabs.push(element("button", { textContent: "+", title: "Add a file, for %include or %from", onclick: addFile }));
-  if (tab) tabs.push(element("button", { textContent: "Remove", onclick: removeFile }));
+  tabs.push(button("+", addFile, "Add a file, for %include or %from"));
+  if (tab) tabs.push(button("Remove", removeFile));
   $("tabs").replaceChildren(...tabs);
   markProblems();
 }
 
-function putFile(name, text) {
-  const at = draft.files.findIndex(([other]) => other === name);
-  draft.tab = at < 0 ? draft.files.length : at;
-  draft.files[draft.tab] = [name, text ?? draft.files[at]?.[1] ?? ""];
-}
-
 function addFile() {
-  const name = prompt("The new file's name, such as words.shrg or words.csv")?.trim();
-  if (name) edit(() => { putFile(name); openTab(draft.tab); });
+  const name = prompt("The new file's name, such as words.shrg or words.csv")?.trim(), { files } = draft.work;
+  if (!name) return;
+  if (!files.some(([other]) => other === name)) edit(() => files.push([name, ""]));
+  openTab(files.findIndex(([other]) => other === name));
 }
 
 function removeFile() {
-  if (confirm(`Remove ${draft.files[draft.tab][0]}?`)) edit(() => { draft.files.splice(draft.tab, 1); openTab(0); });
+  const { files } = draft.work;
+  if (confirm(`Remove ${files[place.tab][0]}?`)) edit(() => { files.splice(place.tab, 1); openTab(0); });
 }
 
-// The grammar that no other file includes becomes the main one, in place of the draft's.
-async function openFiles(chosen) {
-  const decoder = new TextDecoder("utf-8", { fatal: true }), files = [];
-  for (const file of chosen) {
-    try {
-      files.push([file.name, decoder.decode(await file.arrayBuffer()).replace(/\r\n?/g, "\n")]);
-    } catch {
-      return alert(`${file.name} is not UTF-8 text: save it as UTF-8.`);
-    }
+// The grammar on disk, other tabs, and full storage
+
+async function fetchExamples() {
+  const response = await fetch("playground/examples"), menu = await response.json();
+  if (!response.ok) throw new Error(menu.error);
+  return menu;
+}
+
+async function lookAtDisk() {
+  const menu = await fetchExamples();
+  if (JSON.stringify(menu) === JSON.stringify(examples)) return;
+  [examples, isDiskIgnored] = [menu, false];
+  openExample(draft.example.id);
+}
+
+async function takeFromDisk() {
+  const parts = PARTS.filter(draft.isOutdated), { example } = draft;
+  if (parts.length && !confirm(`Discard your changes to the ${parts.join(" and ")}?`)) return;
+  edit(() => { for (const part of parts) draft.work[part] = structuredClone(example[part]); });
+  openDraft();
+  if (!example.outdated) return;
+  say("Loading…");
+  await post("reload", {}).then(() => allResults.delete(example.id), error => alert(`The server keeps the old one: ${error.message}`));
+  await lookAtDisk();
+}
+
+function showNotices() {
+  const notices = [], { example } = draft, notice = (...parts) => notices.push(element("p", {}, ...parts));
+  for (const each of Draft.unsaved()) {
+    const settle = action => () => { action(); openExample(each.example.id); };
+    if (each.trouble === "full") notice(`This browser cannot keep your work on “${each.example.title}”: download it before you leave.`);
+    else notice(`Another tab has changed “${each.example.title}” too, so this tab's changes are not kept.`,
+      button("Keep this tab's", settle(() => each.save(true))), button("Take the other's", settle(() => each.load())));
   }
-  const isNamed = name => [...files, ...draft.files].some(([, text]) => text.includes(`"${name}"`));
-  const main = files.find(([name]) => /\.shrg$/i.test(name) && !isNamed(name));
-  if (main && isChanged() && !confirm(`Replace your changed grammar by ${main[0]}?`)) return;
-  if (main) draft.files = [main];
-  for (const [name, text] of files) {
-    if (/\.(shrg|[ct]sv)$/i.test(name)) putFile(name, text);
-    else draft.sentences = text;
+  const isEdited = PARTS.some(draft.isOutdated);
+  if (isEdited || (example.outdated && !isDiskIgnored)) {
+    const effect = isEdited ? "You see your own edits of an earlier version." : example.files.length
+      ? "You see the new version, but the web API has the old one." : "The server still has the old version.";
+    notice(`${example.name} has changed on disk. ${effect}`, button("Take the new version", takeFromDisk),
+      button("Leave it", () => edit(() => { draft.keepEdits(); isDiskIgnored = true; })));
   }
-  openDraft({ ...draft, tab: main ? 0 : draft.tab });
+  $("notices").replaceChildren(...notices);
 }
 
 // Requests
 
-async function post(task, signal) {
-  const body = JSON.stringify({ ...draft, served: !!example.served });
-  const headers = { "Content-Type": "application/json" };
-  const response = await fetch(`playground/${task}`, { method: "POST", headers, body, signal });
-  if (response.ok) return response;
-  const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? (response.status === 413 ? "the files are past the limit of 1 MB" : response.statusText));
-}
-
-// One request at a time. What was typed meanwhile is sent when it ends.
+// One request at a time. What was typed meanwhile is sent when it ends, or at once if it is only catching up.
 async function run() {
-  if (running) return void (timer = setTimeout(() => running?.abort(), PATIENCE));
-  const asked = version, began = performance.now(), slow = setTimeout(() => say("Working…"), 400);
+  if (running) return void (timer = setTimeout(() => running?.abort(), running.hasReply ? 0 : PATIENCE));
+  const asked = version, began = performance.now(), { files, sentences, graph, choices } = draft.work;
+  const slow = setTimeout(() => { say("Working…"); document.body.classList.add("waiting"); }, 400);
+  const fields = structuredClone({ files, sentences, graph, choices, ...place, served: !!draft.example.served });
   running = new AbortController();
-  let reply;
   try {
-    reply = await (await post("run", running.signal)).json();
-  } catch (error) {
-    const message = error instanceof TypeError ? "the server does not answer: is hrg serve still running?" : error.message;
-    reply = { broken: true, problems: [{ severity: "error", message }] };
-  }
-  running = null;
-  clearTimeout(slow);
+    for await (const [reply, pending] of results.update(fields, running.signal)) {
+      clearTimeout(slow);
+      if (asked !== version) break;
+      show(reply, pending);
+      if (reply.broken) say(results.reply && files.length ? "The results below are from before this error." : "");
+      else if (!running.hasReply) say(`${Math.round(performance.now() - began)} ms`);
+      running.hasReply = true;
+    }
+  } finally { running = null; }
   clearTimeout(timer);
   if (asked !== version) return run();
-  show(reply);
-  say(reply.broken ? "The results below are from before this error." : `${Math.round(performance.now() - began)} ms`);
   document.body.dataset.shown = version;
 }
 
-function say(text) {
-  $("status").textContent = unsaved ? "This browser cannot keep your work: download it." : text;
-}
+const say = text => { $("status").textContent = text; };
 
 async function download() {
+  const work = asOpened(draft.work);
   try {
-    const href = URL.createObjectURL(await (await post("download")).blob());
-    element("a", { href, download: `${draft.files[0]?.[0].replace(/\.shrg$/, "") ?? "sentences"}.zip` }).click();
+    save(await (await post("download", work)).blob(), `${work.files[0]?.[0].replace(/\.shrg$/, "") ?? "sentences"}.zip`);
   } catch {  // Without the server, the files come one by one.
-    for (const [name, text] of [...draft.files, ["sentences.suite", draft.sentences]])
-      element("a", { href: URL.createObjectURL(new Blob([text])), download: name }).click();
+    for (const [name, text] of [...work.files, [work.suite || "sentences.suite", work.sentences]]) save(new Blob([text]), name);
   }
+}
+
+async function downloadTreebank() {
+  const { sentences, accepted } = draft.work;
+  await post("treebank", { sentences, accepted }).then(response => response.blob())
+    .then(blob => save(blob, "treebank.zip"), error => alert(`No treebank: ${error.message}`));
 }
 
 // Answers
 
 function goTo(file, line, column) {
-  const tab = draft.files.findIndex(([name]) => name === file);
+  const tab = draft.work.files.findIndex(([name]) => name === file);
   if (tab >= 0) { openTab(tab); grammar.goTo(line, column ?? 1); }
 }
 
 function markProblems() {
-  grammar.markProblems(problems.filter(({ file, line }) => line && file === draft.files[draft.tab]?.[0]));
+  grammar.markProblems(problems.filter(({ file, line }) => line && file === draft.work.files[place.tab]?.[0]));
 }
 
 function showProblems(reply) {
   problems = [...reply.problems, ...reply.blame ? [{ ...reply.blame, severity: "info" }] : []];
   markProblems();
-  const items = reply.problems.map(({ file, line, column, severity, message }) => {
-    const place = { className: "place", textContent: `${file}:${line}`, onclick: () => goTo(file, line, column) };
-    return element("li", { className: severity }, line ? element("button", place) : "", message);
-  });
-  $("problems").replaceChildren(...items);
-  if (!draft.files.length && reply.broken) $("view").replaceChildren(element("p", { className: "problem" }, items[0].textContent));
+  $("problems").replaceChildren(...reply.problems.map(({ file, line, column, severity, message }) => {
+    const link = { className: "place", textContent: `${file}:${line}`, onclick: () => goTo(file, line, column) };
+    return element("li", { className: severity }, line ? element("button", link) : "", message);
+  }));
 }
 
-function showLines(lines) {
-  sentences.annotate(lines.map(({ line, outcome, readings, message }) => {
-    const failure = FAILURES[outcome], brief = message.split(/ in \S+ ?.*->|; the parse got/)[0];
-    const text = failure ? `✗ ${outcome === "gained" ? failure : brief.slice(0, 120) || failure}` : `✓ ${readings}`;
-    return { line, text, className: failure ? "verdict fails" : "verdict" };
+function showLines(pending, most) {
+  const lines = results.on(draft.work.sentences), isAccepted = ({ sentence }) => own(draft.work.accepted, sentence);
+  sentences.annotate(lines.map(verdict => {
+    const { line, outcome, readings, message } = verdict, failure = FAILURES[outcome];
+    const brief = message.split(/ in \S+ ?.*->|; the parse got/)[0].slice(0, 120);
+    if (failure) return { line, className: "verdict fails", text: `✗ ${outcome === "gained" ? failure : brief || failure}` };
+    if (isAccepted(verdict)) return { line, className: "verdict accepted", text: "✓ accepted" };
+    return { line, className: "verdict", text: `✓ ${readings}${brief && `: ${brief}`}` };
   }));
   const held = lines.filter(({ outcome }) => outcome === "holds").length;
-  Object.assign($("tally"), { textContent: lines.length ? `${held} of ${lines.length} hold` : "", className: held < lines.length ? "problem" : "" });
+  const rest = pending ? `, ${pending} to go` : most ? `; use hrg test for more than ${most}` : "";
+  Object.assign($("tally"), { textContent: lines.length ? `${held} of ${lines.length} hold${rest}` : "", className: held < lines.length ? "problem" : "" });
+  const accepted = new Set(lines.filter(isAccepted).map(({ sentence }) => sentence)).size;
+  Object.assign($("treebank"), { hidden: !accepted, textContent: `Download treebank (${accepted})` });
 }
 
-function show(reply) {
-  document.body.classList.toggle("stale", !!reply.broken && !!draft.files.length);
+function showReading(reply) {
   showProblems(reply);
-  if (reply.broken) return;
-  showLines(reply.lines);
   $("view").innerHTML = reply.view ?? "";  // The server's templates escape all text.
-  for (const sentence of $("view").children) linkSentence(sentence, rank => edit(() => Object.assign(draft, { rank, graph: "" })));
-  for (const place of $("view").querySelectorAll(".place")) place.onclick = () => goTo(place.dataset.file, +place.dataset.line);
-  if (!draft.graph && document.activeElement !== $("graph")) $("graph").value = reply.graph ?? "";
-  $("follow").hidden = !draft.graph || !reply.graph;
-  $("generate").hidden = !!(draft.files.length || draft.graph || !reply.graph);
-  $("generated").replaceChildren(...(reply.generated ?? []).map(text => element("li", {}, text)));
-  $("ungenerated").textContent = reply.ungenerated ?? "";
+  for (const sentence of $("view").children) linkSentence(sentence, rank => look({ rank }));
+  for (const link of $("view").querySelectorAll(".place")) link.onclick = () => goTo(link.dataset.file, +link.dataset.line);
+  if (reply.failure) $("view").append(element("p", { className: "problem" }, reply.failure));
+  showCorrections(reply, draft.work, (change, rank = 0) => edit(change, rank));
+  const { graph } = draft.work;
+  if (!graph && (document.activeElement !== $("graph") || $("graph").value)) $("graph").value = reply.graph ?? "";
+  $("whose").textContent = graph ? "Your graph" : "Graph";
+  $("follow").hidden = !graph || !reply.graph;
+  Object.assign($("semantics"), { hidden: !reply.semantics, value: reply.semantics });
   $("samples").replaceChildren(...reply.samples.map(text => element("li", {}, text)));
   $("sampling").hidden = !reply.samples.length;
 }
 
-$("examples").onchange = () => openExample($("examples").value);
-$("reset").onclick = () => (!isChanged() || confirm("Discard your changes to this example?")) && openDraft(fresh());
-$("open").onclick = () => $("chosen").click();
-$("chosen").onchange = () => openFiles([...$("chosen").files]).finally(() => { $("chosen").value = ""; });
-$("download").onclick = download;
-$("graph").oninput = $("generate").onclick = () => edit(() => { draft.graph = $("graph").value; });
-$("follow").onclick = () => edit(() => { draft.graph = ""; });
+// A reply is shown again as its generated text and its verdicts come in. A grammar's error leaves the last results.
+function show(reply, pending) {
+  const hasFiles = !!draft.work.files.length;
+  document.body.classList.remove("waiting");
+  document.body.classList.toggle("stale", !!reply.broken && hasFiles);
+  if (reply.broken && hasFiles) return showProblems(reply);
+  if (reply.broken) reply = { problems: [], samples: [], failure: reply.problems[0].message };
+  if (reply !== shown) showReading(shown = reply);
+  showLines(pending, reply.most);
+  $("generated").replaceChildren(...(reply.generated ?? []).map(text => element("li", {}, text)));
+  $("ungenerated").textContent = reply.ungenerated ?? "";
+}
 
-const menu = await fetch("playground/examples");
-examples = await menu.json();
-if (menu.ok) {
-  $("examples").append(...examples.map(({ id, title }) => element("option", { value: id }, title)));
-  const last = recall("example");
-  openExample(last?.first === examples[0].id ? last.id : examples[0].id);
-} else say(examples.error);
+$("examples").onchange = () => openExample($("examples").value);
+$("reset").onclick = () => {
+  if (draft.text() && !confirm("Discard your changes to this example?")) return;
+  edit(() => draft.reset(), 0);
+  openDraft();
+};
+$("open").onclick = () => $("chosen").click();
+$("chosen").onchange = async () => {
+  const chosen = [...$("chosen").files];
+  if (await openFiles(draft, chosen)) {
+    const tab = draft.work.files.findIndex(([name]) => chosen.some(file => name.endsWith(file.name)));
+    edit(() => { place.tab = tab < 0 ? place.tab : tab; }, 0);
+    openDraft();
+  }
+  $("chosen").value = "";
+};
+$("download").onclick = download;
+$("treebank").onclick = downloadTreebank;
+$("semantics").onchange = () => look({ semantics: $("semantics").value });
+$("graph").oninput = () => edit(() => { draft.work.graph = $("graph").value; });
+$("follow").onclick = () => confirm("Discard the graph that you typed?") && edit(() => { draft.work.graph = ""; });
+
+$("notices").replaceChildren();
+$("notices").className = "live";
+examples = await fetchExamples().catch(error => { say(error.message); throw error; });
+$("examples").append(...examples.map(({ id, title }) => element("option", { value: id }, title)));
+const last = recall("example");
+openExample(last?.first === examples[0].id ? last.id : examples[0].id);
+addEventListener("storage", ({ key, newValue }) => {
+  if (key !== draft.key || newValue === draft.seen || draft.trouble) return;
+  draft.load();
+  openDraft();
+});
+addEventListener("focus", () => examples[0].served && lookAtDisk().catch(() => {}));

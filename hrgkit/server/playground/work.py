@@ -1,96 +1,72 @@
-"""What a worker answers the playground. A grammar from the page is read from the page's own files, and no others."""
+"""What a worker answers the playground."""
 
-from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+
+import attrs
 
 from grammar_io.drawing import pages, readings
 from grammar_io.drawing.comparison import outline
-from grammar_io.pairs import dump_pair
-from grammar_io.shrg.folders import Texts
-from grammar_io.shrg.source import Source
 from grammar_io.suites import Case, read_cases
-from hrg.diagnosis import checks
 from hrg.errors import HrgError, LimitError
-from hrg.features import without_features
 from hrg.forest.packed import Forest
-from hrgkit.batches import Tokenized
+from hrg.frameworks import GraphKind, gives
 from hrgkit.generator import Generator
 from hrgkit.parser import Parser
-from hrgkit.results import Parse, Ranking, as_record
-from hrgkit.server.playground import Draft
-from hrgkit.workbench import suites
-from hrgkit.workbench.inspection import findings
+from hrgkit.results import Parse, Ranking, viewed
+from hrgkit.server.playground.corrections import corrections
+from hrgkit.server.playground.drafts import Choices, Draft
+from hrgkit.server.playground.loaded import MOST_GENERATED, QUICK_BUDGET, Json, load
+from hrgkit.server.playground.verdicts import verdicts
+from hrgkit.server.tools import Tools
 from hrgkit.workbench.page_sections import record_of, sections
-
-if TYPE_CHECKING:
-    from hrgkit.server.tools import Tools
 
 MOST_SENTENCES = 200
 MOST_READINGS = 20
-MOST_GENERATED = 8
-MOST_PROBLEMS = 100
-BUDGET = 100_000
-"""Steps of search for one sentence or graph."""
-
-Json = dict[str, Any]
-
-
-class _Bench:
-    """A grammar or a model, with what has been worked out for it."""
-
-    def __init__(self, parser: Parser | None, generator: Generator, problems: list[Json]) -> None:
-        self.parser, self.generator, self.problems = parser, generator, problems
-        self.verdicts: dict[Case, Json] = {}
-        """By line, with its number left out."""
-
-    @cached_property
-    def samples(self) -> list[str]:
-        if self.generator.grammar.settings.recipe:
-            return []
-        with suppress(HrgError):
-            drawn = self.generator.sample(MOST_GENERATED, size=30, budget=BUDGET // 100)
-            return list(dict.fromkeys(each.text or dump_pair(as_record(each, "plain"), "plain") for each in drawn))
-        return []
+_SEMANTICS: dict[str, tuple[GraphKind, str]] = {
+    "EDS": ("eds", "eds"),
+    "DMRS": ("dmrs", "simpledmrs"),
+    "MRS": ("dmrs", "simplemrs"),
+}
+"""The kind of graph that is drawn, and the format of its text."""
 
 
-@lru_cache(maxsize=2)
-def _compiled(files: tuple[tuple[str, str], ...]) -> _Bench:
-    texts = Texts(dict(files))
-    name = files[0][0]
-    source = Source(texts.read(name), name, texts)
-    plain = without_features(source.grammar)
-    found = findings(source, checks.check(plain, source.node_names))[:MOST_PROBLEMS]
-    problems = [each._asdict() | {"severity": "warning"} for each in found]
-    return _Bench(Parser.load(plain) if plain.is_synchronous else None, Generator(plain), problems)
+def run(tools: Tools, draft: Draft) -> Json:
+    """Return the grammar's problems, the chosen reading, the first verdicts, and what a hand-written grammar generates.
 
-
-@cache
-def _model(tools: "Tools", served: bool) -> _Bench:
-    if served or tools.options.source is None:
-        return _Bench(tools.parser, tools.generator, [])
-    return _Bench(Parser.load(device=tools.options.device), Generator.load(), [])
-
-
-def answer(tools: "Tools", draft: Draft) -> Json:
-    """Return the grammar's problems, a verdict on each sentence, the chosen reading, and what its graph generates."""
+    A model takes longer to generate, so the page asks for that next.
+    """
     try:
-        bench = _compiled(tuple(draft.files.items())) if draft.files else _model(tools, draft.served)
+        loaded = load(tools, draft)
     except HrgError as error:
         return {"problems": [_problem(error)], "broken": True}
-    reply: Json = {"problems": bench.problems, "samples": bench.samples, "lines": []}
-    graph: object = draft.graph.strip()
-    if bench.parser:
-        cases = list(islice(read_cases(draft.sentences), MOST_SENTENCES + 1))
-        reply["lines"] = [_verdict(bench, bench.parser, case) for case in cases[:MOST_SENTENCES]]
-        if len(cases) > MOST_SENTENCES:
-            reply["lines"].append(_stopped(cases[-1], f"the playground parses {MOST_SENTENCES} lines: use hrg test"))
-        if chosen := min(cases, key=lambda case: (case.line < draft.line, abs(case.line - draft.line)), default=None):
-            view, parse = _view(bench.parser, chosen, draft.rank)
-            reply |= view
-            graph = graph or parse
-    return reply | (_generated(bench.generator, graph) if graph else {})
+    reply: Json = {"problems": loaded.problems, "samples": loaded.samples, "lines": [], "pending": []}
+    parse = None
+    if loaded.parser and (cases := list(islice(read_cases(draft.sentences), MOST_SENTENCES + 1))):
+        chosen = min(
+            read_cases(draft.sentences), key=lambda case: (case.line < draft.line, abs(case.line - draft.line))
+        )
+        view, parse = _view(loaded.parser, chosen.sentence, draft, by_meaning=loaded.is_learned)
+        reply |= view | {"line": chosen.line, "sentence": chosen.sentence}
+        reply |= verdicts(loaded.parser, _wanted(cases, draft), quick=True)
+        reply["most"] = MOST_SENTENCES if len(cases) > MOST_SENTENCES else None
+    graph = draft.graph.strip() or parse
+    return reply | (_generated(loaded.generator, graph) if graph and not loaded.is_learned else {})
+
+
+def judge(tools: Tools, draft: Draft) -> Json:
+    """Return further verdicts."""
+    parser, cases = load(tools, draft).parser, _wanted(list(islice(read_cases(draft.sentences), MOST_SENTENCES)), draft)
+    return verdicts(parser, cases, quick=False) if parser else {"lines": [], "pending": []}
+
+
+def generate(tools: Tools, draft: Draft) -> Json:
+    """Return what the draft's graph generates."""
+    return _generated(load(tools, draft).generator, draft.graph)
+
+
+def _wanted(cases: Sequence[Case], draft: Draft) -> list[Case]:
+    return [case for case in cases[:MOST_SENTENCES] if draft.lines is None or case.line in draft.lines]
 
 
 def _problem(error: HrgError) -> Json:
@@ -100,61 +76,48 @@ def _problem(error: HrgError) -> Json:
     return {"file": error.file, "line": error.line, "column": error.column, "message": message, "severity": "error"}
 
 
-def _stopped(case: Case, message: str) -> Json:
-    return {"line": case.line, "outcome": "stopped", "readings": "", "message": message}
-
-
-def _verdict(bench: _Bench, parser: Parser, case: Case) -> Json:
-    key = case._replace(line=0)
-    if key not in bench.verdicts:
-        if len(bench.verdicts) > 10 * MOST_SENTENCES:
-            bench.verdicts.clear()
-        try:
-            bench.verdicts[key] = _judged(parser, case)
-        except HrgError as error:
-            bench.verdicts[key] = _stopped(case, str(error))
-    return bench.verdicts[key] | {"line": case.line}
-
-
-def _judged(parser: Parser, case: Case) -> Json:
-    """A model parses nearly anything, in more ways than can be counted."""
-    if parser.grammar.settings.recipe:
-        parser.parse(case.sentence)
-        return {"outcome": "holds", "readings": "parsed", "message": ""}
-    verdict, found = suites.judge(parser, case, BUDGET)
-    count = suites.readings_text(verdict.readings) if isinstance(found, Ranking) else "no parse"
-    return {"outcome": verdict.outcome, "readings": count, "message": verdict.message}
-
-
-def _ranked(parser: Parser, sentence: Tokenized) -> tuple[Ranking, Forest | None]:
+def _derivations(parser: Parser, text: str) -> tuple[Ranking, Forest | None]:
+    if isinstance(sentence := parser.batches.tokenize(text), HrgError):
+        raise sentence
     try:
-        return parser.batches.kbest(sentence, MOST_READINGS, BUDGET)
+        return parser.batches.kbest(sentence, MOST_READINGS, QUICK_BUDGET)
     except LimitError:
-        return Ranking((parser.parse(sentence.text),), 1, pruned=True), None
+        return Ranking((parser.parse(text),), 1, pruned=True), None
 
 
-def _view(parser: Parser, case: Case, rank: int) -> tuple[Json, Parse | None]:
+def _view(parser: Parser, text: str, draft: Draft, *, by_meaning: bool) -> tuple[Json, Parse | None]:
+    """Show a sentence's readings: those that differ in meaning, or else its derivations."""
+    choices, forest = draft.choices.get(text, Choices()), None
+    parses: Sequence[Parse]
     try:
-        if isinstance(sentence := parser.batches.tokenize(case.sentence), HrgError):
-            raise sentence
-        ranking, forest = _ranked(parser, sentence)
+        if by_meaning:
+            parses = parser.nbest(text, MOST_READINGS, require=choices.require, forbid=choices.forbid)
+        else:
+            parses, forest = _derivations(parser, text)
     except HrgError as error:
-        view = pages.reading_view([], readings.Section(case.sentence, str(error)))
-        return {"line": case.line, "view": view, "blame": error.line and _problem(error)}, None
-    rank = min(max(rank, 1), len(ranking))
-    [section] = sections(parser, ranking, forest, [rank])
-    view = pages.reading_view([outline(record_of(parse)) for parse in ranking], section)
+        view = pages.reading_view([], readings.Section(text, str(error)))
+        return {"view": view, "blame": error.line and _problem(error)}, None
+    rank = min(max(draft.rank or choices.rank, 1), len(parses))
+    reply, name = {}, None
+    if (own := (parses[0].source or parses[0]).kind) and gives(own, "dmrs"):
+        semantics = draft.semantics if draft.semantics in _SEMANTICS else str(parses[0].kind).upper()
+        kind, name = _SEMANTICS[semantics]
+        shown = tuple([viewed(parse, kind) for parse in parses])
+        parses = attrs.evolve(parses, parses=shown) if isinstance(parses, Ranking) else shown
+        reply = {"semantics": semantics} | (corrections(parser, parses[rank - 1], choices) if by_meaning else {})
+    [section] = sections(parser, parses, forest, [rank])
+    view = pages.reading_view([outline(record_of(parse)) for parse in parses], section)
     try:
-        text = ranking[rank - 1].format().strip()
+        graph = parses[rank - 1].format(name).strip()
     except HrgError as error:
-        text = f"# {error}\n{ranking[rank - 1].format('plain')}"
-    return {"line": case.line, "view": view, "graph": text}, ranking[rank - 1]
+        graph = f"# {error}\n{parses[rank - 1].format('plain')}"
+    return reply | {"view": view, "graph": graph, "rank": rank}, parses[rank - 1]
 
 
 def _generated(generator: Generator, graph: object) -> Json:
     try:
         if generator.grammar.is_synchronous:
-            return {"generated": [each.text for each in generator.generate(graph, MOST_GENERATED, budget=BUDGET)]}
-        return {"generated": [each.format("derivation") for each in generator.derive(graph, 3, budget=BUDGET)]}
+            return {"generated": [each.text for each in generator.generate(graph, MOST_GENERATED, budget=QUICK_BUDGET)]}
+        return {"generated": [each.format("derivation") for each in generator.derive(graph, 3, budget=QUICK_BUDGET)]}
     except HrgError as error:
-        return {"ungenerated": str(error)}
+        return {"generated": [], "ungenerated": str(error)}

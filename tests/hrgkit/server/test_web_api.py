@@ -195,6 +195,7 @@ def test_every_notation_of_the_model_is_read_by_pydelphin():
             text.split()
         )
         assert edspenman.decode(ask(eds="amr").result(0)["eds"]).nodes
+        assert "\tKim\t" in ask(dm="sdp").result(0)["dm"]
         bare = ask(mrs="json", eds="json", properties="null").result(0)
         assert not any([*bare.mrs().variables.values(), *(node.properties for node in bare.eds().nodes)])
         kept = [node.predicate for node in ask(eds="json", filter="^[^_].*_q$").result(0).eds().nodes]
