@@ -15,7 +15,7 @@ from grammar_io.shrg.folders import Disk
 from hrg.compiled.tables import Tables, compile_grammar
 from hrg.errors import HrgError
 from hrg.grammar import Grammar
-from hrg.jit import announce_compiling
+from hrg.jit.dispatch import announce_compiling
 
 _LAYOUT = 1
 """Raise this whenever the same file would compile to other tables."""

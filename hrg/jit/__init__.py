@@ -1,14 +1,14 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from typing import ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
 
 from hrg.jit.compiler import KernelCompiler
+from hrg.jit.dispatch import first_call
 from hrg.jit.storage import KernelCache
 
 P = ParamSpec("P")
@@ -19,7 +19,10 @@ as_long = cast("Callable[[int], int]", np.int64)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile `function` at its first call, and cache the code if any cache folder is writable."""
+    """Compile `function` at its first call, and cache the code if any cache folder is writable.
+
+    A kernel of `hrg` itself may be run as plain Python instead, and must then give the same result.
+    """
     return _compiled(function)
 
 
@@ -47,23 +50,5 @@ def _compiled(function: Callable[P, R], **options: object) -> Callable[P, R]:
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **options)(function)
     if not options.get("no_cpython_wrapper"):  # An inner kernel is cached as a part of its callers.
         compiled._cache = KernelCache(compiled)  # What `cache=True` does, with our class.
+        compiled._compile_for_args = partial(first_call, compiled)
     return cast("Callable[P, R]", compiled)
-
-
-class _Listener(event.Listener):  # type: ignore[misc]
-    def __init__(self, say: Callable[[str], None]) -> None:
-        self._say: Callable[[str], None] | None = say
-
-    def on_start(self, _event: object) -> None:
-        if self._say:
-            self._say("compiling the parser for this machine; this happens once, and takes up to a minute")
-        self._say = None
-
-    def on_end(self, _event: object) -> None:
-        pass
-
-
-@cache
-def announce_compiling(say: Callable[[str], None]) -> None:
-    """Tell `say` if a kernel turns out not to be cached."""
-    event.register("numba:compile", _Listener(say))

@@ -12,6 +12,7 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, config
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from hrg.jit.boxing import Boxer
@@ -71,6 +72,17 @@ class KernelCache:
 
     def __init__(self, kernel: Any) -> None:
         self._kernel = kernel
+        self._by_signature: dict[object, Any] = {}
+
+    def has(self, signature: object) -> bool:
+        """Whether code has been saved for a signature."""
+        with suppress(Exception):  # There may be no folder, or a damaged index.
+            return bool(self._files(signature)._cache_file._load_index())
+        return False
+
+    def is_writable(self) -> bool:
+        """Whether there is a folder for the kernels whose signatures have been asked about."""
+        return any(self._by_signature.values())
 
     def load_overload(self, signature: object, context: object) -> object:
         """Unlike numba's own, this does not first import its whole compiler, which takes half a second."""
@@ -89,7 +101,13 @@ class KernelCache:
                 files.save_overload(signature, compiled)
 
     def _files(self, signature: object) -> Any:
-        """Return numba's cache for one signature, or None if no folder is writable. Its compiler's lock is held."""
+        """Return numba's cache for one signature, or None if no folder is writable."""
+        with global_compiler_lock:
+            if signature not in self._by_signature:
+                self._by_signature[signature] = self._locate(signature)
+            return self._by_signature[signature]
+
+    def _locate(self, signature: object) -> Any:
         function = self._kernel.py_func
         function.cache_key = fingerprint(_toolchain(self._kernel.targetctx), self._kernel, signature)
         theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, _LOCATORS
