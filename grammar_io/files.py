@@ -35,14 +35,13 @@ def source_name(path: Path) -> str:
 
 
 @contextmanager
-def decoding(name: object, encoding: str | None) -> Iterator[None]:
-    """Turn the failures of decompressing and decoding `name` into one message. `encoding` is as for `read_chunks`."""
+def decoding(name: object, encoding: str | None = None, flag: str = "--encoding") -> Iterator[None]:
+    """Turn the failures of decompressing and decoding `name` into one message. The rest is as for `read_chunks`."""
     try:
         yield
     except UnicodeError as error:
         shown = (encoding or DEFAULT_ENCODING).removesuffix("-sig").upper()
-        option = "--grammar-encoding" if ".shrg" in Path(str(name)).suffixes else "--encoding"
-        advice = f", or give its {option}" if encoding else ""
+        advice = f", or give its {flag}" if encoding else ""
         raise FormatError(f"{name} is not {shown} text: save it as UTF-8{advice}") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FormatError(f"{name} is a damaged gzip file: {error}") from error
@@ -63,18 +62,20 @@ def _open_bytes(path: Path) -> io.BufferedIOBase:
     return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
 
 
-def read_chunks(path: Path, encoding: str | None = DEFAULT_ENCODING, errors: str = "strict") -> Iterator[str]:
+def read_chunks(
+    path: Path, encoding: str | None = None, errors: str = "strict", flag: str = "--encoding"
+) -> Iterator[str]:
     """Yield the text of a file or of standard input as it arrives, with every line end as a line feed.
 
     A byte-order mark is dropped, and a file named `*.gz` is decompressed.
-    An `encoding` of `None` is for files that are always UTF-8.
+    An `encoding` of `None` is for files that are always UTF-8; for others, a message names the `flag` that sets it.
     Raises `FormatError` for bytes that are not such text, unless `errors` names another of Python's handlers.
     """
     codec = encoding or DEFAULT_ENCODING
     check_encoding(codec)
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(errors), translate=True)
     is_first = True
-    with decoding(source_name(path), encoding), _open_bytes(path) as stream:
+    with decoding(source_name(path), encoding, flag), _open_bytes(path) as stream:
         while True:
             chunk = stream.read1(_CHUNK)
             text = decoder.decode(chunk, final=not chunk)
@@ -86,7 +87,7 @@ def read_chunks(path: Path, encoding: str | None = DEFAULT_ENCODING, errors: str
                 return
 
 
-def read_text(path: Path, encoding: str | None = DEFAULT_ENCODING, *, limit: int = LONGEST_TEXT) -> str:
+def read_text(path: Path, encoding: str | None = None, *, limit: int = LONGEST_TEXT) -> str:
     """Return the whole of what `read_chunks` reads. Raises `LimitError` past `limit` characters."""
     return joined(read_chunks(path, encoding), source_name(path), limit)
 

@@ -59,9 +59,7 @@ def split_lines(chunks: Iterable[str], source: object) -> Iterator[tuple[int, st
         yield number, line
 
 
-def numbered_lines(
-    path: Path, encoding: str | None = DEFAULT_ENCODING, errors: str = "strict"
-) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: Path, encoding: str | None = None, errors: str = "strict") -> Iterator[tuple[int, str]]:
     """Yield each line's number, and the line without its outer white space. Raises `LimitError` past the limits."""
     last_filled = 0
     for number, line in split_lines(read_chunks(path, encoding, errors), path):

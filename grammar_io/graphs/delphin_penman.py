@@ -75,7 +75,7 @@ class _Codec(NamedTuple):
     def decode(self, text: str, kind: GraphKind) -> Iterator[GraphRecord]:
         source = penman.decode(text)
         if role := _amr_role(source.triples):
-            raise FormatError(f"it has {role}, so it looks like an AMR: read it with --from penman")
+            raise FormatError(f"it has {role}, so it looks like an AMR: its format is penman")
         names = {name for name, role, concept in source.triples if role == ":instance" and concept}
         attributes, links = [], []
         for start, role, end in source.triples:

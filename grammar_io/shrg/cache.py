@@ -11,7 +11,7 @@ import platformdirs
 
 from grammar_io.files import DEFAULT_ENCODING, read_text, write_text
 from grammar_io.shrg import compiled, writer
-from grammar_io.shrg.folders import Disk
+from grammar_io.shrg.folders import Disk, read_grammar_text
 from hrg.compiled.tables import Tables, compile_grammar
 from hrg.errors import HrgError
 from hrg.grammar import Grammar
@@ -82,7 +82,7 @@ def load_tables(
         say(f"compiling {path}; later runs will load it from a cache")
     from grammar_io.shrg import reader
 
-    located = reader.locate(read_text(path, encoding), str(path), None if shipped else Disk(encoding))
+    located = reader.locate(read_grammar_text(path, encoding), str(path), None if shipped else Disk(encoding))
     tables = compile_grammar(located.grammar)
     if source and (shipped or len(tables.weights) >= _RULES_WORTH_CACHING or path.stat().st_size >= _WORTH_CACHING):
         _remember(source, tables, located.files if located.grammar.rules[0].origin else ())

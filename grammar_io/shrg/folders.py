@@ -7,8 +7,13 @@ from typing import Protocol
 
 import attrs
 
-from grammar_io.files import DEFAULT_ENCODING, read_text
+from grammar_io.files import DEFAULT_ENCODING, joined, read_chunks, source_name
 from hrg.errors import FormatError
+
+
+def read_grammar_text(path: Path, encoding: str) -> str:
+    """Return the text of a grammar's own file, or of one that it names."""
+    return joined(read_chunks(path, encoding, flag="--grammar-encoding"), source_name(path))
 
 
 class Folder(Protocol):
@@ -35,7 +40,7 @@ class Disk:
     def read(self, name: str) -> str:
         if not Path(name).is_file():
             raise FormatError(f"there is no file {name}")
-        return read_text(Path(name).absolute(), self.encoding)
+        return read_grammar_text(Path(name).absolute(), self.encoding)
 
 
 @attrs.frozen

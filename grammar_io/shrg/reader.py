@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from grammar_io.files import DEFAULT_ENCODING, read_text
+from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.languages import upgraded_tokenizer
 from grammar_io.shrg import expansion
 from grammar_io.shrg.directives import DIRECTIVES
 from grammar_io.shrg.expansion import Expansion, RowFiller
-from grammar_io.shrg.folders import Disk, Folder, Texts
+from grammar_io.shrg.folders import Disk, Folder, Texts, read_grammar_text
 from grammar_io.shrg.lexicon_table import LexiconTable
 from grammar_io.shrg.quoting import unquote
 from grammar_io.shrg.statements import (
@@ -73,7 +73,7 @@ class Located(NamedTuple):
 
 def load(path: Path, encoding: str = DEFAULT_ENCODING) -> Grammar:
     """Read a `.shrg` file, and those that it names. Raises `FormatError`, with the place, if one is ill-formed."""
-    return locate(read_text(path, encoding), str(path), Disk(encoding)).grammar
+    return locate(read_grammar_text(path, encoding), str(path), Disk(encoding)).grammar
 
 
 def loads(text: str, name: str = "<text>", folder: Folder | None = None) -> Grammar:

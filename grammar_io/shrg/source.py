@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from grammar_io.files import read_text
 from grammar_io.shrg import reader
 from grammar_io.shrg.expansion import RowFiller
-from grammar_io.shrg.folders import Disk, Folder
+from grammar_io.shrg.folders import Disk, Folder, read_grammar_text
 from grammar_io.shrg.lexicon_table import LexiconTable
 from grammar_io.shrg.quoting import quote
 from grammar_io.shrg.statements import SourceFile, WrittenRule
@@ -32,7 +31,7 @@ class Source:
     @classmethod
     def load(cls, path: Path, encoding: str) -> "Source":
         """Read a `.shrg` file, and those that it names."""
-        return cls(read_text(path, encoding), str(path), Disk(encoding))
+        return cls(read_grammar_text(path, encoding), str(path), Disk(encoding))
 
     def origin(self, number: int) -> Origin:
         origin = self.grammar.rules[number].origin

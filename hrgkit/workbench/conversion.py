@@ -68,7 +68,7 @@ def _written(
         try:
             yield _text(attrs.evolve(record, number=number, kind=record.kind or kind_for(source)), target) + "\n"
         except (FormatError, LimitError) as error:
-            yield FormatError.at(f"graph {record.id or number}: {error}", name)
+            yield FormatError.at(f"graph {record.id or number}: {str(error).replace('--format', '--to')}", name)
 
 
 def _text(record: GraphRecord, target: Format | None) -> str:
