@@ -25,8 +25,8 @@ from grammar_io.graphs.records import GraphRecord
 from grammar_io.graphs.simplemrs import record_of
 from grammar_io.treebanks import read_treebanks
 from grammar_io.treebanks.semantics import gold_mrs
+from hrg.errors import NoReadingError
 from hrg.frameworks import DMRS
-from hrg.frameworks.dominance import NoReadingError
 from hrg.frameworks.validity import is_valid
 from hrgkit import Parse, Parser, load_grammar
 from tests.oracles.prover import entails

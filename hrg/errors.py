@@ -27,6 +27,13 @@ class FormatError(HrgError):
     """A file cannot be read, or a value cannot be written in a format."""
 
 
+class NoReadingError(FormatError):
+    """An MRS has no scope reading, and so no formula. The message says why."""
+
+    def __str__(self) -> str:
+        return f"the MRS has no scope reading: {super().__str__()}"
+
+
 class ExtractionError(HrgError):
     """A treebank item cannot be turned into rules."""
 

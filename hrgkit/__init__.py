@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hrg.errors import LimitError as LimitError
     from hrg.errors import ModelError as ModelError
     from hrg.errors import NoParseError as NoParseError
+    from hrg.errors import NoReadingError as NoReadingError
     from hrg.errors import UsageError as UsageError
     from hrg.grammar import Grammar as Grammar
     from hrg.grammar import Recipe as Recipe
@@ -52,6 +53,7 @@ _HOMES = {
     "LimitError": "hrg.errors",
     "ModelError": "hrg.errors",
     "NoParseError": "hrg.errors",
+    "NoReadingError": "hrg.errors",
     "Parse": "hrgkit.results",
     "Parser": "hrgkit.parser",
     "ParserOptions": "hrgkit.options",

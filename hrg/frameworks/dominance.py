@@ -9,17 +9,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from hrg.errors import FormatError
+from hrg.errors import NoReadingError
 
 Placement = dict[int, tuple[int, ...]]
 """A reading: for each fragment that is no quantifier, the quantifiers directly above it, outermost first."""
-
-
-class NoReadingError(FormatError):
-    """An underspecified meaning has no scope reading. The message says why."""
-
-    def __str__(self) -> str:
-        return f"the MRS has no scope reading: {super().__str__()}"
 
 
 class ScopeFragment(NamedTuple):

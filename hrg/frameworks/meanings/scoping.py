@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from hrg.frameworks.dominance import DominanceGraph, NoReadingError, Placement, ScopeFragment
+from hrg.errors import NoReadingError
+from hrg.frameworks.dominance import DominanceGraph, Placement, ScopeFragment
 from hrg.frameworks.scopes import LABEL_ARGUMENT, MODIFIER, RESTRICTION, SAME_LABEL, Scopes, partition
 from hrg.hypergraph import AlignedGraph
 

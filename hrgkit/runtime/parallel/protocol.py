@@ -20,6 +20,7 @@ class Pool(Protocol):
 
     def prepare(self) -> None:
         """Do what this process must before it waits for answers. Items may already be coming in."""
+        return
 
     def submit(self, number: int, item: bytes) -> Callable[[], bytes]:
         """Start on the `number`th item, and return a call that waits for its answer."""

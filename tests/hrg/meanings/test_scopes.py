@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from grammar_io.delphin.mrs import to_mrs
 from grammar_io.graphs.meanings import scope_readings
 from grammar_io.graphs.records import GraphRecord
-from hrg.frameworks.dominance import NoReadingError
+from hrg.errors import NoReadingError
 from tests.hrg.meanings.graphs import dmrs, scoped_graphs, stored
 
 
