@@ -82,10 +82,12 @@ def load_tables(
         say(f"compiling {path}; later runs will load it from a cache")
     from grammar_io.shrg import reader
 
-    located = reader.locate(read_grammar_text(path, encoding), str(path), None if shipped else Disk(encoding))
-    tables = compile_grammar(located.grammar)
+    grammar, _, files, _ = reader.locate(
+        read_grammar_text(path, encoding), str(path), None if shipped else Disk(encoding)
+    )
+    tables = compile_grammar(grammar)
     if source and (shipped or len(tables.weights) >= _RULES_WORTH_CACHING or path.stat().st_size >= _WORTH_CACHING):
-        _remember(source, tables, located.files if located.grammar.rules[0].origin else ())
+        _remember(source, tables, files if grammar.rules[0].origin else ())
     return tables
 
 

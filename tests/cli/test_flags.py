@@ -66,8 +66,9 @@ def test_the_manuals_flags_exist(page):
         in_block = False
         for line in section.split("\n"):
             in_block ^= line.startswith("```")
+            is_option = line.startswith("| `--") and f"{line}\n|--" not in section  # Not a table's header.
             for code in re.split(r" \| | && ", line) if in_block else re.findall(r"`([^`]+)`", line):
-                if line.startswith("| `--") and f"`{code}`" in line.split(" | ")[0]:
+                if is_option and f"`{code}`" in line.split(" | ")[0]:
                     wrong += misnamed(code, COMMAND.findall(section) or [""])
                 elif COMMAND.search(code) or (code.startswith("--") and OF_SCRIPTS.isdisjoint(FLAG.findall(code))):
                     wrong += misnamed(code, [""])
