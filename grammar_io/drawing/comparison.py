@@ -50,16 +50,17 @@ def outline(record: GraphRecord) -> Outline:
     for step, _ in preorder(record.derivation):
         words = join(record.tokens[step.start : step.end])
         phrases.append(Part((step.rule, step.start, step.end), f"[{step.rule.name} {words}]"))
-    names: dict[int, Part] = {}
+    names: dict[int, Part] = {}  # Known by its place, a node with another predicate still has the same roles.
     for edge, span in sorted(record.graph.predicates(), key=lambda pair: pair[0].constant is not None):
-        names.setdefault(edge.nodes[0], Part((edge.label, span and span[0]), edge.constant or edge.label))
+        names.setdefault(edge.nodes[0], Part(span[0] if span else edge.label, edge.constant or edge.label))
     graph, edges = record.graph.hypergraph, []
     details = [Part(names[node], f"the top {names[node].text}") for node in graph.external[:1] if node in names]
     for edge in graph.edges:
         ends = [names.get(node, Part(None, "_")) for node in edge.nodes]
         inner = [end.text for end in ends] if len(ends) > 1 else filter(None, [edge.constant])
-        edges.append(Part((edge.label, edge.constant, *ends), f"{edge.label}({', '.join(inner)})".removesuffix("()")))
-        details += [Part((edges[-1], name), f"{edges[-1].text} {name}={value}") for name, value in edge.properties]
+        key, text = (edge.label, edge.constant, *(end.key for end in ends)), f"{edge.label}({', '.join(inner)})"
+        edges.append(Part(key, text := text.removesuffix("()")))
+        details += [Part((key, name, value), f"{text} {name}={value}") for name, value in edge.properties]
     return Outline(record.score or 0.0, graph, phrases, edges, details)
 
 
@@ -86,10 +87,10 @@ def _difference(own: Outline, other: Outline) -> Difference:
 
 def _beyond(own: Sequence[Part], other: Sequence[Part]) -> list[int]:
     """Return the places in `own` of the parts that `other` lacks, or has fewer of."""
-    left, places = Counter(other), []
+    left, places = Counter(part.key for part in other), []
     for place, part in enumerate(own):
-        left[part] -= 1
-        if left[part] < 0:
+        left[part.key] -= 1
+        if left[part.key] < 0:
             places.append(place)
     return places
 
