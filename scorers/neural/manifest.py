@@ -11,8 +11,9 @@ from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
 from hrg.frameworks import GraphKind
 from hrg.policy import DecoderName
+from scorers.neural.upgrade import upgraded_manifest
 
-VERSION = 2
+VERSION = 3
 MANIFEST = "manifest.json"
 WEIGHTS, PIECES = "weights.npz", "pieces.json.gz"
 GRAMMAR, TABLES, VOCABULARY, BAGS = "grammar.shrg.gz", "tables.npz", "vocabulary.json.gz", "bags.npz"
@@ -25,16 +26,9 @@ OF_A_MODEL = (".onnx", ".npz", ".gz")
 """The endings of all its files but the manifest."""
 PROPERTIES = "properties.npz"
 """This lies beside a grammar whose treebank had properties."""
-ENCODER, QUANTISED_ENCODER = "encoder", "encoder-int8"
+ENCODER, QUANTISED_ENCODER, PACKED = "encoder", "encoder-int8", "packed"
 HEADS = ("labels", "nodes", "factors", "parts", "annotations")
 
-_FORMAT_1 = {
-    *("graphs", "encoder", "opening", "closing", "networks", "tuning", "scorer", "decoder", "training"),
-    *("normalised", "least_span", "label_margin", "rule_margin", "brackets", "productions", "predicates", "roles"),
-    *("repeated_role", "flaw", "fallback", "own_top"),
-}
-"""The fields of `Manifest` and `Tuning` in format 1. The default of each later field keeps its meaning."""
-_FORMAT_1_DECODERS = ("greedy", "beam")
 _SHARES = deep_mapping(in_(("model", "grammar")), matches_re(r"\w[\w.-]*"), min_len(2))
 _COEFFICIENTS = deep_mapping(
     in_(("predicate", "graph")),
@@ -52,14 +46,14 @@ class Tuning:
     least_span: float = 0.02
     """Spans less probable than this get no label scores."""
     label_margin: float = 7.0
-    rule_margin: float = 14.0
+    rule_margin: float = 20.0
     """Labels and rules this far below the best are dropped."""
     brackets: float = 1.5
     productions: float = 0.1
     predicates: float = 0.2
     roles: float = 0.35
     repeated_role: float = -20.0
-    flaw: float = -10.0
+    flaw: float = -20.0
     fallback: float = -6.0
     own_top: float = 1.0
     """The bonus of the derivation's own top."""
@@ -70,32 +64,20 @@ class Tuning:
     predicate_bias: float = 0.0
     role_bias: float = 0.0
     """What each predicate and each role adds."""
-    invalid: float = 0.0
+    invalid: float = -10.0
     """The score of a node that the framework or the SEM-I does not allow."""
-    sorts: float = 0.0
+    sorts: float = -20.0
     """The score of properties that make an instance of what no quantifier binds, or the reverse."""
-    absent_word: float = 0.0
+    absent_word: float = 2.0
     """The weight of the log-probability that a sense stands without the word that it names, where it does."""
-    needless_guess: float = 0.0
+    needless_guess: float = -6.0
     """The score of an unknown-word predicate that was never seen, for a word that the SEM-I gives a meaning."""
-    own_properties: float = 0.0
+    own_properties: float = 1.0
     """The bonus of the properties that a predicate's own rule usually has."""
 
     def __attrs_post_init__(self) -> None:
         if not all(isinstance(value, int | float) for value in attrs.astuple(self)):
             raise TypeError("a tuning value is not a number")
-
-
-JOINT_TUNING: dict[str, Any] = {
-    "flaw": -20.0,
-    "rule_margin": 20.0,
-    "invalid": -10.0,
-    "sorts": -20.0,
-    "absent_word": 2.0,
-    "needless_guess": -6.0,
-    "own_properties": 1.0,
-}
-"""What differs when a model is first tuned for the joint decoder."""
 
 
 @attrs.frozen
@@ -119,20 +101,13 @@ class Manifest:
     """What it gives unless asked, which may be a view of its grammar; by default the first of `graphs`."""
     calibration: dict[str, dict[str, float]] = attrs.field(factory=dict, validator=_COEFFICIENTS)
     """What turns a joint search into confidences: the coefficients for a `predicate` and for a `graph`."""
-
+    cpu_encoder: str = attrs.field(default=PACKED, validator=in_((PACKED, QUANTISED_ENCODER, ENCODER)))
+    """What runs the encoder on a CPU: our kernels between int8 products, or one of the networks."""
     shares: dict[str, str] | None = attrs.field(default=None, validator=optional(_SHARES))
     """The `model` beside this one that holds its grammar, completion and generator, and that `grammar`'s hash."""
 
     def save(self, folder: Path) -> None:
-        """Write the manifest, in format 1 unless it needs more."""
-        old = attrs.asdict(self, filter=lambda field, _: field.name in _FORMAT_1)
-        is_old = self.decoder in _FORMAT_1_DECODERS and self._of(old) == self
-        fields = {"format": 1, **old} if is_old else {"format": VERSION, **attrs.asdict(self)}
-        write_text(folder / MANIFEST, json.dumps(fields, indent=1) + "\n")
-
-    @classmethod
-    def _of(cls, fields: dict[str, Any]) -> "Manifest":
-        return cls(**{**fields, "tuning": Tuning(**fields["tuning"])})
+        write_text(folder / MANIFEST, json.dumps({"format": VERSION, **attrs.asdict(self)}, indent=1) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
@@ -145,7 +120,8 @@ class Manifest:
                 raise ModelError(
                     f"{folder} is in model format {version}, but this release reads up to {VERSION}: upgrade hrgkit"
                 )
-            return cls._of(fields)
+            fields = upgraded_manifest(fields, version)
+            return cls(**{**fields, "tuning": Tuning(**fields["tuning"])})
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error.args[0])[:200]
             raise ModelError(f"{folder / MANIFEST} is damaged: {detail}") from error

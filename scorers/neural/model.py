@@ -35,6 +35,7 @@ from scorers.neural.manifest import (
 )
 from scorers.neural.networks import Networks
 from scorers.neural.scorer import Bundle
+from scorers.neural.upgrade import upgraded_weights
 from scorers.neural.vocabulary import Vocabulary
 from scorers.neural.wordpieces import Pieces
 from scorers.properties.table import PropertyTable
@@ -121,7 +122,7 @@ class Model:
 
     def shipped_weights(self) -> Arrays:
         """Read the weights that the folder holds, which may be adapters."""
-        return load_arrays(member(self.folder, WEIGHTS))
+        return upgraded_weights(load_arrays(member(self.folder, WEIGHTS)))
 
     def weights(self) -> Arrays:
         """Read the weights that the networks run on. Adapters are merged with their pretrained encoder."""

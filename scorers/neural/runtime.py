@@ -15,8 +15,7 @@ from hrg.errors import ModelError
 from hrg.text.tokens import Token
 from scorers.devices import CPU, CUDA, Device, wants_gpu
 from scorers.neural import sessions, weights
-from scorers.neural.features import RULE_COUNT_FEATURES, WORD_COUNT_FEATURES
-from scorers.neural.manifest import ENCODER, HEADS, QUANTISED_ENCODER, Manifest, member
+from scorers.neural.manifest import ENCODER, HEADS, PACKED, QUANTISED_ENCODER, Manifest, member
 from scorers.neural.networks import ARRAYS, Encoding, encode_padded
 from scorers.neural.packed_encoder import PackedEncoder, Product
 from scorers.neural.sessions import Session
@@ -96,9 +95,6 @@ class OnnxNetworks:
             self._encode = self._encoder(stored)
             owners = {name: "spans" if name == "leaf_counts" else f"heads.{self._kind}" for name in ARRAYS}
             self._arrays = {name: weights.fetch(stored, f"{owner}.{name}") for name, owner in owners.items()}
-            for name, size in (("rule_counts", RULE_COUNT_FEATURES), ("word_counts", WORD_COUNT_FEATURES)):
-                counts = self._arrays[name]  # Format 1 has fewer features, and weighs the others by 0.
-                self._arrays[name] = np.pad(counts, (0, size - len(counts)))
         except (LookupError, ValueError, TypeError) as error:
             raise ModelError(f"the files of the model {self._folder} do not belong together: {error}") from error
 
@@ -110,10 +106,9 @@ class OnnxNetworks:
         """An encoder that cannot be packed takes one sentence a call, lest its numbers depend on its neighbours."""
         name, room = ENCODER, _CUDA_TOKENS
         if self.provider == CPU and self._quantised:
-            if QUANTISED_ENCODER not in self._manifest.networks:
-                return PackedEncoder(stored, self._manifest.encoder["config"], self._product).encode
-            has_zero_points = any(each.endswith(":zero") for each in self._manifest.networks[QUANTISED_ENCODER])
-            name, room = QUANTISED_ENCODER if has_zero_points or not sessions.needs_zero_points() else ENCODER, 0
+            name, room = self._manifest.cpu_encoder, 0
+        if name == PACKED:
+            return PackedEncoder(stored, self._manifest.encoder["config"], self._product).encode
         session = self._session(name, stored)
         return partial(encode_padded, session, room=room)
 

@@ -92,11 +92,6 @@ def int8_saturates() -> bool:
     return bool(features.get("avx2")) and not features.get("avx512vnni" if features.get("avx512bw") else "avxvnni")
 
 
-def needs_zero_points() -> bool:
-    """Whether that cure aborts the process on a product without a zero point, as it does before version 1.30."""
-    return tuple(map(int, onnxruntime.__version__.split(".")[:2])) < (1, 30) and int8_saturates()
-
-
 def _brief(error: Exception) -> str:
     """The runtime begins a message with places in its own source, and follows CUDA's cause with a dump of the call."""
     if cause := _CUDA_FAILURE.search(str(error)):

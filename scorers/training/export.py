@@ -87,10 +87,19 @@ def _head_inputs(encoding: Encoding) -> dict[str, list[NDArray[Any]]]:
     }
 
 
-def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str, Any], view: GraphKind) -> Manifest:
+def export(
+    model: TrainableModel,
+    folder: Path,
+    tuning: Tuning,
+    record: dict[str, Any],
+    view: GraphKind,
+    *,
+    fine_heads: bool = False,
+) -> Manifest:
     """Write a model folder but for its manifest, which is returned, and check the networks against torch.
 
     `view` is the kind of graph that it gives by default. The model is left on the CPU, with its weights as stored.
+    `fine_heads` are stored in float16, as int8 would round small changes away.
     """
     network = model.network.cpu().eval()
     model.tagger.cpu()
@@ -101,7 +110,8 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
         frozen = {weights.WORDS, *(f"{name.removesuffix('.up')}.weight" for name in parameters if name.endswith(".up"))}
         parameters = {name: values for name, values in parameters.items() if name not in frozen} | _centres(model)
     multiplied = [name for name in parameters if packs and packed_encoder.is_multiplied(name)]
-    stored = shipped = weights.shrink(parameters, multiplied, filter(pretrained.is_adapter, parameters))
+    fine = [name for name in parameters if pretrained.is_adapter(name) or (fine_heads and name.startswith("heads."))]
+    stored = shipped = weights.shrink(parameters, multiplied, fine)
     if "adapters" in spec:
         stored = pretrained.merged(shipped, pretrained.Pretrained(**spec["pretrained"]).fetch())
         remove_adapters(network)
@@ -120,7 +130,16 @@ def export(model: TrainableModel, folder: Path, tuning: Tuning, record: dict[str
     for name, graph in graphs.items():
         onnx_graphs.save(graph, folder / f"{name}.onnx")
     marks = (model.pieces.opening, model.pieces.closing)
-    manifest = Manifest([model.kind], spec, *marks, requests, tuning, training=record, default_graph=view)
+    manifest = Manifest(
+        [model.kind],
+        spec,
+        *marks,
+        requests,
+        tuning,
+        training=record,
+        default_graph=view,
+        cpu_encoder=files.PACKED if packs else files.QUANTISED_ENCODER,
+    )
     _check(model, OnnxNetworks(folder, manifest, model.kind, lambda: stored, "cpu", quantised=False))
     return manifest
 

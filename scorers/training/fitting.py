@@ -28,7 +28,7 @@ from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.pipeline import Pipeline, refusal
 from hrg.parsing.search import ARC, ROLES
 from hrg.parsing.trees import HEAD, LEFT, PRODUCTION
-from scorers.neural.manifest import JOINT_TUNING, Tuning
+from scorers.neural.manifest import Tuning
 from scorers.neural.model import Model
 from scorers.neural.scorer import Bundle, NeuralScorer
 from scorers.neural.states import EmbeddingState
@@ -50,12 +50,7 @@ def fit_model(folder: Path, items: Sequence[Item]) -> None:
     The items have the kind of graph of the model's grammar. Without any, it gets the usual weights and no confidences.
     """
     model = Model(folder, device="cpu")
-    tuning = (
-        model.manifest.tuning
-        if model.manifest.decoder == "joint"
-        else attrs.evolve(model.manifest.tuning, **JOINT_TUNING)
-    )
-    tuning = fit_tuning(attrs.evolve(model.bundle, tuning=tuning), items)
+    tuning = fit_tuning(model.bundle, items)
     calibration = fit_calibration(attrs.evolve(model.bundle, tuning=tuning), items)
     coefficients = attrs.asdict(calibration) if calibration else {}
     attrs.evolve(model.manifest, decoder="joint", tuning=tuning, calibration=coefficients).save(folder)

@@ -34,7 +34,20 @@ from scorers.training.network import Heads
 from scorers.training.targets import IGNORED, TargetBuilder
 
 TUNING = Tuning(
-    normalised=False, least_span=0.0, label_margin=4.0, brackets=1.0, productions=0.0, predicates=1.0, roles=1.0
+    normalised=False,
+    least_span=0.0,
+    label_margin=4.0,
+    brackets=1.0,
+    productions=0.0,
+    predicates=1.0,
+    roles=1.0,
+    rule_margin=14.0,
+    flaw=-10.0,
+    invalid=0.0,
+    sorts=0.0,
+    absent_word=0.0,
+    needless_guess=0.0,
+    own_properties=0.0,
 )
 """Scores trained this way are no probabilities, so spans cannot be pruned by them."""
 _COST = 1.0

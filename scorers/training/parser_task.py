@@ -30,32 +30,35 @@ class Objective(Protocol):
         """Return the terms of the loss of a batch of these examples, by name."""
 
 
+def optimizers(model: TrainableModel, options: TrainingOptions) -> list[torch.optim.Optimizer]:
+    """Return the optimiser of the dense parameters, and that of the word pieces unless they are frozen."""
+    peaks: dict[float, list[Tensor]] = defaultdict(list)
+    table = model.network.spans.encoder.words.weight
+    for name, parameter in [*model.network.named_parameters(), *model.tagger.named_parameters()]:
+        if parameter.requires_grad and parameter is not table:
+            peaks[_peak(name, model, options)].append(parameter)
+    groups = [{"params": parameters, "peak": peak} for peak, parameters in peaks.items()]
+    dense = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    words = [{"params": [table], "peak": 2 * _peak(WORDS, model, options)}]
+    return [dense, torch.optim.SparseAdam(words, betas=(0.9, 0.98))] if table.requires_grad else [dense]
+
+
 def _peak(name: str, model: TrainableModel, options: TrainingOptions) -> float:
     """Return the highest learning rate of a parameter."""
     spans = model.network.spans
-    if not name.startswith("network.spans.encoder."):
+    if not name.startswith("spans.encoder."):
         rate = _COUNT_RATE if name.endswith("_counts") else _HEAD_RATE
     else:
         rate = _LSTM_RATE if spans.minus else _ADAPTER_RATE if "adapters" in spans.encoder.spec else _TRANSFORMER_RATE
-    return rate * _GOING_ON if options.init and is_inherited(name.removeprefix("network."), options) else rate
+    return rate * _GOING_ON if options.init and is_inherited(name, options) else rate
 
 
 class ParserTask:
-    def __init__(self, model: TrainableModel, loader: Loader, objective: Objective, options: TrainingOptions) -> None:
-        self._model, self._loader, self._objective = model, loader, objective
+    def __init__(
+        self, model: TrainableModel, loader: Loader, objective: Objective, optimizers: list[torch.optim.Optimizer]
+    ) -> None:
+        self._model, self._loader, self._objective, self.optimizers = model, loader, objective, optimizers
         self.modules = torch.nn.ModuleDict({"network": model.network, "tagger": model.tagger})
-        peaks: dict[float, list[Tensor]] = defaultdict(list)
-        table = model.network.spans.encoder.words.weight
-        for name, parameter in self.modules.named_parameters():
-            if parameter.requires_grad and parameter is not table:
-                peaks[_peak(name, model, options)].append(parameter)
-        groups = [{"params": parameters, "peak": peak} for peak, parameters in peaks.items()]
-        self.optimizers: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-        ]
-        if table.requires_grad:
-            group = {"params": [table], "peak": 2 * _peak(f"network.{WORDS}", model, options)}
-            self.optimizers.append(torch.optim.SparseAdam([group], betas=(0.9, 0.98)))
 
     def epoch(self, epoch: int) -> list[Plan]:
         return self._loader.epoch(epoch)

@@ -141,3 +141,31 @@ def test_a_resumed_run_takes_a_limit_that_equals_the_default(treebank, held_out,
     record = json.loads((tmp_path / "m" / "manifest.json").read_text())["training"]
     assert (record["epochs"], record["checkpoint_minutes"]) == (10, 5)
     assert 200 <= record["tokens_seen"] < 260
+
+
+def test_our_own_parses_come_back_as_the_same_rules_and_change_no_weight(model, held_out, tmp_path):
+    parses = list(hrgkit.Parser.load(model[0]).parse_all(text for text, _, _ in toy.analyses(8)))
+    hrgkit.save_treebank(parses, tmp_path / "own")
+    hrgkit.train(tmp_path / "own", held_out, tmp_path / "m", hrgkit.TrainingOptions(init=model[0]), device="cpu")
+    assert hrgkit.load_grammar(tmp_path / "m") == hrgkit.load_grammar(model[0])
+    before, after = (json.loads((each / "manifest.json").read_text()) for each in (model[0], tmp_path / "m"))
+    assert (after["tuning"], after["calibration"]) == (before["tuning"], before["calibration"])
+    assert after["training"]["tokens_seen"] == 0
+
+
+def test_a_correction_is_learned_and_other_words_stay(tiny_bert, tmp_path):
+    train = toy.write_profile(tmp_path / "train", toy.ambiguous(150))
+    hrgkit.train(
+        train, train, tmp_path / "old", attrs.evolve(QUICK, encoder=tiny_bert, layers=1, graphs=(), generator=False)
+    )
+    old = hrgkit.Parser.load(tmp_path / "old")
+    first, chosen = old.nbest("The otter dozed.", 2)
+    hrgkit.save_treebank([chosen], own := tmp_path / "own")
+    hrgkit.train(own, own, tmp_path / "new", hrgkit.TrainingOptions(init=tmp_path / "old", rate=4, generator=False))
+    new = hrgkit.Parser.load(tmp_path / "new")
+    assert new.parse(chosen.text).derivation == chosen.derivation != first.derivation
+    assert new.parse("Ilka nudged every heron.").graph == old.parse("Ilka nudged every heron.").graph
+    before, after = (np.load(tmp_path / each / "weights.npz") for each in ("old", "new"))
+    assert all(
+        np.array_equal(before[name], after[name]) for name in before.files if ".layer." in name and ":" not in name
+    )
