@@ -1,17 +1,18 @@
 """From a graph to its derivations and sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator as Coroutine
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
 from grammar_io.files import DEFAULT_ENCODING
 from hrg.derivation import Derivation, interpret
-from hrg.errors import FormatError, ModelError, NoParseError, UsageError
+from hrg.errors import FormatError, HrgError, LimitError, ModelError, NoParseError, UsageError
 from hrg.features import as_written
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Budget, Forest
@@ -20,17 +21,29 @@ from hrg.frameworks import GraphKind
 from hrg.generation.graph_parsing.graph_parser import GraphParser
 from hrg.generation.realization import realize, string_name
 from hrg.generation.sampling import SIZE, Sampler
-from hrg.generation.search.sentences import SentenceSearch
+from hrg.generation.search.sentences import Generated, SentenceSearch
+from hrg.generation.search.word_search import checked, side_by_side
 from hrg.grammar import Grammar
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
-from hrg.scoring import GraphScorer, UseState, WordState
+from hrg.scoring import GraphScorer, UseState, WordQuery, WordScores, WordState
 from hrg.traversal import postorder
 from hrgkit.diagnosis import explain_graph
 from hrgkit.options import GeneratorOptions, find_source
 from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking, as_graph, check_k
+from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.loading import load_generation
 from scorers.choices import GraphScorerChoice
+
+if TYPE_CHECKING:
+    from scorers.realizer.scorer import RealizerScorer
+
+
+class _Search(NamedTuple):
+    """The trained generator's search for one graph, and the state of the scorer that answers its queries."""
+
+    steps: Coroutine[WordQuery, WordScores, list[Generated]]
+    state: Any
 
 
 class Generator(Processor):
@@ -43,7 +56,7 @@ class Generator(Processor):
         grammar: Grammar,
         scorer: GraphScorer | None = None,
         sentence_search: SentenceSearch | None = None,
-        realizer: GraphScorer | None = None,
+        realizer: "RealizerScorer | None" = None,
     ) -> None:
         self.grammar, self._scorer, self._sentence_search, self._realizer = grammar, scorer, sentence_search, realizer
 
@@ -80,6 +93,18 @@ class Generator(Processor):
         """
         return self._rank(graph, k, budget, strings=True)
 
+    def generate_all(
+        self, graphs: Iterable[object], k: int = 1, *, budget: int = BUDGET
+    ) -> Iterator[Ranking | HrgError]:
+        """Yield each graph's ranking or, in its place, the error that `generate` would raise.
+
+        A trained generator's network takes many graphs at once, which is faster and gives the same sentences.
+        """
+        if isinstance(graphs, str):
+            raise UsageError("generate_all takes several graphs: use generate for one")
+        for batch in batched(graphs, batch_size()):
+            yield from self.rank_batch(batch, k, budget)
+
     def derive(self, graph: object, k: int = 1, *, budget: int = BUDGET) -> Ranking:
         """Return the `k` best derivations of a graph, whatever their words, if they have any.
 
@@ -108,23 +133,58 @@ class Generator(Processor):
     def _parser(self) -> GraphParser:
         return GraphParser(self.grammar)
 
-    def _rank(self, given: object, k: int, budget: int, *, strings: bool) -> Ranking:
+    def rank_batch(
+        self, graphs: Sequence[object], k: int, budget: int, *, strings: bool = True
+    ) -> list[Ranking | HrgError]:
+        """Return each graph's ranking, or the error that it raises. This is not public."""
         check_k(k)
-        graph = as_graph(given, self.wanted_kind)
-        if self._sentence_search:
-            _refuse_amr(graph, self.wanted_kind)
-            self._sentence_search.check(graph, k)
+        results: dict[int, Ranking | HrgError] = {}
+        searches: dict[int, _Search] = {}
+        for place, given in enumerate(graphs):
+            try:
+                graph = as_graph(given, self.wanted_kind)
+                if self._sentence_search:
+                    searches[place] = self._search(self._sentence_search, graph, k, budget)
+                else:
+                    results[place] = self._parse_graph(graph, k, budget, strings=strings)
+            except (NoParseError, LimitError, FormatError, UsageError) as error:
+                results[place] = error
+        found = side_by_side([each.steps for each in searches.values()], partial(self._words, list(searches.values())))
+        results |= {place: _ranking(each) for place, each in zip(searches, found, strict=True)}
+        return [results[place] for place in range(len(graphs))]
+
+    def _rank(self, graph: object, k: int, budget: int, *, strings: bool) -> Ranking:
+        [result] = self.rank_batch([graph], k, budget, strings=strings)
+        if isinstance(result, HrgError):
+            raise result
+        return result
+
+    def _plugin_state(self, graph: AlignedGraph) -> object:
         state = self._scorer.encode_graph(graph) if self._scorer else None
         if self._scorer and not isinstance(state, UseState | WordState):
             raise ModelError("the scorer's state has neither of the methods uses() and words()")
-        uses = state if isinstance(state, UseState) else None
-        if self._sentence_search and self._realizer:
-            shown = self._sentence_search.shown(graph)
-            words: Any = state if isinstance(state, WordState) else self._realizer.encode_graph(shown)
-            return _sentences(self._sentence_search, graph, words, uses, k, budget)
-        if self._scorer and not uses:
+        return state
+
+    def _search(self, search: SentenceSearch, graph: AlignedGraph, k: int, budget: int) -> _Search:
+        _refuse_amr(graph, search.kind)
+        prepared = search.prepare(graph, k)
+        state = self._plugin_state(prepared.graph)
+        steps = search.sentences(prepared, state if isinstance(state, UseState) else None, k, Budget(budget))
+        assert self._realizer is not None
+        return _Search(steps, state if isinstance(state, WordState) else self._realizer.state(prepared.clauses.graph))
+
+    def _words(self, searches: Sequence[_Search], places: list[int], queries: list[WordQuery]) -> list[WordScores]:
+        """Answer the queries of some searches. The model's own scorer answers all of them at once."""
+        states = [searches[place].state for place in places]
+        if self._realizer and not any(isinstance(state, WordState) for state in states):
+            return self._realizer.words(states, queries)
+        return [checked(state.words(query), query) for state, query in zip(states, queries, strict=True)]
+
+    def _parse_graph(self, graph: AlignedGraph, k: int, budget: int, *, strings: bool) -> Ranking:
+        state = self._plugin_state(graph)
+        if state is not None and not isinstance(state, UseState):
             raise ModelError("a scorer of words needs a model with a trained generator, which has the words to choose")
-        forest = self._forest(graph.hypergraph, budget, uses)
+        forest = self._forest(graph.hypergraph, budget, state)
         best = best_derivations(forest, k, string_name if strings else None)
         return Ranking(tuple([self._parse(each, score) for score, each in best]), count(forest), forest.pruned)
 
@@ -162,11 +222,11 @@ def _refuse_amr(graph: AlignedGraph, kind: GraphKind | None) -> None:
         raise UsageError(f"this looks like an AMR, and the model generates from EDS, DMRS and MRS: {advice}")
 
 
-def _sentences(
-    sentence_search: SentenceSearch, graph: AlignedGraph, words: WordState, uses: UseState | None, k: int, budget: int
-) -> Ranking:
+def _ranking(found: list[Generated] | HrgError) -> Ranking | HrgError:
+    if isinstance(found, HrgError):
+        return found
     parses = [
-        Parse(each.text, each.tokens, each.derivation, each.graph, each.score, each.kind, left_out=each.left_out)
-        for each in sentence_search.generate(graph, words, uses, k, Budget(budget))
+        Parse(text, tokens, derivation, graph, score, kind, left_out=left_out, faults=faults)
+        for score, text, tokens, derivation, graph, kind, left_out, faults in found
     ]
     return Ranking(tuple(parses), len(parses), pruned=True)

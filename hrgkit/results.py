@@ -51,6 +51,8 @@ class Parse:
     _supplement: Supplement | None = attrs.field(default=None, eq=False)
     left_out: tuple[str, ...] = ()
     """In generation, the predicates that no word was found for. The sentence is then a fallback."""
+    faults: tuple[str, ...] = ()
+    """In generation, why the sentence is a fallback."""
     _output: tuple[str, ...] = attrs.field(default=(), eq=False, kw_only=True)
     """The grammar's `%output`."""
 

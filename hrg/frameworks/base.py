@@ -6,12 +6,21 @@ from typing import NamedTuple, Protocol
 import attrs
 
 from hrg.errors import FormatError
+from hrg.frameworks.clauses import Clauses
 from hrg.frameworks.naming import UNDERSCORED, Naming
-from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, Span
+from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, Properties, Span
 
 
 def _no_index(_graph: Hypergraph) -> None:
     return None
+
+
+def _unchanged(graph: AlignedGraph) -> AlignedGraph:
+    return graph
+
+
+def _sort(_predicate: str, properties: Properties) -> str:
+    return dict(properties).get(VARIABLE_TYPE, "")
 
 
 def _never(_predicate: str) -> bool:
@@ -57,6 +66,12 @@ class Framework:
     is_quantifier: Callable[[str], bool] = _never
     is_conjunction: Callable[[str], bool] = _never
     """Whether a predicate takes its sort from its arguments, so that its rules cannot tell whether it is bound."""
+    clauses: Callable[[AlignedGraph], Clauses] = Clauses
+    """Reads what a graph demands of its sentence."""
+    complement: Callable[[str, Properties], str] = _sort
+    """Names the kind of phrase that a node is as an argument, on which a selected word may depend."""
+    modernised: Callable[[AlignedGraph], AlignedGraph] = _unchanged
+    """Rewrites a graph that follows older conventions."""
 
     def is_predicate(self, edge: Edge) -> bool:
         """Whether an edge names its node."""

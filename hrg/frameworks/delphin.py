@@ -1,10 +1,12 @@
 """EDS and DMRS."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import attrs
 
 from hrg.frameworks.base import Framework, GraphView, IsTaken
+from hrg.frameworks.erg_clauses import clauses, complement, modernised
 from hrg.frameworks.scopes import INSTANCE, MODIFIER, RESTRICTION, Scopes, partition, split_link
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph
 
@@ -104,6 +106,9 @@ EDS = Framework(
     bound_sort=INSTANCE,
     is_quantifier=is_quantifier,
     is_conjunction=is_conjunction,
+    clauses=partial(clauses, is_conjunction=is_conjunction),
+    complement=complement,
+    modernised=modernised,
 )
 DMRS = attrs.evolve(EDS, has_index=True, guess_index=_first_verb, binding_role=RESTRICTION)
 PLAIN = attrs.evolve(EDS, is_dependency=False, has_roles=False, has_index=True, binding_role=None, bound_sort=None)

@@ -26,6 +26,7 @@ from scorers.weighted import QUERIES, Term, WeightedSum
 if TYPE_CHECKING:
     from hrg.generation.search.sentences import SentenceSearch
     from scorers.neural.networks import Networks
+    from scorers.realizer.scorer import RealizerScorer
 
 _SCORES = ("syntax", "rules", "parts")
 """What a built-in scorer is asked when it is added: its annotations would replace better ones."""
@@ -134,7 +135,7 @@ class Generation(NamedTuple):
     scorer: GraphScorer | None
     """A plug-in."""
     sentence_search: "SentenceSearch | None" = None
-    realizer: GraphScorer | None = None
+    realizer: "RealizerScorer | None" = None
     """Both are there if a model's trained generator is used."""
 
 

@@ -1,10 +1,13 @@
 """What `hrg generate` writes, for files of graphs and for samples."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from collections.abc import Generator as Stream
+from contextlib import closing
 from functools import partial
 from pathlib import Path
+from select import select
 from typing import NamedTuple
 
 import attrs
@@ -14,13 +17,15 @@ from grammar_io.files import source_name
 from grammar_io.formats import Format, InputFormat
 from grammar_io.graphs import GraphRecord
 from grammar_io.graphs.records import EMPTY
-from hrg.errors import FormatError, LimitError, NoParseError, UsageError
+from grammar_io.lines import STANDARD_INPUT
+from hrg.errors import FormatError, HrgError, LimitError, NoParseError, UsageError
 from hrg.forest.packed import BUDGET
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph
 from hrgkit.generator import Generator
 from hrgkit.options import GeneratorOptions
 from hrgkit.results import Parse, Ranking, as_record, check_format, describe, json_count
+from hrgkit.runtime.batching import batch_size
 from hrgkit.runtime.loading import load_generation
 from hrgkit.runtime.parallel import Workers, ordered_map
 from hrgkit.streams.records import Answer
@@ -37,7 +42,7 @@ class OutputOptions:
 def _fields(parse: Parse, name: Format | None) -> dict[str, object]:
     fields: dict[str, object] = {"score": round(parse.score, 4) + 0.0, "text": parse.text}
     if parse.fallback:
-        fields |= {"fallback": True, "left_out": parse.left_out}
+        fields |= {"fallback": True, "left_out": parse.left_out, "faults": parse.faults}
     return fields | ({name: parse.format(name)} if name else {})
 
 
@@ -50,13 +55,22 @@ def generate_files(
     workers: Workers,
 ) -> Stream[Answer, None, None]:
     """Yield an answer for each graph of the files, in order. One without a result gives an empty line, or `null`."""
-    generator = Generator(*load_generation(options))
+    parts = load_generation(options)
+    generator = Generator(*parts)
     if output.format:
         check_format(generator.wanted_kind, output.format)
-    inputs = _inputs(paths, source, encoding, generator.wanted_kind)
-    if workers == Workers():
-        return (_answer(generator, output, each) for each in inputs)
-    return ordered_map(partial(_worker, options, output), inputs, workers)
+    size = batch_size() if parts.realizer else 1
+    batches = (batch for path in paths for batch in _batches(path, source, encoding, generator.wanted_kind, size))
+    setup = (
+        (lambda: partial(_answers, generator, output)) if workers == Workers() else partial(_worker, options, output)
+    )
+    return _flattened(ordered_map(setup, batches, workers))
+
+
+def _flattened(batches: Stream[list[Answer], None, None]) -> Stream[Answer, None, None]:
+    with closing(batches):
+        for batch in batches:
+            yield from batch
 
 
 class _Input(NamedTuple):
@@ -66,45 +80,65 @@ class _Input(NamedTuple):
     graph: AlignedGraph | FormatError | None
 
 
-def _inputs(paths: Sequence[Path], name: InputFormat | None, encoding: str, kind: GraphKind | None) -> Iterator[_Input]:
-    for path in paths:
+def _batches(
+    path: Path, name: InputFormat | None, encoding: str, kind: GraphKind | None, size: int
+) -> Iterator[list[_Input]]:
+    """Yield a file's graphs in batches. None waits for graphs that a pipe does not have yet."""
+    batch = []
+    try:
         for number, record in enumerate(pairs.read_graphs(path, name, encoding, kind), 1):
             if isinstance(record, FormatError):
-                yield _Input(source_name(path), number, record)
+                batch.append(_Input(source_name(path), number, record))
             else:
-                yield _Input(source_name(path), record.id or number, record.graph)
+                batch.append(_Input(source_name(path), record.id or number, record.graph))
+            if len(batch) == size or not _is_ready(path):
+                yield batch
+                batch = []
+    except (HrgError, OSError):  # The graphs before a damaged place still get their sentences.
+        yield batch
+        raise
+    yield batch
 
 
-def _worker(options: GeneratorOptions, output: OutputOptions) -> Callable[[_Input], Answer]:
-    return partial(_answer, Generator(*load_generation(options)), output)
+def _is_ready(path: Path) -> bool:
+    """Whether reading on would not wait. On Windows, only a file is known not to."""
+    if path != STANDARD_INPUT:
+        return path.is_file()
+    return sys.platform != "win32" and bool(select([sys.stdin], [], [], 0)[0])
 
 
-def _answer(generator: Generator, options: OutputOptions, given: _Input) -> Answer:
+def _worker(options: GeneratorOptions, output: OutputOptions) -> Callable[[list[_Input]], list[Answer]]:
+    return partial(_answers, Generator(*load_generation(options)), output)
+
+
+def _answers(generator: Generator, options: OutputOptions, batch: list[_Input]) -> list[Answer]:
     """A grammar without words gives derivations."""
-    nothing, where = "null" if options.json else "", f"{given.file}: graph {given.name}"
-    if isinstance(given.graph, FormatError):
-        return Answer(nothing, str(given.graph))
     if options.format is None and not generator.grammar.is_synchronous:
         options = attrs.evolve(options, format="derivation")
-    search = generator.derive if options.format else generator.generate
+    failures = [_failure(each.graph, generator.wanted_kind) for each in batch]
+    graphs = [each.graph or EMPTY for each, failure in zip(batch, failures, strict=True) if failure is None]
+    found = iter(generator.rank_batch(graphs, options.kbest or 1, options.budget or BUDGET, strings=not options.format))
+    return [_answer(failure or next(found), each, options) for each, failure in zip(batch, failures, strict=True)]
+
+
+def _failure(graph: AlignedGraph | FormatError | None, kind: GraphKind | None) -> HrgError | None:
+    if isinstance(graph, FormatError):
+        return graph
+    return NoParseError("it is empty") if graph is None and kind else None
+
+
+def _answer(result: Ranking | HrgError, given: _Input, options: OutputOptions) -> Answer:
+    nothing, where = "null" if options.json else "", f"{given.file}: graph {given.name}"
+    if isinstance(result, HrgError):
+        return Answer(nothing, str(result) if result is given.graph else f"{where}: {result}")
     try:
-        if given.graph is None and generator.wanted_kind:
-            raise NoParseError("it is empty")
-        ranking = search(given.graph or EMPTY, options.kbest or 1, budget=options.budget or BUDGET)
-        text = _written(ranking, given.name, options)
-    except (NoParseError, LimitError, FormatError, UsageError) as error:
+        text = _written(result, given.name, options)
+    except (LimitError, FormatError, UsageError) as error:
         return Answer(nothing, f"{where}: {error}")
-    is_fallback = bool(ranking[0].fallback)
-    notes = [describe(ranking) if options.kbest else "", _fallback_note(ranking[0]) if is_fallback else ""]
+    faults = result[0].faults
+    notes = [describe(result) if options.kbest else "", f"a fallback: {'; '.join(faults)}" if faults else ""]
     note = f"{where}: {'; '.join(filter(None, notes))}" if any(notes) else None
-    return Answer(text, note=note, fallback=is_fallback)
-
-
-def _fallback_note(parse: Parse) -> str:
-    causes = [f"left out {', '.join(parse.left_out)}, for which there is no word"] if parse.left_out else []
-    if (pieces := len(parse.graph.hypergraph.components())) > 1:
-        causes.append(f"the graph is in {pieces} pieces")
-    return f"a fallback: {'; '.join(causes) or 'the grammar does not derive this sentence with the graph'}"
+    return Answer(text, note=note, fallback=bool(faults))
 
 
 def _written(ranking: Ranking, name: str | int, options: OutputOptions) -> str:

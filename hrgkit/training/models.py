@@ -257,7 +257,8 @@ def _add_generator(
     else:
         progress.stage("Preparing the generator")
         listed = read_dictionary(options.semi, options.words).words
-        run = RealizerRun(dataset, listed, options, device, jobs, folder / CHECKPOINT / _GENERATOR_STATE)
+        init = earlier.grammar_folder if earlier and has_one else None
+        run = RealizerRun(dataset, listed, init, options, device, jobs, folder / CHECKPOINT / _GENERATOR_STATE)
         for done, loss in _shown(run.trainer, run.steps(), "Training the generator", progress):
             progress.note(f"generator {done:.0%}: loss {loss:.3f}; saved")
         run.export(folder)

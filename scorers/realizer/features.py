@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hrg.arrays import Ints, Ragged, ints
+from hrg.arrays import Floats, Ints, Ragged, ints
 from hrg.compiled.tables import numbered
 from hrg.frameworks.naming import Naming
 from hrg.generation.search.wording import NO_NODE, Wording, lexeme_of
@@ -23,6 +23,8 @@ from hrg.text import words
 
 LEXICAL, PROPERTY = "word ", "property "
 """What begins the names of the two kinds of a node's features that training sometimes hides."""
+AGES = (0, 1, 2, 3, 5, 9, 17)
+"""The thresholds with which an age is compared."""
 FARTHEST = 5
 """Longer paths count as this long."""
 REACHES = 4
@@ -33,8 +35,8 @@ _UNREACHED = 100
 Bytes = NDArray[np.int8]
 
 
-class Described(NamedTuple):
-    """A graph of `N` slots, with `E` words that say no node and `C` that say one."""
+class GraphFeatures(NamedTuple):
+    """A graph of `N` slots, with `C` choices of word."""
 
     nodes: Ragged
     relations: NDArray[np.int16]
@@ -44,8 +46,8 @@ class Described(NamedTuple):
     words: Ragged
     slots: Ints
     """`[C]`: what each word says."""
-    named: Bytes
-    """`[E]`: whether a predicate's sense names the word, as `_look_v_up` names *up*."""
+    named: NDArray[np.bool_]
+    """`[C]`: whether a predicate's sense names the word, as `_look_v_up` names *up*."""
 
 
 def _bucket(count: int) -> int:
@@ -78,8 +80,8 @@ class Describer:
     def _number_predicate(self, edge: Edge) -> list[int]:
         return self._numbers(predicate_features(edge, self.wording.naming))
 
-    def _number_word(self, edge: Edge, text: str, own: str | None) -> list[int]:
-        return self._numbers(self.word_features(edge, text, own))
+    def _number_word(self, edge: Edge | None, text: str, own: str | None) -> list[int]:
+        return self._numbers(self.word_features(edge, text, own) if edge else empty_features(text))
 
     def word_features(self, edge: Edge, text: str, own: str | None) -> list[str]:
         """Describe a word for a predicate. If the predicate had the word `own` in training, that use is left out."""
@@ -107,28 +109,22 @@ class Describer:
             found.append(f"lemma seen {_bucket(of_lemma[lower] - is_own)} of {_bucket(of_lemma.total()) // 2}")
         return found
 
-    @cached_property
-    def empty_words(self) -> Ragged:
-        """The features of the words that say no node."""
-        return Ragged.of([self._numbers(empty_features(choice.text)) for choice in self.wording.empty_words])
-
-    def describe(self, graph: AlignedGraph, choices: Sequence[WordChoice], own: Mapping[int, str]) -> Described:
+    def describe(self, graph: AlignedGraph, choices: Sequence[WordChoice], own: Mapping[int, str]) -> GraphFeatures:
         """In training, `own` has the word that each node had. It is then left out of the counts."""
         edges = {edge.nodes[0]: edge for edge, _ in graph.predicates()}
         slots = numbered([NO_NODE, *edges])
         bare = {node: edge._replace(nodes=()) for node, edge in edges.items()}
         links = link_features(graph)
         nodes = [[], *([*self._predicate_bag(bare[node]), *self._numbers(links[node])] for node in edges)]
-        said = [choice for choice in choices if choice.node != NO_NODE]
         plain = {node: edge._replace(properties=()) for node, edge in bare.items()}
         names = (self.wording.naming.split(edge.label) for edge in edges.values())
-        senses = {named.sense.split("-")[0] for named in names if named}
-        return Described(
+        senses = {named.sense.split("-")[0] for named in names if named} - {""}
+        return GraphFeatures(
             Ragged.of(nodes),
             *self._paths(graph, slots),
-            Ragged.of([self._word_bag(plain[node], text, own.get(node)) for node, text in said]),
-            ints([slots[node] for node, _ in said]),
-            np.array([bool(each.text) and each.text in senses for each in self.wording.empty_words], np.int8),
+            Ragged.of([self._word_bag(plain.get(node), text, own.get(node)) for node, text in choices]),
+            ints([slots[node] for node, _ in choices]),
+            np.array([node == NO_NODE and text in senses for node, text in choices]),
         )
 
     def _paths(self, graph: AlignedGraph, slots: Mapping[int, int]) -> tuple[NDArray[np.int16], Bytes]:
@@ -199,6 +195,12 @@ def ages(distances: Bytes, said: Ints) -> Bytes:
     is_near = (distances[said][..., None] <= np.arange(REACHES, dtype=np.int8)) & (said > 0)[..., None, None]
     touched = np.maximum.accumulate(is_near * clock, -3)
     return np.where(touched > 0, np.minimum(clock - touched, _UNREACHED), -1).astype(np.int8)
+
+
+def age_marks() -> Floats:
+    """Return a row for each age from -1 on: whether it reaches each of `AGES`, and its logarithm."""
+    own = np.arange(-1, _UNREACHED + 1)[:, None]
+    return np.hstack([own >= AGES, np.log(own.clip(min=0) + 1) / 2]).astype(np.float32)
 
 
 def last_slots(said: Ints) -> Ints:

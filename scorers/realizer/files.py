@@ -1,6 +1,7 @@
 """The realizer's files, in a folder of their own inside a model's."""
 
 import json
+import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,14 +11,17 @@ from grammar_io.files import read_text, write_text
 from hrg.errors import ModelError
 from hrg.frameworks.naming import Naming
 from hrg.generation.search.orthography import Alternation
+from hrg.generation.search.selection import Selection
+from hrg.generation.search.syntax import FiniteForm, Syntax
 from hrg.generation.search.wording import Wording
 from scorers.neural.manifest import member
 
-VERSION = 1
+VERSION = 2
 FOLDER = "realizer"
-DESCRIPTION, WEIGHTS = f"{FOLDER}/realizer.json.gz", f"{FOLDER}/weights.npz"
-START, STEP = f"{FOLDER}/start.onnx", f"{FOLDER}/step.onnx"
-FILES = (DESCRIPTION, WEIGHTS, START, STEP)
+DESCRIPTION, WEIGHTS, SYNTAX = f"{FOLDER}/realizer.json.gz", f"{FOLDER}/weights.npz", f"{FOLDER}/syntax.toml"
+HEADS, RELATION = 8, 32
+"""In every network: the number of attention heads, and the size of a relation's vector."""
+_DAMAGED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
 class Shape(NamedTuple):
@@ -32,25 +36,24 @@ class Shape(NamedTuple):
 
 
 @attrs.frozen
-class Description:
-    """All of a realizer but its weights."""
+class RealizerManifest:
+    """All that a realizer has learned but its weights."""
 
     wording: Wording
     features: list[str]
     roles: list[str]
     shape: Shape
-    networks: dict[str, list[str]] = attrs.field(factory=dict)
-    """The weights that each ONNX file needs."""
     training: dict[str, Any] = attrs.field(factory=dict)
     """A record of the run, for people."""
 
     def save(self, model: Path) -> None:
         wording = attrs.asdict(self.wording, recurse=False, filter=attrs.filters.exclude("naming"))
+        wording["selection"] = attrs.asdict(self.wording.selection, recurse=False)
         fields = attrs.asdict(self, recurse=False) | {"wording": wording}
         write_text(model / DESCRIPTION, json.dumps({"format": VERSION, **fields}, separators=(",", ":")))
 
     @classmethod
-    def load(cls, model: Path, naming: Naming) -> "Description":
+    def load(cls, model: Path, naming: Naming) -> "RealizerManifest":
         path = member(model, DESCRIPTION)
         try:
             fields = json.loads(read_text(path))
@@ -59,7 +62,22 @@ class Description:
                     f"{path} is in format {version}, but this release reads up to {VERSION}: upgrade hrgkit"
                 )
             wording = fields["wording"]
+            if version == 1:  # It had ONNX networks and spelling changes of its own, and no selected words.
+                del fields["networks"], wording["changes"]
             wording["alternations"] = {usual: Alternation(*each) for usual, each in wording["alternations"].items()}
+            wording["selection"] = Selection(**wording.get("selection", {}))
             return cls(**{**fields, "wording": Wording(**wording, naming=naming), "shape": Shape(*fields["shape"])})
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        except _DAMAGED as error:
             raise ModelError(f"{path} is damaged") from error
+
+
+def load_syntax(model: Path) -> Syntax:
+    """Read a generator's table of auxiliaries and marks. Without one, its sentences get no such checks."""
+    if not (model / SYNTAX).exists():
+        return Syntax()
+    try:
+        fields = tomllib.loads(read_text(member(model, SYNTAX)))
+        finite = {form: FiniteForm(**each) for form, each in fields.pop("finite", {}).items()}
+        return Syntax(**fields, finite=finite).checked()
+    except _DAMAGED as error:
+        raise ModelError(f"{model / SYNTAX} is no table of a generator's syntax: {error}") from error

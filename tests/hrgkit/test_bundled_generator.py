@@ -6,9 +6,6 @@ import pytest
 
 import hrgkit
 from hrg.generation.search import sentences
-from hrg.generation.search.demands import selected_words
-from hrg.generation.search.wording import NO_NODE
-from hrg.scoring import WordChoice
 
 
 @pytest.fixture(scope="module")
@@ -37,20 +34,20 @@ def test_spans_and_the_order_of_nodes_play_no_part(parser, generator):
     assert len(set(one)) == len(one) > 1
 
 
-@pytest.mark.parametrize(("spoiled", "searches", "is_fallback"), [(0, 1, False), (1, 2, False), (3, 3, True)])
+@pytest.mark.parametrize(("spoiled", "searches", "is_fallback"), [(0, 1, False), (1, 2, False), (2, 2, True)])
 def test_the_search_is_widened_only_until_a_sentence_derives(
     parser, generator, monkeypatch, spoiled, searches, is_fallback
 ):
-    search, widths = sentences.best_sentences, []
+    search, tried = sentences.best_sentences, []
 
-    def backwards_at_first(state, choices, needed, width, **limits):
-        widths.append(width)
-        found = search(state, choices, needed, width, **limits)
-        return [each._replace(words=each.words[::-1]) for each in found] if len(widths) <= spoiled else found
+    def backwards_at_first(choices, checks, limits, budget):
+        tried.append(limits)
+        found = yield from search(choices, checks, limits, budget)
+        return [each._replace(words=each.words[::-1]) for each in found] if len(tried) <= spoiled else found
 
     monkeypatch.setattr(sentences, "best_sentences", backwards_at_first)
     best = generator.generate(parser.parse("The otter ate an apple.").dmrs())[0]
-    assert (len(set(widths)), bool(best.fallback)) == (searches, is_fallback)
+    assert (len(set(tried)), bool(best.fallback)) == (searches, is_fallback)
     assert (best.text == "The otter ate an apple.") != is_fallback
 
 
@@ -70,13 +67,3 @@ def test_a_rare_pronoun_keeps_its_person_both_ways(parser, generator, word, want
     [pronoun] = [node for node in graph.nodes if node.predicate == "pron"]
     assert pronoun.properties.items() >= wanted.items()
     assert generator.generate(graph)[0].text == f"That house is {word}."
-
-
-@pytest.mark.parametrize(
-    ("text", "wanted"),
-    [("They rely on luck.", [["on"]]), ("She listened to him.", [["to"]]), ("She listened.", []), ("He saw her.", [])],
-)
-def test_a_verb_selects_the_word_that_its_sense_names_only_with_its_last_argument(parser, text, wanted):
-    choices = [WordChoice(NO_NODE, word) for word in ("", "to", "on", "of")]
-    found = selected_words(choices, parser.parse(text).graph, parser.grammar.settings)
-    assert [[choices[place].text for place in own] for own in found] == wanted

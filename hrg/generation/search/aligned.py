@@ -1,227 +1,148 @@
 """The derivation of a graph together with a sentence whose words are tied to its nodes.
 
-It is CKY. An item is a set of nodes, as a bit set, with all the roles between them. The words fix most of that set, so
-only the nodes that no word says are searched for, and the rule at each step is looked up by what it must add.
+It is CKY, in `aligned_kernel.py`. The words fix most of the nodes of each span, so only the nodes that no word says are
+searched for, and the rule at each step is looked up by what it must add.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from hrg.derivation import Derivation
-from hrg.forest.packed import Budget
-from hrg.generation.search.joins import Joins, Subgraph, bits, members
+from hrg.generation.search import aligned_kernel as kernel
+from hrg.generation.search.aligned_kernel import MOST_RANK, MOST_UNSAID, NONE, ChartArrays, ChartLimits, SaidGraph
+from hrg.generation.search.leaves import Leaves
 from hrg.generation.search.orthography import Written
-from hrg.generation.search.rule_index import Head, Nodes, Productions, WordBody
+from hrg.generation.search.rule_index import Nodes, RuleIndex, code
 from hrg.generation.search.wording import NO_NODE
 from hrg.grammar import Nonterminal, Rule, Word
-from hrg.hypergraph import Span
+from hrg.hypergraph import AlignedGraph, Span
 
 UNKNOWN_LABEL = "X"
-"""That of a word which no rule fits."""
-_MOST_MATCHES = 3
-"""A lexical rule that fits in more ways has a predicate that is not tied to its word, and would flood the chart."""
-_MOST_BEGINNINGS = 200
-"""Of the matches of a lexical rule's first few predicates, so many are kept."""
-
-
-class ChartLimits(NamedTuple):
-    """How much is searched."""
-
-    rank: int
-    """The most external nodes of an item."""
-    loose: bool
-    """Whether two children may be unconnected, and an item may show a node that nothing outside needs."""
-    width: int
-    """The most items over one span."""
-
-
-CHART_LIMITS = (ChartLimits(rank=4, loose=False, width=6), ChartLimits(rank=6, loose=True, width=12))
-
-
-class _Way(NamedTuple):
-    """The best derivation of an item with one label."""
-
-    score: float
-    rule: int
-    children: tuple[tuple["_Item", int], ...]
-    """Each with its label."""
-
-
-class _Item(NamedTuple):
-    size: int
-    """The number of its words."""
-    nodes: int
-    external: Nodes
-    reach: int
-    """The neighbours of the external nodes."""
-    ways: dict[int, _Way]
-    """By label."""
+"""The label of a word that no rule fits."""
+CHART_LIMITS = (ChartLimits(rank=4, loose=False, width=6), ChartLimits(rank=MOST_RANK, loose=True, width=12))
+"""The second is tried if the first finds no derivation."""
+_STEPS = 100_000
+"""The most pairs of items that are joined in one chart."""
 
 
 class Derived(NamedTuple):
     derivation: Derivation
     homes: dict[int, Span]
     """For each node, the words of the step that adds it."""
-    uses: list[tuple[int, int, Nodes]]
-    """For each step that is not made up, its rule's number, the bit set of all its nodes, and its external ones."""
+    uses: list[tuple[int, frozenset[int], Nodes]]
+    """For each step that is not made up, in postorder: its rule's number, all its nodes, and its external ones."""
 
 
-_Cell = dict[Subgraph, _Item]
-_NO_ITEMS: _Cell = {}
+class IndexedGraph:
+    """What the charts of all sentences for one graph share."""
 
-
-class Phrases:
-    """The cells of one graph's charts, by their words. Its sentences have most of their phrases in common."""
-
-    def __init__(self, joins: Joins) -> None:
-        self.joins = joins
-        self.cells: dict[tuple[int, ChartLimits | None], dict[tuple[int, ...], _Cell]] = defaultdict(dict)
-        """By the nodes that no word says and the limits, which is `None` for leaves, and by the words' numbers."""
-        self.numbers: dict[tuple[int, str], int] = {}
+    def __init__(self, index: RuleIndex, graph: AlignedGraph) -> None:
+        self.index, self.graph, self.leaves = index, graph, Leaves(index, graph)
+        self.codes = np.zeros((graph.hypergraph.size,) * 2, np.int64)
+        for edge in graph.hypergraph.edges:
+            self.codes[edge.nodes[0], edge.nodes[-1]] += code(edge.label)
+        self.adjacent = (self.codes != 0) | (self.codes.T != 0)
 
 
 class AlignedChart:
     """One graph with one sentence."""
 
-    def __init__(self, phrases: Phrases, words: Sequence[Written], budget: Budget) -> None:
-        joins, numbers = phrases.joins, phrases.numbers
-        self._phrases, self._joins, self._words, self._budget = phrases, joins, words, budget
-        self._index, self._graph, self._names = joins.index, joins.graph, joins.names
-        self._whole = bits(self._names)
-        self._unsaid = self._whole & ~bits(word.node for word in words if word.node != NO_NODE)
-        self._known = joins.known[self._unsaid]
-        self._numbers = tuple([numbers.setdefault(word[:2], len(numbers)) for word in words])
-        self._cells: dict[Span, _Cell] = {}
-        leaves = phrases.cells[self._unsaid, None]
-        for place, number in enumerate(self._numbers):
-            if (number,) not in leaves:
-                leaves[number,] = self._leaf(place)
-            self._cells[place, place + 1] = leaves[number,]
+    def __init__(self, indexed: IndexedGraph, words: Sequence[Written]) -> None:
+        self._index, self._graph, self._words = indexed.index, indexed.graph, words
+        self._names, places = indexed.leaves.names, np.full(len(indexed.codes), NONE)
+        said = [(word.node, place) for place, word in enumerate(words) if word.node != NO_NODE]
+        places[[node for node, _ in said]] = [place for _, place in said]
+        self._unsaid = sorted(self._names.keys() - {node for node, _ in said})
+        self._is_too_large = len(self._unsaid) > MOST_UNSAID
+        del self._unsaid[MOST_UNSAID:]
+        bits = {node: 1 << bit for bit, node in enumerate(self._unsaid)}
+        nodes = np.zeros((len(places), 4), np.int64)
+        nodes[self._unsaid, kernel.BIT] = list(bits.values())
+        nodes[:, kernel.NEIGHBOURS] = indexed.adjacent @ nodes[:, kernel.BIT]
+        nodes[:, kernel.LOWEST] = np.where(indexed.adjacent & (places != NONE), places, len(words)).min(1)
+        nodes[:, kernel.HIGHEST] = np.where(indexed.adjacent, places, NONE).max(1)
+        nodes[list(self._graph.hypergraph.external), kernel.LOWEST] = -1  # The top stays external in every span.
+        addable = sum(bit for node, bit in bits.items() if self._names[node][1] is None)
+        self._said_graph = SaidGraph(indexed.codes, nodes, np.array(self._unsaid, np.int64), addable)
+        rows, heads, free = [], [np.zeros((0, 3))], set(self._unsaid)
+        for place, (node, text, _) in enumerate(words):
+            for match, rank, own in indexed.leaves.of_word(node, text, free):
+                unsaid = sum([bits.get(each, 0) for each in match])
+                rows.append([place, place + 1, unsaid, 0, len(own), rank, *match[:rank], *[0] * (MOST_RANK - rank)])
+                heads.append(own)
+        self._leaves = np.array(rows, np.int64).reshape(-1, kernel.EXTERNAL + MOST_RANK)
+        self._heads = np.concatenate(heads)
+        self._has_all_words = len({row[0] for row in rows}) == len(words)
+        self._chart: ChartArrays | None = None
 
-    def _item(self, size: int, part: Subgraph) -> _Item:
-        return _Item(size, *part, self._joins.reach(part.external), {})
+    def _filled(self, limits: ChartLimits) -> ChartArrays:
+        chart = self._chart = ChartArrays.empty(len(self._words), _STEPS)
+        kernel.fill(chart, self._index.phrases, self._said_graph, self._leaves, self._heads, limits)
+        return chart
 
-    def _leaf(self, place: int) -> _Cell:
-        node, text, _ = self._words[place]
-        cell: _Cell = {}
-        for body, heads in self._index.words(text, None if node == NO_NODE else self._names[node][0]).items():
-            matches = list(self._matches(body, node))
-            if len(matches) > _MOST_MATCHES:
-                matches = [match for match in matches if self._is_close(match, node)]
-            for match in matches if len(matches) <= _MOST_MATCHES else ():
-                part = Subgraph(bits(match), match[: body.rank])
-                if all(not self._joins.neighbours[each] & ~part.nodes for each in match[body.rank :]):
-                    item = cell.setdefault(part, self._item(1, part))
-                    for label, score, rule in heads:
-                        if label not in item.ways or score > item.ways[label].score:
-                            item.ways[label] = _Way(score, rule, ())
-        return cell
+    def derive(self, limits: Sequence[ChartLimits] = CHART_LIMITS) -> Derived | None:
+        """Return the likeliest derivation of the whole under the first of `limits` that allows one."""
+        length, whole = len(self._words), (1 << len(self._unsaid)) - 1
+        for chart in map(self._filled, limits if self._has_all_words and not self._is_too_large else ()):
+            roots = [
+                (chart.scores[way] + score, way, rule)
+                for item in _items(chart, 0, length)
+                if item[kernel.UNSAID] == whole and _external(item)[:1] == self._graph.hypergraph.external
+                for way in _ways(chart, item)
+                for score, rule in self._index.roots.get(chart.ways.item(way, kernel.LABEL), ())
+            ]
+            if roots:
+                _, way, rule = max(roots)
+                child, homes, uses = self._built(chart, way)
+                root = Derivation(self._index.rule(rule), (child,), 0, length)
+                return Derived(root, homes, [*uses, (rule, *uses[-1][1:])])
+        return None
 
-    def _is_close(self, match: Nodes, main: int) -> bool:
-        """Whether each node is within two roles of the word's own, or of another such node."""
-        close = 1 << main
-        for _ in match:
-            near = close | self._joins.reach(tuple(members(close))) & self._whole
-            close |= bits(node for node in match if self._joins.neighbours[node] & near)
-        return close == bits(match)
-
-    def _matches(self, body: WordBody, main: int) -> Iterator[Nodes]:
-        """Yield the graph's nodes for a lexical rule's: the word's own, and unsaid ones with just the rule's roles."""
-        free = [] if main == NO_NODE else [main, *(members(self._unsaid) if len(body.predicates) > 1 else ())]
-        matches: list[Nodes] = [()]
-        for name in body.predicates:
-            fitting = [node for node in free if self._names[node] == name]
-            matches = [(*match, node) for match in matches for node in fitting if node not in match]
-            matches = [match for match in matches if body.roles.issuperset(self._joins.between(match))]
-            del matches[_MOST_BEGINNINGS:]
-        return (each for each in matches if (main in each or not free) and body.roles == {*self._joins.between(each)})
-
-    def derive(self, limits: ChartLimits) -> Derived | None:
-        """Return the likeliest derivation of the whole, if there is one."""
-        cells, length = self._cells, len(self._words)
-        if not all(cells[place, place + 1] for place in range(length)):
-            return None
-        ends, known = [[start + 1] for start in range(length)], self._phrases.cells[self._unsaid, limits]
-        for size in range(2, length + 1):
-            for start in range(length - size + 1):
-                end = start + size
-                if (cell := known.get(phrase := self._numbers[start:end])) is None:
-                    cell = {}
-                    for split in ends[start]:
-                        if rights := cells[split, end]:
-                            self._join(cells[start, split], rights, cell, limits)
-                    kept = sorted(cell.items(), key=lambda pair: (len(pair[1].external), -pair[1].nodes.bit_count()))
-                    cell = known[phrase] = dict(kept[: limits.width]) if cell else _NO_ITEMS
-                cells[start, end] = cell
-                if cell:
-                    ends[start].append(end)
-        roots = [
-            (way.score + head.score, head, item, label)
-            for item in cells.get((0, length), {}).values()
-            if item.nodes == self._whole and item.external[:1] == self._graph.hypergraph.external
-            for label, way in item.ways.items()
-            for head in self._index.roots.get(label, ())
-        ]
-        if not roots:
-            return None
-        _, head, item, label = max(roots, key=lambda root: root[0])
-        child, homes, uses = self._built(item, label, 0)
-        root = Derivation(self._index.tables.grammar.rules[head.rule], (child,), 0, length)
-        return Derived(root, homes, [*uses, (head.rule, item.nodes, item.external)])
-
-    def _join(self, lefts: _Cell, rights: _Cell, cell: _Cell, limits: ChartLimits) -> None:
-        for first, left in lefts.items():
-            bridges = left.reach & self._unsaid & ~left.nodes
-            for second, right in rights.items():
-                is_near = left.reach & right.nodes or bridges & right.reach or not (left.nodes and right.nodes)
-                if left.nodes & right.nodes or not (is_near or limits.loose):
-                    continue
-                self._budget.spend(1)
-                if (joins := self._known.get((first, second))) is None:
-                    joins = self._known[first, second] = self._joins.find(first, second, self._unsaid)
-                for part, productions, is_loose in joins:
-                    if len(part.external) <= limits.rank and (limits.loose or not is_loose):
-                        item = cell.get(part) or self._item(left.size + right.size, part)
-                        _apply(productions, left, right, item.ways)
-                        if item.ways:
-                            cell[part] = item
-
-    def _built(self, top: _Item, top_label: int, first: int) -> Derived:
-        """Return the derivation of an item whose words begin at `first`."""
-        order, pending = [], [(top, top_label, first)]
+    def _built(self, chart: ChartArrays, top: int) -> Derived:
+        """Return the derivation of a way."""
+        order, pending = [], [top]
         while pending:
-            item, label, start = pending.pop()
-            order.append((item, item.ways[label], start))
-            for child, own_label in item.ways[label].children:
-                pending.append((child, own_label, start))
-                start += child.size
-        stack: list[Derivation] = []
+            order.append(way := chart.ways[pending.pop()].tolist())
+            pending += () if way[kernel.LEFT] == NONE else (way[kernel.LEFT], way[kernel.RIGHT])
+        stack: list[tuple[Derivation, int, frozenset[int]]] = []
         homes: dict[int, Span] = {}
-        for item, way, start in reversed(order):
-            children = tuple([stack.pop() for _ in way.children][::-1])
-            stack.append(Derivation(self._index.tables.grammar.rules[way.rule], children, start, start + item.size))
-            own = item.nodes & ~sum(child.nodes for child, _ in way.children)
-            homes |= dict.fromkeys(members(own), (start, start + item.size))
-        return Derived(stack[0], homes, [(way.rule, item.nodes, item.external) for item, way, _ in reversed(order)])
+        uses = []
+        for way in reversed(order):
+            item = chart.items[way[kernel.ITEM]].tolist()
+            start, end, added = item[kernel.START], item[kernel.END], item[kernel.UNSAID]
+            if way[kernel.LEFT] == NONE:
+                children, own, below = (), {self._words[start].node} - {NO_NODE}, frozenset[int]()
+            else:
+                (right, in_right, of_right), (left, in_left, of_left) = stack.pop(), stack.pop()
+                children, own, below, added = (left, right), set(), of_left | of_right, added & ~in_left & ~in_right
+            own.update([node for bit, node in enumerate(self._unsaid) if added >> bit & 1] if added else ())
+            homes |= dict.fromkeys(own, (start, end))
+            step = Derivation(self._index.rule(way[kernel.RULE]), children, start, end)
+            stack.append((step, item[kernel.UNSAID], below | own))
+            uses.append((way[kernel.RULE], stack[-1][2], _external(item)))
+        return Derived(stack[0][0], homes, uses)
 
     def pieced(self) -> Derived:
-        """Join the longest phrases that were found by one made-up rule, which adds all that they lack."""
+        """Join the longest phrases that the chart has by one made-up rule, which adds all that they lack."""
+        chart = self._chart or self._filled(CHART_LIMITS[0])
         edges, length = self._graph.hypergraph.edges, len(self._words)
         pieces: list[tuple[Derived, Nodes]] = []
         start = taken = 0
         while start < length:
-            items = (item for end in range(length, start, -1) for item in self._cells.get((start, end), {}).values())
-            if item := next((item for item in items if not item.nodes & taken), None):
-                label = max(item.ways, key=lambda n: item.ways[n].score)
-                pieces.append((self._built(item, label, start), item.external))
+            items = (item for end in range(length, start, -1) for item in _items(chart, start, end))
+            free = (item for item in items if not item[kernel.UNSAID] & taken and item[kernel.FIRST_WAY] != NONE)
+            if item := next(free, None):
+                pieces.append((self._built(chart, max(_ways(chart, item), key=chart.scores.item)), _external(item)))
+                taken |= item[kernel.UNSAID]
             else:
                 node, text, _ = self._words[start]
                 own = () if node == NO_NODE else (node,)
                 rule = Rule.of(UNKNOWN_LABEL, own, [Word(text)], [edge for edge in edges if {*edge.nodes} == {*own}])
                 leaf = Derivation(rule, (), start, start + 1, fallback=True)
                 pieces.append((Derived(leaf, dict.fromkeys(own, (start, start + 1)), []), own))
-            start, taken = pieces[-1][0].derivation.end, taken | bits(pieces[-1][0].homes)
+            start = pieces[-1][0].derivation.end
         rest = [edge for edge in edges if not any(each.homes.keys() >= {*edge.nodes} for each, _ in pieces)]
         symbols = [Nonterminal(each.derivation.rule.name, external) for each, external in pieces]
         rule = Rule.of(self._index.tables.grammar.settings.start, self._graph.hypergraph.external, symbols, rest)
@@ -230,12 +151,18 @@ class AlignedChart:
         return Derived(root, homes, [use for each, _ in pieces for use in each.uses])
 
 
-def _apply(productions: Productions, left: _Item, right: _Item, ways: dict[int, _Way]) -> None:
-    """Add to `ways` what the productions make of two children."""
-    for first in productions.keys() & left.ways.keys():
-        seconds: dict[int, list[Head]] = productions[first]
-        for second in seconds.keys() & right.ways.keys():
-            below = left.ways[first].score + right.ways[second].score
-            for label, score, rule in seconds[second]:
-                if label not in ways or below + score > ways[label].score:
-                    ways[label] = _Way(below + score, rule, ((left, first), (right, second)))
+def _items(chart: ChartArrays, start: int, end: int) -> list[list[int]]:
+    """Return the rows of a span's items, the best first."""
+    first, last = chart.cells[start, end].tolist()
+    return chart.items[chart.order[first:last]].tolist() if first < last else []  # type: ignore[no-any-return]
+
+
+def _ways(chart: ChartArrays, item: list[int]) -> Iterator[int]:
+    way = item[kernel.FIRST_WAY]
+    while way != NONE:
+        yield way
+        way = chart.ways.item(way, kernel.NEXT_WAY)
+
+
+def _external(item: list[int]) -> Nodes:
+    return tuple(item[kernel.EXTERNAL : kernel.EXTERNAL + item[kernel.RANK]])

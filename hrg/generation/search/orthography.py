@@ -1,7 +1,7 @@
 """From words to text as people write it: capitals, spaces, and forms that depend on the next word, as *an* does."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -81,6 +81,42 @@ def _alternation(usual: str, other: str, with_usual: Counter[str], with_other: C
         if with_other[each] != with_usual[each] and (with_other[each] > with_usual[each]) != shorter:
             kept[each] = not shorter
     return Alternation(usual, other, kept)
+
+
+def with_beginnings(
+    alternations: Mapping[str, Alternation], listed: Mapping[str, Mapping[str, Sequence[str]]]
+) -> dict[str, Alternation]:
+    """Add beginnings that are `listed` by a word and its form. Words that end alike, as *such a* does, get them too."""
+    found = dict(alternations)
+    for usual, alternation in alternations.items():
+        own = usual.rpartition(" ")[2]
+        more = {start: form != own for form, starts in listed.get(own, {}).items() for start in starts}
+        found[usual] = alternation._replace(beginnings={**alternations.get(own, alternation).beginnings, **more})
+    return found
+
+
+def cased(
+    words: Sequence[Written], cases: Sequence[int], names: Collection[int], verbs: Collection[int]
+) -> list[Written]:
+    """Give words the `cases` that a scorer proposes, where their place calls for a capital.
+
+    That is after an opening mark, or in a run of capitals that has a word for one of the `names` and for none of the
+    `verbs`. Elsewhere a word keeps the case that the lexicon has it in.
+    """
+    found, start = list(words), 0
+    proposed = [CASES[case](word.text) for word, case in zip(words, cases, strict=True)]
+    for end, word in enumerate([*words, Written(-1, "", glued=False)]):
+        if word.text and word.node not in verbs and (proposed[end][0].isupper() or word.text == "-"):
+            continue
+        if any(each.node in names and each.text[0].isupper() for each in words[start:end]):
+            for place in range(start, end):
+                if words[place].text.islower():
+                    found[place] = words[place]._replace(text=proposed[place][0] + words[place].text[1:])
+        start = end + 1
+    for place, (before, word) in enumerate(pairwise(words), 1):
+        if word.text.islower() and (before.text == ":" or (word.glued and not before.glued and before.node < 0)):
+            found[place] = word._replace(text=proposed[place][0] + word.text[1:])
+    return found
 
 
 def write(words: Sequence[Written], alternations: Mapping[str, Alternation]) -> tuple[str, tuple[Token, ...]]:

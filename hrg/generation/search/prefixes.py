@@ -5,11 +5,12 @@ The scorer knows far more of plain words. So it is shown the graph without its p
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from hrg.frameworks.naming import Naming
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, Span
+from hrg.memo import memoized
 
 _SAME_BEGINNING = 4
 """A form that begins with so many letters of its lemma has no prefix."""
@@ -21,17 +22,18 @@ class Placed(NamedTuple):
     by_host: dict[int, str]
     """By the node whose word each belongs to."""
     hosts: dict[int, int]
-    """That node, by the prefix's own."""
+    """By the node of a prefix, the node whose word it belongs to."""
     loose: tuple[str, ...]
     """Those whose word the graph does not tell. The scorer may choose a form that has one."""
 
 
 class Prefixes:
-    """`silent` has the predicates that need no word of their own, and `seen` the beginnings of regular forms."""
+    """`silent` has the predicates that need no word of their own, and `forms` the treebank's words by lexeme."""
 
-    def __init__(self, silent: Iterable[str], seen: Collection[str], naming: Naming) -> None:
+    def __init__(self, silent: Iterable[str], forms: Mapping[str, Collection[str]], naming: Naming) -> None:
         self._prefixes = {label: prefix for label in silent if (prefix := naming.prefix(label))}
-        self._seen = seen
+        self._forms, self._naming = forms, naming
+        self._takes_hyphen = memoized(self._usually_hyphenated, 1 << 8)
         longest_first = sorted(self._prefixes.values(), key=len, reverse=True)
         self._pattern = re.compile(f"(?:{'|'.join(map(re.escape, longest_first))})-?")
 
@@ -69,17 +71,27 @@ class Prefixes:
                 edges[edge.moved(moved)] = span
         top = tuple([moved[node] for node in graph.hypergraph.external[:1]])
         index = None if graph.index is None else moved[graph.index]
-        return AlignedGraph(Hypergraph(len(moved), tuple(edges), top), tuple(edges.values()), index)
+        icons = graph.icons and tuple(i._replace(left=moved[i.left], right=moved.get(i.right, -1)) for i in graph.icons)
+        return AlignedGraph(Hypergraph(len(moved), tuple(edges), top), tuple(edges.values()), index, icons)
 
     def is_prefixed(self, form: str, lemma: str) -> bool:
         """Whether a form is a prefix and then its lemma: so *repaid* and *unsung*, but not *could* or *cocoa*."""
         found = None if form.startswith(lemma[:_SAME_BEGINNING]) else self._pattern.match(form)
         return bool(found and found[0] and form.startswith(lemma[0], found.end()))
 
+    def _usually_hyphenated(self, prefix: str) -> bool:
+        """Whether the treebank has a prefix mostly with a hyphen, or never without one."""
+        named = ((self._naming.split(lexeme), forms) for lexeme, forms in self._forms.items())
+        pairs = [(form, each.lemma[:2]) for each, forms in named if each for form in forms if form.startswith(prefix)]
+        joined, hyphenated = (
+            sum(form.startswith(prefix + mark + start) for form, start in pairs) for mark in ("", "-")
+        )
+        return hyphenated > joined or not joined
+
     def attached(self, prefix: str, text: str, forms: Collection[str]) -> str:
         """Put a prefix before a word, with a hyphen if its seen `forms` have one, or else if the prefix needs one."""
         lower = text.lower()
         spellings = [prefix + lower, f"{prefix}-{lower}"]
-        needs_hyphen = prefix not in self._seen or (prefix[-1] == lower[0] and f"{prefix}-" in self._seen)
+        needs_hyphen = prefix[-1] == lower[0] or self._takes_hyphen(prefix)
         word = next((each for each in spellings if each in forms), spellings[needs_hyphen])
         return word if text == lower else word.upper() if text.isupper() else word.capitalize()

@@ -1,19 +1,24 @@
 """An extracted grammar's rules, looked up by the graphs that they add."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from hashlib import blake2b
 from itertools import combinations, groupby, permutations, product
 from typing import NamedTuple
 
 import numpy as np
 
+from hrg.arrays import Doubles
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.rule_graphs import NO_TARGET
 from hrg.compiled.tables import Tables
 from hrg.frameworks.base import GraphView
+from hrg.generation.search.aligned_kernel import ANY_PLACE, HASH_MASK, MOST_ADDED, MOST_RANK, PhrasalRules, children_key
+from hrg.grammar import Rule
 from hrg.hypergraph import Edge
 from hrg.memo import memoized
+from hrg.morphology import Morphology
 
 Nodes = tuple[int, ...]
 Role = tuple[int, int, str]
@@ -22,49 +27,20 @@ _USUAL = 0.1
 """The least weight of a usual value, as a share of the commonest one's."""
 
 
-class Body(NamedTuple):
-    """What a binary rule adds. Its nodes are numbered: the left child's, the right child's, and then its own."""
-
-    left: int
-    right: int
-    """The children's ranks."""
-    predicates: tuple[str, ...]
-    """Those of its own nodes, sorted."""
-    roles: tuple[Role, ...]
-    """Sorted."""
+@lru_cache(maxsize=1 << 14)
+def code(label: str) -> int:
+    """Return the number that stands for a label in the hash of a graph. Sums of a few fit 63 bits."""
+    return int.from_bytes(blake2b(label.encode("utf-8", "replace"), digest_size=6).digest()) | 1
 
 
-class Crossing(NamedTuple):
-    """The ranks of a rule's two children, and the roles that it adds between them, sorted."""
-
-    left: int
-    right: int
-    roles: tuple[Role, ...]
+_PLACES = [[code(f"{one} {other}") for other in range(ANY_PLACE + 1)] for one in range(ANY_PLACE + 1)]
+_RANKS = [[code(f"{one}+{other}") for other in range(MOST_RANK + 1)] for one in range(MOST_RANK + 1)]
 
 
-def crossing(left: int, right: int, roles: Iterable[Role]) -> Crossing:
-    """Keep those of some roles that lead from one child to the other."""
-    across = (role for role in roles if min(role[:2]) < left <= max(role[:2]) < left + right)
-    return Crossing(left, right, tuple(sorted(across)))
-
-
-Addition = tuple[str, tuple[Role, ...]]
-"""A predicate that a rule adds, and its roles with the children's nodes. Its own node is numbered -1."""
-
-
-def addition(predicate: str, node: int, attached: int, roles: Sequence[Role]) -> Addition:
-    """Describe a `node` of a rule whose children have the first `attached` nodes."""
-    own = [(-1, target, role) for source, target, role in roles if source == node and target < attached]
-    own += [(source, -1, role) for source, target, role in roles if target == node and source < attached]
-    return predicate, tuple(sorted(own))
-
-
-class Head(NamedTuple):
-    """A rule, once its graph is known to fit."""
-
-    label: int
-    score: float
-    rule: int
+def _hash(edges: Iterable[Role], places: dict[int, int]) -> int:
+    """Return the terms of those edges whose nodes have `places`. A predicate is an edge from its node to itself."""
+    kept = (edge for edge in edges if edge[0] in places and edge[1] in places)
+    return sum(code(label) * _PLACES[places[source]][places[target]] for source, target, label in kept)
 
 
 class WordBody(NamedTuple):
@@ -76,66 +52,94 @@ class WordBody(NamedTuple):
     roles: frozenset[Role]
 
 
-Productions = dict[int, dict[int, list[Head]]]
-"""By the left child's label, and the right child's."""
-
-
 class RuleIndex:
     """Holds the rules in which no two children share a node. With a `view`, their edges are that view's."""
 
-    def __init__(self, tables: Tables, lexicon: Lexicon, view: GraphView | None) -> None:
-        self.tables, self._lexicon, self._view = tables, lexicon, view
-        self.phrases: dict[Body, dict[Nodes, Productions]] = defaultdict(dict)
-        """By body, and by the external nodes."""
-        self.roots: dict[int, list[Head]] = defaultdict(list)
-        """By the child's label: the start symbol's rules that add nothing."""
-        self._log_totals: list[float] = np.log(tables.label_weights.clip(min=1e-300)).tolist()
-        self._index_phrases()
-        self.additions: dict[Crossing, set[tuple[Addition, ...]]] = defaultdict(set)
-        """Each sorted list of predicates that a phrase adds, and each part of one."""
-        for left, right, predicates, roles in self.phrases:
-            own = sorted(addition(name, n, left + right, roles) for n, name in enumerate(predicates, left + right))
-            parts = (part for size in range(len(own) + 1) for part in combinations(own, size))
-            self.additions[crossing(left, right, roles)].update(parts)
+    def __init__(self, tables: Tables, morphology: Morphology, view: GraphView | None) -> None:
+        self.tables, self.morphology, self._lexicon, self._view = tables, morphology, Lexicon.of(tables), view
+        labels = tables.production_labels[tables.production_rules.owners()]
+        rules = tables.production_rules.values
+        self._heads = np.zeros((len(tables.weights), 3))
+        """For each rule: its label, its number and its log-probability."""
+        shares = tables.weights[rules].clip(min=1e-30) / tables.label_weights[labels].clip(min=1e-30)
+        self._heads[rules] = np.column_stack([labels, rules, np.log(shares)])
+        self.rule = memoized(self._rule, 1 << 15)
         self._entry_rules = memoized(self._rules_by_predicate, 1 << 12)
+        self._groups = memoized(self._rules_by_body, 1 << 14)
+        self._unknown_kind = memoized(self._find_unknown_kind, 1 << 14)
         self.words = memoized(self._words, 1 << 15)
         self.values = memoized(self._values, 1 << 12)
 
-    def _head(self, label: int, rule: int) -> Head:
-        return Head(label, math.log(self.tables.weights.item(rule)) - self._log_totals[label], rule)
+    def _rule(self, number: int) -> Rule:
+        return self.tables.grammar.rules[number]
 
-    def _index_phrases(self) -> None:
+    @cached_property
+    def roots(self) -> dict[int, list[tuple[float, int]]]:
+        """By the child's label: the score and number of each rule of the start symbol that adds nothing."""
+        tables, found = self.tables, defaultdict(list)
+        for production in np.flatnonzero(np.isin(tables.production_labels, tables.start_labels)).tolist():
+            children = tables.production_children.row(production).tolist()
+            for rule in tables.production_rules.row(production).tolist() if len(children) == 1 else ():
+                if not len(tables.rule_graphs.edges.row(rule)):
+                    found[children[0]].append((self._heads.item(rule, 2), rule))
+        return dict(found)
+
+    @cached_property
+    def phrases(self) -> PhrasalRules:
         tables, graphs = self.tables, self.tables.rule_graphs
-        known: dict[tuple[int, int, bytes, bytes], list[Productions]] = {}
-        for production in np.flatnonzero(np.diff(tables.production_children.offsets)).tolist():
+        partial: set[int] = set()
+        uses: dict[tuple[int, Nodes], list[tuple[int, int]]] = defaultdict(list)
+        """By a shape's hash and external places: the labels of each rule's children, and its number."""
+        known: dict[tuple[int, int, bytes, bytes], set[tuple[int, Nodes]]] = {}
+        for production in np.flatnonzero(np.diff(tables.production_children.offsets) == 2).tolist():
             label, children = tables.production_labels.item(production), tables.production_children.row(production)
-            left, *right = children.tolist()
+            left, right = children.tolist()
             ranks = tables.labels[label].rank, tables.labels[left].rank
             for rule in tables.production_rules.row(production).tolist():
                 attached, rows = graphs.attachments.row(rule), graphs.edges.row(rule)
-                if not right and not len(rows) and label in tables.start_labels:
-                    self.roots[left].append(self._head(label, rule))
-                elif len(right) == 1:
-                    key = (*ranks, attached.tobytes(), rows.tobytes())
-                    if key not in known:
-                        bodies = dict.fromkeys(self._bodies(*ranks, attached.tolist(), rows.tolist()))
-                        known[key] = [self.phrases[body].setdefault(external, {}) for body, external in bodies]
-                    for productions in known[key]:
-                        productions.setdefault(left, {}).setdefault(right[0], []).append(self._head(label, rule))
+                if (key := (*ranks, attached.tobytes(), rows.tobytes())) not in known:
+                    known[key] = set(self._shapes(*ranks, attached.tolist(), rows.tolist(), partial))
+                for shape in known[key]:
+                    uses[shape].append((children_key(left, right), rule))
+        shapes, listed = [], []
+        for (_, external), own in sorted(uses.items()):
+            padding = [0] * (MOST_RANK - len(external))
+            shapes.append([len(listed), len(listed) + len(own), len(external), *external, *padding])
+            listed += sorted(own)
+        keys, numbers = np.array(listed, np.int64).reshape(-1, 2).T.copy()
+        longs = (_PLACES, _RANKS, sorted(partial), sorted(total for total, _ in uses))
+        places, by_ranks, partials, hashes = (np.array(each, np.int64) for each in longs)
+        by_shape = np.array(shapes, np.int64).reshape(-1, 3 + MOST_RANK)
+        return PhrasalRules(places, by_ranks, partials, hashes, by_shape, keys, self._heads[numbers])
 
-    def _bodies(self, rank: int, left: int, attached: list[int], rows: list[list[int]]) -> Iterator[tuple[Body, Nodes]]:
-        """Yield the body under each order of its own nodes that have the same predicate."""
-        tables = self.tables
-        own = sorted((tables.rule_graphs.predicates[name], node) for name, node, target in rows if target == NO_TARGET)
+    def _shapes(
+        self, rank: int, left: int, attached: list[int], rows: list[list[int]], partial: set[int]
+    ) -> Iterator[tuple[int, Nodes]]:
+        """Yield a rule's hash and external places, for each order of its own nodes that the kernel may find.
+
+        Add its partial hashes to `partial`.
+        """
+        tables, right = self.tables, len(attached) - left
+        own = [(node, node, tables.rule_graphs.predicates[name]) for name, node, end in rows if end == NO_TARGET]
         edges = [Edge(tables.roles[role], (source, target)) for role, source, target in rows if target != NO_TARGET]
-        orders = [permutations([node for _, node in same]) for _, same in groupby(own, lambda pair: pair[0])]
-        for order, roles in product(product(*orders), self._viewed(edges)):
-            nodes = [*attached, *(node for group in order for node in group)]
-            number = {node: place for place, node in enumerate(nodes)}
-            if len(number) == len(nodes) and number.keys() >= {*range(rank), *(n for e in roles for n in e.nodes)}:
-                listed = sorted((number[edge.nodes[0]], number[edge.nodes[1]], edge.label) for edge in roles)
-                body = Body(left, len(attached) - left, tuple([name for name, _ in own]), tuple(listed))
-                yield body, tuple([number[node] for node in range(rank)])
+        nodes = [*attached, *(node for node, _, _ in own)]
+        if max(rank, left, right) > MOST_RANK or len(own) > MOST_ADDED or len({*nodes}) < len(nodes):
+            return
+        below = {node: place for place, node in enumerate(attached)}
+        for viewed in self._viewed(edges):
+            if not {*nodes} >= {*range(rank), *(node for edge in viewed for node in edge.nodes)}:
+                continue
+            body = [*own, *((edge.nodes[0], edge.nodes[1], edge.label) for edge in viewed)]
+            crossing = _hash(body, below)
+            alone = {node: (_hash(body, below | {node: ANY_PLACE}) - crossing) & HASH_MASK for node, _, _ in own}
+            for size in range(len(own) + 1):
+                sums = map(sum, combinations(alone.values(), size))
+                partial.update((_RANKS[left][right] + crossing + total) & HASH_MASK for total in sums)
+            alike = groupby(sorted(alone, key=alone.__getitem__), alone.__getitem__)
+            for order in product(*[permutations(same) for _, same in alike]):
+                added = enumerate((node for same in order for node in same), len(attached))
+                places = below | {node: place for place, node in added}
+                yield (_RANKS[left][right] + _hash(body, places)) & HASH_MASK, tuple([places[n] for n in range(rank)])
 
     def _viewed(self, edges: Sequence[Edge]) -> list[list[Edge]]:
         """Return the edges as they may show: only a whole graph tells a view whether a repeatable role does."""
@@ -145,44 +149,71 @@ class RuleIndex:
         single = [edge for edge in edges if len(edge.nodes) != 2 or framework.role_name(edge.label)]
         return [list(filter(None, self._view.rule_edges(each))) for each in (edges, single)]
 
-    def _words(self, text: str, predicate: str | None) -> dict[WordBody, list[Head]]:
-        """Return the rules for a word that add this predicate, or that add nothing."""
-        tables = self.tables
-        found: dict[WordBody, list[Head]] = defaultdict(list)
-        for entry in self._lexicon.entries(text, len(tables.grammar.settings.tokenizer(text)) == 1):
-            for written, rules in self._entry_rules(entry).items():
-                if written == predicate or (predicate and written and _may_be(written, predicate)):
-                    for label, number in rules:
-                        for body in self._word_bodies(number, text):
-                            found[body].append(self._head(label, number))
-        return found
+    def _words(self, text: str, predicate: str | None) -> dict[WordBody, Doubles]:
+        """Return the rules for a word that add this predicate, or that add nothing, as rows like those of `_heads`.
+
+        An unknown word's predicate names one form. Its other forms get the rules of any unknown word of its kind.
+        """
+        found: dict[WordBody, list[int]] = defaultdict(list)
+        kind = self._unknown_kind(predicate or "")
+        for entry in self._lexicon.entries(text, len(self.tables.grammar.settings.tokenizer(text)) == 1):
+            for written in self._entry_rules(entry):
+                is_alike = bool(kind and written and self._unknown_kind(written) == kind)
+                if is_alike or written == predicate or (predicate and written and _may_be(written, predicate)):
+                    for numbers in self._groups(entry, written):
+                        for body in self._word_bodies(numbers[0], text, (written, predicate) if is_alike else None):
+                            found[body] += numbers
+        return {body: self._heads[numbers] for body, numbers in found.items()}
+
+    def _find_unknown_kind(self, predicate: str) -> str | None:
+        """Return the part of speech of a predicate that the grammar lacks, or of a template for such ones."""
+        settings = self.tables.grammar.settings
+        named = settings.framework.naming.split(predicate)
+        if named and named.is_unknown:
+            known = self.morphology.unknown_word(named)
+            return known.inflection.part_of_speech if known else named.part_of_speech
+        is_unlisted = named and settings.semi and "{" not in predicate and not settings.semi.allows(predicate)
+        return named.part_of_speech if named and is_unlisted else None
 
     def _values(self, text: str, predicate: str, name: str) -> set[str | None]:
         """Return the usual values that a word's rules give a property of a predicate. `None` is for no value."""
         weights: dict[str | None, float] = defaultdict(float)
-        for number in {head.rule for heads in self.words(text, predicate).values() for head in heads}:
-            rule = self.tables.grammar.rules[number]
+        for number in {int(each) for heads in self.words(text, predicate).values() for each in heads[:, 1]}:
+            rule = self.rule(number)
             for edge in rule.edges:
                 if edge.label == predicate:
                     weights[dict(edge.properties).get(name)] += rule.weight
         return {value for value, weight in weights.items() if weight >= _USUAL * max(weights.values())}
 
-    def _rules_by_predicate(self, entry: int) -> dict[str | None, list[tuple[int, int]]]:
-        """Return the labels and numbers of an entry's rules, by each predicate as written, or `None`."""
+    def _rules_by_predicate(self, entry: int) -> dict[str | None, list[int]]:
+        """Return the numbers of an entry's rules, by each predicate as written, or `None`."""
         tables, graphs = self.tables, self.tables.rule_graphs
-        found: dict[str | None, list[tuple[int, int]]] = defaultdict(list)
-        for label, production in tables.entry_steps.row(entry).tolist():
+        found: dict[str | None, list[int]] = defaultdict(list)
+        for _, production in tables.entry_steps.row(entry).tolist():
             for number in tables.production_rules.row(production).tolist() if production >= 0 else ():
                 names = [graphs.predicates[n] for n, _, end in graphs.edges.row(number).tolist() if end == NO_TARGET]
                 for name in dict.fromkeys(names or [None]):
-                    found[name].append((label, number))
+                    found[name].append(number)
         return found
 
-    def _word_bodies(self, number: int, text: str) -> set[WordBody]:
-        rule = self.tables.grammar.rules[number]
+    def _rules_by_body(self, entry: int, written: str | None) -> list[list[int]]:
+        """Group those rules so that the ones in a group add the same graph for any word. Most differ only in label."""
+        tables, groups = self.tables, defaultdict(list)
+        for number in self._entry_rules(entry)[written]:
+            rank = tables.labels[int(self._heads.item(number, 0))].rank
+            word = tables.rule_word(number)
+            groups[rank, tables.rule_graphs.edges.row(number).tobytes(), word].append(number)
+        return list(groups.values())
+
+    def _word_bodies(self, number: int, text: str, renamed: tuple[str | None, str | None] | None) -> set[WordBody]:
+        """Return the graphs that a rule may show over a word. `renamed` has a label as written, and another for it."""
+        rule = self.rule(number)
         edges = rule.edges_for(text) if rule.has_placeholders else rule.edges
+        if renamed:
+            pairs = zip(rule.edges, edges, strict=True)
+            edges = [own._replace(label=str(renamed[1])) if e.label == renamed[0] else own for e, own in pairs]
         own = sorted((e.nodes[0], e.label, e.constant and e.constant.lower()) for e in edges if len(e.nodes) == 1)
-        if [node for node, _, _ in own] != list(range(rule.size)):
+        if [node for node, _, _ in own] != list(range(rule.size)) or rule.rank > MOST_RANK:
             return set()
         predicates = tuple([(label, constant) for _, label, constant in own])
         return {

@@ -1,108 +1,148 @@
-"""A beam search from left to right, in which each node is said at most once, and each that needs a word gets one."""
+"""A beam search from left to right, in which each node is said at most once, and each that needs a word gets one.
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+The search is a coroutine: it yields a query and is sent the scorer's answer. So a caller can run those of many graphs
+side by side, and have the network answer them together.
+"""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from hrg.arrays import ints
-from hrg.errors import ModelError
+from hrg.errors import LimitError, ModelError, NoParseError
 from hrg.forest.packed import Budget
-from hrg.generation.search.detours import Style, WordLattice
-from hrg.generation.search.orthography import CASES, Written
+from hrg.generation.search.checks import FAULT, Checks, Progress
+from hrg.generation.search.choices import Choices
+from hrg.generation.search.orthography import CASES
 from hrg.generation.search.wording import NO_NODE
-from hrg.scoring import WordChoice, WordQuery, WordScores, WordState
+from hrg.scoring import WordQuery, WordScores
+
+T = TypeVar("T")
 
 _MOST_EMPTY = 6
-"""So many words in a row may say no node."""
-_MET = 4
-"""A lattice hears of so many beginnings for each that the beam keeps."""
-MISSING_WORD = -3.0
-"""The score of leaving out a word that a verb selects. A lower one forces the word in where it does not belong."""
+"""The most words in a row that say no node."""
+_OWED = -3.0
+"""While the beam is chosen, the score of each needed word that a prefix still lacks."""
 
 
-class Needs(NamedTuple):
-    """What a sentence has to say."""
+class BeamLimits(NamedTuple):
+    width: int
+    """The most prefixes of one length, and the most sentences."""
+    margin: float
+    """How far one may score below the best."""
 
-    nodes: Collection[int]
-    words: Sequence[Sequence[int]] = ()
-    """Places among the choices. It should have one word of each list."""
 
-
-class Proposal(NamedTuple):
-    """A whole sentence."""
+class Hypothesis(NamedTuple):
+    """A prefix of a sentence, or a whole one."""
 
     score: float
-    words: list[Written]
+    """The scorer's, with `FAULT` for each fault."""
+    words: tuple[int, ...]
+    """Places among the choices."""
+    styles: tuple[tuple[int, int], ...]
+    """For each word, its case and whether it is glued. The scorer gives these a step late."""
+    progress: Progress
+    empty: int = 0
+    """How many of its last words say no node."""
 
 
 def best_sentences(
-    state: WordState,
-    choices: Sequence[WordChoice],
-    needs: Needs,
-    width: int,
-    margin: float,
-    budget: Budget,
-    detours: int = 0,
-) -> list[Proposal]:
-    """Return sentences that say all the needed nodes, best first, down to `margin` below the best.
+    choices: Choices, checks: Checks, limits: BeamLimits, budget: Budget
+) -> Generator[WordQuery, WordScores, list[Hypothesis]]:
+    """Return sentences that say all the needed nodes, best first."""
+    beam, parents, found = [Hypothesis(0.0, (), (), Progress())], [0], list[Hypothesis]()
+    needed = sum(1 << node for node in choices.nodes)
+    while beam:
+        budget.spend(len(beam))
+        answer = yield WordQuery(choices.words, ints([each.words for each in beam]), ints(parents))
+        if beam[0].words:
+            styles = zip(
+                *([0] * len(beam) if own is None else own.tolist() for own in (answer.cases, answer.glued)), strict=True
+            )
+            beam = [each._replace(styles=(*each.styles, style)) for each, style in zip(beam, styles, strict=True)]
+            for each, end in zip(beam, answer.scores[:, 0].tolist(), strict=True):
+                if not needed & ~each.progress.said and each.score + end > _floor(found, limits):
+                    faults = checks.faults(each.progress, each.words)
+                    score = each.score + end + FAULT * (len(faults) - len(each.progress.faults))
+                    found.append(each._replace(score=score, progress=each.progress._replace(faults=tuple(faults))))
+                    found = sorted(found, key=lambda sentence: -sentence.score)[: limits.width]
+        extended = _extended(beam, answer, choices, checks, limits, _floor(found, limits))
+        parents, beam = [parent for parent, _ in extended], [each for _, each in extended]
+    return [sentence for sentence in found if sentence.score >= found[0].score - limits.margin]
 
-    With `detours`, beginnings that can go on alike are merged, and so many detours of the best sentence are added.
+
+def _floor(found: list[Hypothesis], limits: BeamLimits) -> float:
+    """Return the score that a sentence must beat."""
+    if not found:
+        return -math.inf
+    return max(found[0].score - limits.margin, found[-1].score if len(found) == limits.width else -math.inf)
+
+
+def _extended(
+    beam: list[Hypothesis], answer: WordScores, choices: Choices, checks: Checks, limits: BeamLimits, floor: float
+) -> list[tuple[int, Hypothesis]]:
+    """Return the best prefixes that are one word longer, each with its parent's place in the beam.
+
+    Checks can only lower a score, so words are checked from the likeliest down, until no other could be kept.
     """
-    lattice = WordLattice([choice.node for choice in choices])
-    nodes = ints([choice.node for choice in choices])
-    is_empty, is_needed = nodes == NO_NODE, np.isin(nodes, list(needs.nodes))
-    settles = np.array([np.isin(np.arange(len(choices)), own) for own in needs.words], bool).reshape(-1, len(choices))
-    is_owed = np.ones((1, len(settles)), bool)
-    said, styles = np.zeros((1, 0), np.int32), np.zeros((1, 0, 2), np.int32)
-    totals, parents = np.zeros(1), ints([0])
-    is_open = np.ones((1, len(choices)), bool)
-    found: list[Proposal] = []
-    floor = -np.inf
-    while len(said):
-        budget.spend(len(said))
-        answer = _checked(state.words(WordQuery(choices, said, parents)), len(said), len(choices))
-        if said.shape[1]:
-            styles = np.concatenate([styles, np.stack([answer.cases, answer.glued], 1)[:, None]], 1)  # type: ignore[list-item]
-        scores = np.where(is_open, totals[:, None] + answer.scores, -np.inf)
-        if said.shape[1] >= _MOST_EMPTY:
-            scores[np.ix_(is_empty[said[:, -_MOST_EMPTY:]].all(1), is_empty & (np.arange(len(choices)) > 0))] = -np.inf
-        penalties = MISSING_WORD * (is_owed.astype(float) @ ~settles)
-        scores[:, 0] += penalties[:, 0]
-        for place in np.flatnonzero(~(is_open & is_needed).any(1) & (scores[:, 0] > floor)) if said.shape[1] else ():
-            found.append(_candidate(choices, float(scores[place, 0]), said[place].tolist(), styles[place].tolist()))
-            if detours:
-                lattice.end(found[-1].score, int(place), styles[place, -1].tolist())
-        found.sort(key=lambda candidate: -candidate.score)
-        del found[width:]
-        if found:
-            floor = max(found[0].score - margin, found[-1].score if len(found) == width else -np.inf)
-        scores[:, 0] = -np.inf
-        most = _MET * width if detours else width
-        best = np.argpartition(-(scores + penalties), min(most, scores.size - 1), axis=None)[:most]
-        best = np.sort(best[scores.flat[best] > floor])
-        if detours:
-            best = best[np.argsort(-scores.flat[best], kind="stable")]
-            offers = [(scores.item(each), *divmod(each, len(choices))) for each in best.tolist()]
-            best = best[lattice.advance(offers, styles[:, -1].tolist() if said.shape[1] else [()], width)]
-        parents, chosen = map(ints, np.divmod(best, len(choices)))
-        said, styles, totals = np.column_stack([said[parents], chosen]), styles[parents], scores.flat[best]
-        is_open = is_open[parents] & (is_empty | (nodes != nodes[chosen, None]))
-        is_owed = is_owed[parents] & ~settles.T[chosen]
-    found += [_candidate(choices, *detour) for detour in lattice.detours(detours)]
-    found.sort(key=lambda candidate: -candidate.score)
-    return [candidate for candidate in found if candidate.score >= found[0].score - margin]
+    merits = answer.scores.astype(np.float64)
+    for row, each in zip(merits, beam, strict=True):
+        owed = checks.owed(each.progress)
+        row += each.score + _OWED * len(owed)
+        for place in owed:
+            row[place] -= _OWED
+    merits[:, 0] = -np.inf
+    kept: list[tuple[float, int, Hypothesis]] = []
+    least = -math.inf
+    for flat in np.argsort(-merits, axis=None):
+        parent, place = divmod(int(flat), merits.shape[1])
+        merit, (score, words, styles, before, empty) = merits.item(parent, place), beam[parent]
+        if merit <= least or merit - _OWED * checks.most_owed <= floor:
+            break
+        node, score = choices.words[place].node, score + answer.scores.item(parent, place)
+        if score <= floor or (empty >= _MOST_EMPTY if node == NO_NODE else before.said >> node & 1):
+            continue
+        progress = checks.after(before, place)
+        penalty = FAULT * (len(progress.faults) - len(before.faults))
+        longer = Hypothesis(score + penalty, (*words, place), styles, progress, empty + 1 if node == NO_NODE else 0)
+        kept.append((merit + penalty, parent, longer))
+        kept.sort(key=lambda entry: -entry[0])
+        del kept[limits.width :]
+        least = max(kept[0][0] - limits.margin, kept[-1][0] if len(kept) == limits.width else -math.inf)
+    return [(parent, each) for merit, parent, each in kept if merit >= least and each.score > floor]
 
 
-def _candidate(choices: Sequence[WordChoice], score: float, words: Sequence[int], styles: Sequence[Style]) -> Proposal:
-    pairs = zip([choices[word] for word in words], styles, strict=True)
-    return Proposal(score, [Written(each.node, CASES[case](each.text), bool(glued)) for each, (case, glued) in pairs])
+def side_by_side(
+    searches: Sequence[Generator[WordQuery, WordScores, T]],
+    answer: Callable[[list[int], list[WordQuery]], Sequence[WordScores]],
+) -> list[T | LimitError | NoParseError]:
+    """Run searches in step, and return what each returns or raises.
+
+    `answer` is given the places of those that are still running, and their queries.
+    """
+    results: dict[int, T | LimitError | NoParseError] = {}
+    answers: dict[int, WordScores | None] = dict.fromkeys(range(len(searches)))
+    while answers:
+        queries = {}
+        for place, scores in answers.items():
+            try:
+                queries[place] = searches[place].send(scores) if scores else next(searches[place])
+            except StopIteration as stop:
+                results[place] = stop.value
+            except (LimitError, NoParseError) as error:
+                results[place] = error
+        answers = dict(zip(queries, answer(list(queries), list(queries.values())) if queries else (), strict=True))
+    return [results[place] for place in range(len(searches))]
 
 
-def _checked(answer: WordScores, beginnings: int, choices: int) -> WordScores:
-    cases, glued = (np.zeros(beginnings, np.int32) if each is None else each for each in (answer.cases, answer.glued))
-    if np.shape(answer.scores) != (beginnings, choices) or not np.shape(cases) == np.shape(glued) == (beginnings,):
-        raise ModelError(f"the scorer's answer does not have {beginnings} rows and scores for {choices} words")
+def checked(answer: WordScores, query: WordQuery) -> WordScores:
+    """Return a plug-in's answer, or raise `ModelError` if it breaks the protocol."""
+    rows, choices = len(query.said), len(query.choices)
+    cases, glued = (np.zeros(rows, np.int32) if each is None else ints(each) for each in (answer.cases, answer.glued))
+    if np.shape(answer.scores) != (rows, choices) or not cases.shape == glued.shape == (rows,):
+        raise ModelError(f"the scorer's answer does not have {rows} rows and scores for {choices} words")
     if not (np.less_equal(answer.scores, 1e-3).all() and 0 <= min(cases) <= max(cases) < len(CASES)):
         raise ModelError("the scorer gave a word a score that is above 0 or no number, or a case that does not exist")
-    return WordScores(answer.scores, cases, glued)
+    return WordScores(np.asarray(answer.scores), cases, glued)

@@ -1,4 +1,4 @@
-"""The words that may say each node of a graph, learned from a treebank and a list of irregular forms."""
+"""What a treebank shows of words: the forms that say each predicate, the words that say none, and who selects them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,22 +7,16 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.frameworks.naming import UNDERSCORED, Naming, SurfacePredicate
+from hrg.frameworks.naming import UNDERSCORED, Naming
 from hrg.generation.search.orthography import Alternation, Written, learn_alternations
 from hrg.generation.search.prefixes import Prefixes
-from hrg.grammar import Template, as_stem
+from hrg.generation.search.selection import Selection
+from hrg.grammar import as_stem
 from hrg.hypergraph import AlignedGraph, Edge
 from hrg.scoring import WordChoice
-from hrg.spelling import change, productive, spelled
 
 NO_NODE = -1
 END = WordChoice(NO_NODE, "")
-_MOST_FORMS, _MOST_EMPTY = 40, 250
-"""Of one lexeme, and of the words that say no node."""
-_LEMMAS_OF_A_CHANGE, _SMALL = 4, 2000
-"""How many lemmas must show a change of spelling. Among fewer than `_SMALL` lexemes, two are enough."""
-_ANY_LETTER = 12
-"""A change that follows so many different last letters may follow any."""
 _SILENT_SHARE = 0.003
 """A predicate may go without a word of its own if more than this share of its uses do."""
 
@@ -45,14 +39,13 @@ class Wording:
 
     forms: Mapping[str, Mapping[str, int]]
     """How often each lexeme had each form, in its usual case. The empty lexeme has the words that say no node."""
-    changes: Mapping[str, Sequence[tuple[str, str, str, str]]]
-    """By part of speech: the fields of each regular `Template`, and the last letters of its lemmas, if few."""
     listed: Mapping[str, Sequence[tuple[str, str]]]
     """By lemma: each irregular form, with the name of its inflection."""
     silent: Sequence[str]
     """The predicates that a construction, or another predicate's word, may say."""
     alternations: Mapping[str, Alternation]
     """By the commoner form of a word whose form depends on the next."""
+    selection: Selection = attrs.field(factory=Selection)
     naming: Naming = UNDERSCORED
     """The grammar's, so it is not stored."""
 
@@ -69,53 +62,14 @@ class Wording:
                 found[named.lemma, named.part_of_speech].update({form.lower(): n for form, n in forms.items()})
         return dict(found)
 
-    @cached_property
-    def empty_words(self) -> list[WordChoice]:
-        """`END`, and then the words that say no node."""
-        return [END, *(WordChoice(NO_NODE, text) for text in list(self.forms.get("", ()))[:_MOST_EMPTY])]
-
     def needs_word(self, edge: Edge) -> bool:
         """Whether a sentence that has no word for this predicate leaves it out."""
         return edge.label not in self._silent
 
-    def texts(self, edge: Edge) -> list[str]:
-        """Return the words that may say a predicate: its constant, its seen forms, and the forms of its lemma."""
-        texts = [spelled(edge.constant).replace("_", " ")] if edge.constant else []
-        texts += list(self.forms.get(lexeme_of(edge), ()))[:_MOST_FORMS]
-        if edge.constant is None and (named := self.naming.split(edge.label)):
-            texts += self._inflected(named)
-        distinct: dict[str, str] = {}
-        for text in filter(None, (" ".join(each.split()) for each in texts)):
-            distinct.setdefault(text.lower(), text)
-        others = {each.other for each in self.alternations.values() if each.usual in distinct}
-        return [text for lower, text in distinct.items() if lower not in others]
-
-    def _inflected(self, named: SurfacePredicate) -> list[str]:
-        lemma, texts = named.lemma, [spelled(named.lemma)]
-        if named.is_unknown:
-            return texts
-        texts += [form for form, _ in self.listed.get(lemma, ())]
-        for shape, ending, replacement, letters in self.changes.get(named.part_of_speech, ()):
-            if (not letters or lemma[-1] in letters) and (form := Template(shape, ending, replacement).form(lemma)):
-                texts.append(spelled(form))
-        seen = self.lemma_forms.get((lemma, named.part_of_speech), Counter())
-        return texts + [form for form, _ in seen.most_common(_MOST_FORMS)]
-
     @cached_property
     def prefixes(self) -> Prefixes:
         """Those that say a predicate."""
-        beginnings = {ending.partition("{")[0] for changes in self.changes.values() for _, ending, _, _ in changes}
-        return Prefixes(self.silent, beginnings, self.naming)
-
-    def choices(self, graph: AlignedGraph) -> list[WordChoice]:
-        """Return `empty_words`, and then the words of each node, without the prefixes that `prefixed` adds."""
-        choices, loose = list(self.empty_words), self.prefixes.placed(graph).loose
-        for edge, _ in graph.predicates():
-            named = self.naming.split(edge.label)
-            for text in self.texts(edge):
-                if not (named and self.prefixes.is_prefixed(text, named.lemma)) or text.startswith(loose):
-                    choices.append(WordChoice(edge.nodes[0], text))
-        return choices
+        return Prefixes(self.silent, self.forms, self.naming)
 
     def prefixed(self, graph: AlignedGraph, words: Sequence[Written]) -> list[Written]:
         """Return the words with the prefixes that the graph gives their nodes."""
@@ -138,6 +92,17 @@ class Wording:
                 return utterance
             words.append(word._replace(text=stem) if prefix else word)
         return Utterance(self.prefixes.removed(utterance.graph), words)
+
+    def merged(self, other: "Wording") -> "Wording":
+        """Add what another treebank shows. Of two counts the larger stands, as the treebanks may be the same."""
+        forms = dict(self.forms)
+        for lexeme, own in other.forms.items():
+            cases = {text.lower(): text for text in forms.get(lexeme, ())}
+            counts = Counter(forms.get(lexeme)) | Counter({cases.get(text.lower(), text): n for text, n in own.items()})
+            forms[lexeme] = dict(counts.most_common())
+        silent = {*self.silent, *(label for label in other.silent if label not in self.forms)}
+        listed, alternations = {**other.listed, **self.listed}, {**other.alternations, **self.alternations}
+        return attrs.evolve(self, forms=forms, listed=listed, silent=sorted(silent), alternations=alternations)
 
     def usual(self, text: str) -> str:
         """Return a word in lower case; of two forms that depend on the next word, the commoner."""
@@ -162,7 +127,7 @@ def learn_wording(utterances: Sequence[Utterance], listed: Iterable[tuple[str, s
         irregular[named.lemma if named else as_stem(meaning)].append((form.lower(), inflection))
     silent = sorted(label for label, count in uses.items() if count - said[label] > _floor(label, count, naming))
     forms = _forms(sentences, {each.other: each.usual for each in alternations.values()}, naming)
-    return Wording(forms, _changes(forms, naming), dict(irregular), silent, alternations, naming)
+    return Wording(forms, dict(irregular), silent, alternations, naming=naming)
 
 
 def _floor(label: str, count: int, naming: Naming) -> float:
@@ -191,17 +156,3 @@ def _forms(
         lexeme: {cased(lexeme, form): count for form, count in own.most_common()}
         for lexeme, own in sorted(counts.items())
     }
-
-
-def _changes(forms: Mapping[str, Mapping[str, int]], naming: Naming) -> dict[str, list[tuple[str, str, str, str]]]:
-    pairs: dict[str, set[tuple[Template | None, str]]] = defaultdict(set)
-    for lexeme, own in forms.items():
-        if (named := naming.split(lexeme)) and not named.is_unknown:
-            pairs[named.part_of_speech].update((change(form.lower(), named.lemma), named.lemma) for form in own)
-    changes: dict[str, list[tuple[str, str, str, str]]] = defaultdict(list)
-    for part_of_speech, seen in sorted(pairs.items()):
-        for template in sorted(productive(seen, _LEMMAS_OF_A_CHANGE if len(forms) >= _SMALL else 2)):
-            letters = "".join(sorted({lemma[-1] for found, lemma in seen if found == template}))
-            is_general = len(letters) >= _ANY_LETTER or len(forms) < _SMALL
-            changes[part_of_speech].append((*template, "" if is_general else letters))
-    return dict(changes)

@@ -1,36 +1,50 @@
 """Training a model's generator, with checkpoints, and writing it into the model's folder."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import attrs
 
 from hrg.extraction.lexicon import ListedWord
+from hrg.generation.search.syntax import Syntax
+from scorers.neural.manifest import member
+from scorers.realizer import files
 from scorers.training.dataset import Dataset
-from scorers.training.options import TrainingOptions
-from scorers.training.realizer.task import RealizerTask, export
+from scorers.training.options import DEFAULT_EPOCHS, TrainingOptions
+from scorers.training.realizer.corpus import RealizerCorpus
+from scorers.training.realizer.task import RealizerTask
 from scorers.training.trainer import Trainer
 
 _MORE_EPOCHS, _SHARE_OF_MINUTES = 3, 1 / 3
-"""Its limits, against the parser's. It begins with nothing pretrained, and its epochs are quicker."""
+"""Its limits, against those of a parser that trains first. It begins with nothing, and its epochs are quicker."""
 
 
 class RealizerRun:
-    """Trains on a dataset, going on from the file `state` if it exists. A GPU is fed by `jobs` processes."""
+    """Trains on a dataset, from nothing or from the realizer of the model folder `earlier`.
+
+    It resumes from the file `state` if that exists. A GPU is fed by `jobs` processes.
+    """
 
     def __init__(
         self,
         dataset: Dataset,
         listed: Sequence[ListedWord],
+        earlier: Path | None,
         options: TrainingOptions,
         device: str,
         jobs: int,
         state: Path,
     ) -> None:
-        minutes = options.minutes and options.minutes * _SHARE_OF_MINUTES
-        options = attrs.evolve(options, epochs=options.epochs * _MORE_EPOCHS, minutes=minutes, rate=1.0)
-        self._task = RealizerTask(dataset, listed, options, device, jobs if device == "cuda" else 0)
-        self.trainer, self._device, self._state = Trainer(self._task, options), device, state
+        if options.parser:
+            epochs = options.epochs or (None if options.tokens else DEFAULT_EPOCHS)
+            minutes = options.minutes and options.minutes * _SHARE_OF_MINUTES
+            options = attrs.evolve(options, epochs=epochs and epochs * _MORE_EPOCHS, minutes=minutes, rate=1.0)
+        naming = dataset.tables.grammar.settings.framework.naming
+        manifest = files.RealizerManifest.load(earlier, naming) if earlier else None
+        corpus = RealizerCorpus(dataset, listed, manifest, files.load_syntax(earlier) if earlier else Syntax())
+        self._task = RealizerTask(corpus, earlier, options, device, jobs if device == "cuda" else 0)
+        self.trainer, self._earlier, self._device, self._state = Trainer(self._task, options), earlier, device, state
         if state.exists():
             self.trainer.load(state)
 
@@ -40,4 +54,6 @@ class RealizerRun:
 
     def export(self, folder: Path) -> None:
         """Write the generator's files into a model folder."""
-        export(self._task.modules, self._task.description, folder, self.trainer.record(self._device))
+        self._task.export(folder, self.trainer.record(self._device))
+        if self._earlier and (self._earlier / files.SYNTAX).exists():
+            shutil.copyfile(member(self._earlier, files.SYNTAX), folder / files.SYNTAX)

@@ -1,104 +1,146 @@
 """A treebank's examples as the realizer learns from them: a graph, and the word that says each node."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from hrg.arrays import Ints, ints
+from hrg.frameworks.clauses import Clauses
+from hrg.generation.search.choices import Chooser
 from hrg.generation.search.orthography import CASES, Written
-from hrg.generation.search.wording import END, NO_NODE, Utterance, Wording
+from hrg.generation.search.selection import Frames, SelectedWords
+from hrg.generation.search.wording import NO_NODE, Utterance, Wording
 from hrg.grammar import Grammar, main_predicate
-from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
+from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, IndividualConstraint
 from hrg.scoring import WordChoice
 from hrg.text.tokens import join
 from scorers.neural.vocabulary import read_properties
 from scorers.realizer import features
-from scorers.realizer.features import Described, Describer
+from scorers.realizer.features import Describer, GraphFeatures
 from scorers.training.examples import Example
 from scorers.training.targets import IGNORED
 
+_properties = cache(read_properties)
+_UNSAID_USE = 0.04
+"""What a word that was offered and not said counts for."""
 _LEAST_USES, _ENOUGH_SENTENCES = 8, 40_000
 """A feature gets a row if it has so many uses in a treebank of this size or more, and fewer in a smaller one."""
 
 
 def utterance(example: Example, grammar: Grammar) -> Utterance:
     """Return an example's graph without its spans, and its leaves as words."""
-    constants, leaves = {}, []
+    leaves, constants = {}, {}
     for number, start, end, _ in example.steps:
-        rule, text = grammar.rules[number], join(example.tokens[start:end])
-        constants.update({(each.label, start, end): each.constant for each in rule.edges_for(text) if each.constant})
-        if rule.is_lexical:
-            leaves.append((start, end, text))
-    predicates = [
-        Edge(label, (node,), constants.get((label, start, end)), read_properties(properties))
-        for node, (label, start, end, properties) in enumerate(example.predicates)
-    ]
+        if (rule := grammar.rules[number]).is_lexical:
+            leaves[start, end] = join(example.tokens[start:end])
+        if any(each.constant for each in rule.edges):
+            filled = rule.edges_for(join(example.tokens[start:end]))
+            constants |= {(each.label, start, end): each.constant for each in filled if each.constant}
+    predicates, by_span = [], defaultdict(list)
+    for node, (label, start, end, properties) in enumerate(example.predicates):
+        predicates.append(Edge(label, (node,), constants.get((label, start, end)), _properties(properties)))
+        by_span[start, end].append(predicates[-1])
     words = []
-    for start, end, text in leaves:
-        own = (e for e, each in zip(predicates, example.predicates, strict=True) if each[1:3] == (start, end))
-        main = main_predicate(own, text, grammar.settings.framework)
+    for (start, end), text in leaves.items():
+        own = by_span[start, end]
+        main = main_predicate(own, text, grammar.settings.framework) if len(own) > 1 else next(iter(own), None)
         words.append(Written(main.nodes[0] if main else NO_NODE, text, example.tokens[start].glued))
     edges = (*predicates, *(Edge(label, (source, target)) for source, label, target in example.roles))
     graph = Hypergraph(len(predicates), edges, (example.top,) if example.top >= 0 else ())
-    return Utterance(AlignedGraph(graph, (None,) * len(edges), example.event if example.event >= 0 else None), words)
+    icons = None if example.icons is None else tuple([IndividualConstraint(*each) for each in example.icons])
+    return Utterance(
+        AlignedGraph(graph, (None,) * len(edges), example.event if example.event >= 0 else None, icons), words
+    )
 
 
-def choose_features(wording: Wording, utterances: Sequence[Utterance]) -> tuple[list[str], list[str]]:
-    """Return the features that get a row, and the roles."""
-    describer = Describer(wording, (), ())
+def selected_words(example: Example, said: Utterance, frames: Frames) -> SelectedWords:
+    """Give each word that says no node to the predicates before it whose argument it introduces.
+
+    A word that introduces no argument, as a particle does not, goes to any predicate whose sense names it.
+    """
+    own_frames, attached = frames.of(said.graph), defaultdict(set)
+    spans = [(step.start, step.end) for step in example.steps]
+    leaves = [span for span, before in zip(spans, [(0, 0), *spans], strict=False) if span[0] >= before[1]]
+    ends = {
+        start: end for (start, end), before in reversed(list(zip(spans[1:], spans, strict=False))) if start < before[1]
+    }
+    empty = [(span, w.text.lower()) for span, w in zip(leaves, said.words, strict=True) if w.node == NO_NODE]
+    for (start, end), word in (pair for pair in empty if pair[1][-1].isalpha()):
+        places, last = example.predicates, ends.get(start, end)
+        users = [a for a, _, b in example.roles if places[a].end <= start <= places[b].start < places[b].end <= last]
+        for node in users or [node for node, frame in own_frames.items() if word in frame.named]:
+            attached[node].add(word)
+    return SelectedWords(own_frames, attached, [word for _, word in empty])
+
+
+class ShownSentence(NamedTuple):
+    """An utterance as the network is shown it."""
+
+    graph: AlignedGraph
+    choices: list[WordChoice]
+    said: list[tuple[int, int, bool]]
+    """For each word: its place among the choices, its case, and whether it is glued."""
+    own: dict[int, str]
+    """The word of each node, in lower case."""
+
+
+def shown(chooser: Chooser, wording: Wording, clauses: Clauses, words: Sequence[Written]) -> ShownSentence:
+    """A word that is not among the graph's choices becomes one."""
+    choices = list(chooser.choices(clauses, wording.prefixes.placed(clauses.graph).loose).words)
+    places = {(node, text.lower()): place for place, (node, text) in enumerate(choices)}
+    own, said = {node: wording.usual(text) for node, text, _ in words if node != NO_NODE}, []
+    for node, text, glued in words:
+        if (key := (node, own.get(node, text.lower()))) not in places:
+            places[key] = len(choices)
+            choices.append(WordChoice(*key))
+        form = choices[places[key]].text
+        wanted = text if text.lower() == key[1] else text[0] + key[1][1:]
+        said.append((places[key], next((n for n, cased in enumerate(CASES) if cased(form) == wanted), IGNORED), glued))
+    return ShownSentence(clauses.graph, choices, said, own)
+
+
+def choose_features(wording: Wording, sentences: Iterable[ShownSentence], *, least: float | None) -> set[str]:
+    """Return the features that have at least so many uses; by default, a number that grows with the treebank."""
+    describer, count = Describer(wording, (), ()), 0
     nodes: Counter[Edge] = Counter()
-    said: Counter[tuple[Edge, str]] = Counter()
+    offered: Counter[tuple[Edge, str, str | None]] = Counter()
     counts: Counter[str] = Counter()
-    for graph, words in utterances:
-        edges = {edge.nodes[0]: edge._replace(nodes=()) for edge, _ in graph.predicates()}
+    kept: set[str] = set()
+    for graph, choices, _, own in sentences:
+        edges, count = {edge.nodes[0]: edge._replace(nodes=()) for edge, _ in graph.predicates()}, count + 1
+        plain = {node: edge._replace(properties=()) for node, edge in edges.items()}
         nodes.update(edges.values())
-        said.update((edges[node]._replace(properties=()), wording.usual(text)) for node, text, _ in words if node >= 0)
+        offered.update((plain[node], text, own[node]) for node, text in choices if node in own)
         counts.update(name for names in features.link_features(graph).values() for name in names)
+        kept.update(text for node, text in choices if node == NO_NODE)
     for edge, times in nodes.items():
         _add(counts, features.predicate_features(edge, wording.naming), times)
-    rivals: Counter[str] = Counter()
-    for (edge, own), times in said.items():
-        for text in wording.texts(edge):
-            names = describer.word_features(edge, text, own)
-            if text.lower() == own:
-                _add(counts, names, times)
-            else:
-                rivals.update(name for name in names if not name.startswith(("form ", "ends ")))
-    least = _LEAST_USES * min(1, len(utterances) / _ENOUGH_SENTENCES)
-    kept = {name for name, count in counts.items() if count >= least}
-    kept.update(name for name, count in rivals.items() if count >= 25 * least)
-    kept.update(name for choice in wording.empty_words for name in features.empty_features(choice.text))
-    return sorted(kept), sorted({edge.label for graph, _ in utterances for edge in graph.roles()})
+    for (edge, text, said), times in offered.items():
+        names = describer.word_features(edge, text, said)
+        if text.lower() == said:
+            _add(counts, names, times)
+        else:  # Of a word that was not said, only the general features count, and for little.
+            _add(counts, (name for name in names if not name.startswith(("form ", "ends "))), _UNSAID_USE)
+    least = least or _LEAST_USES * min(1, count / _ENOUGH_SENTENCES)
+    return {name for name, uses in counts.items() if uses >= least}.union(*map(features.empty_features, kept))
 
 
-def _add(counts: Counter[str], names: Iterable[str], times: int) -> None:
+def _add(counts: Counter[str], names: Iterable[str], times: Any) -> None:
     for name in names:
         counts[name] += times
 
 
-class Lesson(NamedTuple):
+class EncodedSentence(NamedTuple):
     """One utterance as arrays."""
 
-    described: Described
+    described: GraphFeatures
     said: Ints
     """Rows of (choice, case, glued), for each word and then for the end."""
 
 
-def lesson(describer: Describer, graph: AlignedGraph, words: Sequence[Written]) -> Lesson:
-    """Describe an utterance. A word too rare to be a choice is skipped if it says no node, and else becomes one."""
-    wording = describer.wording
-    choices = wording.choices(graph)
-    places = {(node, text.lower()): place for place, (node, text) in enumerate(choices)}
-    own = {node: wording.usual(text) for node, text, _ in words if node != NO_NODE}
-    rows = []
-    for node, text, glued in words:
-        key = (node, own.get(node, text.lower()))
-        if key not in places and node != NO_NODE:
-            places[key] = len(choices)
-            choices.append(WordChoice(*key))
-        if key in places:
-            form = choices[places[key]].text
-            wanted = text if text.lower() == key[1] else text[0] + key[1][1:]
-            case = next((number for number, cased in enumerate(CASES) if cased(form) == wanted), IGNORED)
-            rows.append((places[key], case, glued))
-    return Lesson(describer.describe(graph, choices, own), ints([*rows, (choices.index(END), IGNORED, IGNORED)]))
+def encoded(describer: Describer, sentence: ShownSentence, *, is_counted: bool) -> EncodedSentence:
+    """If the wording's counts include the sentence, its own words are left out of them."""
+    graph, choices, said, own = sentence
+    described = describer.describe(graph, choices, own if is_counted else {})
+    return EncodedSentence(described, ints([*said, (0, IGNORED, IGNORED)]))

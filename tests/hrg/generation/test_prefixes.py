@@ -9,7 +9,6 @@ from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 RE = "_re-_a_again"
 WORDING = Wording(
     {"_pay_v_1": {"paid": 9, "repaid": 2}, "_elect_v_1": {"elected": 3}, "_sign_v_1": {"re-signed": 1}},
-    {"v": [("form", "re{1}ed", "{1}", ""), ("form", "re-{1}ed", "{1}", "")]},
     {},
     [RE, "_co-_a_with", "_self-_a_1"],
     {},
@@ -41,7 +40,6 @@ def test_the_scorer_sees_a_plain_verb_with_its_own_tense_and_the_prefixes_place(
     plain = WORDING.prefixes.removed(graph_of("_pay_v_1"))
     assert plain.hypergraph.edges == (Edge("_pay_v_1", (0,), None, (("TENSE", "past"), ("PROG", "+"))),)
     assert plain.top == plain.index == 0
-    assert {choice.text for choice in WORDING.choices(plain) if choice.node == 0} == {"pay", "paid"}
 
 
 @pytest.mark.parametrize(("text", "wanted"), [("Repaid", "paid"), ("re-paid", "paid")])
@@ -60,7 +58,7 @@ def test_words_that_do_not_show_the_prefix_as_usual_keep_their_graph(words):
 def test_a_prefix_without_a_host_is_left_to_the_scorer():
     graph = graph_of("_pay_v_1", roles=((1, 1),))
     assert WORDING.prefixes.removed(graph) is graph
-    assert "repaid" in {choice.text for choice in WORDING.choices(graph)}
+    assert WORDING.prefixes.placed(graph).loose == ("re",)
 
 
 @pytest.mark.parametrize(("form", "lemma"), [("could", "can"), ("cocoa", "cocoa"), ("reading", "read")])

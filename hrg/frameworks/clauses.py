@@ -1,0 +1,42 @@
+"""What a graph demands of the clauses of its sentence: their tense, aspect, voice, subjects, order and force."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from hrg.hypergraph import AlignedGraph, Properties
+
+VOICE, ACTIVE, PASSIVE = "voice", "active", "passive"
+"""A property that no graph has itself, and its values."""
+
+
+class Clause(NamedTuple):
+    """A node that a verb, or an auxiliary before another word, may inflect for."""
+
+    properties: Mapping[str, str]
+    """Those that the verbs must express. One that is left out may have any value."""
+    needs_verb: bool
+    """Whether it is sure to be a verb, or to stand after a copula."""
+    subjects: Mapping[str, Sequence[Properties]] = {}
+    """By voice, the properties of each node that may be the subject. A voice is left out if none can be named."""
+    has_agent: bool = False
+    coordination: int | None = None
+    """The same for all the conjuncts of one coordination, which may share their auxiliaries."""
+
+
+class Clauses(NamedTuple):
+    """Those of one graph."""
+
+    graph: AlignedGraph
+    """The graph as a scorer of words should see it. Its ICONS have become properties of its nodes."""
+    by_node: Mapping[int, Clause] = {}
+    negations: frozenset[int] = frozenset()
+    """The nodes whose word may be an auxiliary, as *didn't* is."""
+    fronted: Mapping[int, int] = {}
+    """For each node in focus, the node whose word its own must precede."""
+    is_question: bool | None = None
+    """`None` if the graph does not say."""
+    is_sentence: bool = False
+    """Whether the whole is a finite clause, and not a fragment."""
+    is_cleft: bool = False
+    """Whether a subject is in focus, which only a cleft can express."""
+    may_be_cleft: bool = False

@@ -1,0 +1,232 @@
+"""How the ERG's graphs encode clauses, and what its older releases wrote otherwise."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import attrs
+
+from hrg.frameworks.clauses import ACTIVE, PASSIVE, VOICE, Clause, Clauses
+from hrg.frameworks.naming import UNDERSCORED
+from hrg.frameworks.scopes import INSTANCE, MODIFIER, SAME_LABEL, partition, split_link
+from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, IndividualConstraint, Properties
+
+TOPIC, FOCUS = "topic", "focus"
+"""The relations of ICONS: of a passive to its subject, and of a clause to what is fronted or clefted."""
+_NEGATION, _AGENT, _TENSE, _FORCE = "neg", "ARG1", "TENSE", "SF"
+_FINITE, _UNTENSED = ("past", "pres", "fut"), "untensed"
+_ASPECTS, _MODAL = ("PERF", "PROG"), "_modal"
+_QUESTIONS = {"ques": True, "prop": False, "comm": False}
+_OLD_ROLES = {"L-INDEX": "ARG1", "R-INDEX": "ARG2", "L-HNDL": "ARG1", "R-HNDL": "ARG2"}
+_OLD_ICONS = {"parg_d": TOPIC, "focus_d": FOCUS}
+_OLD_PREDICATES = {"compound_name": "compound", "named_n": "named", "basic_card": "card"}
+_OLD_PRONOUNS = {"std_pron": "std", "zero_pron": "zero", "refl": "refl"}
+
+
+def _word_class(label: str) -> str:
+    """Return a predicate's part of speech, or the first letter of an unknown word's tag."""
+    named = UNDERSCORED.split(label)
+    return (named.tag[:1].lower() or named.part_of_speech) if named else ""
+
+
+def complement(predicate: str, properties: Properties) -> str:
+    """Tell an instance from a finite clause, an infinitive, a gerund and any other predicate."""
+    values = {name.upper(): value.lower() for name, value in properties}
+    if (sort := values.get(VARIABLE_TYPE.upper(), "")) != "e":
+        return sort
+    if values.get(_TENSE, _UNTENSED) != _UNTENSED:
+        return "question" if values.get(_FORCE) == "ques" else "finite"
+    if _word_class(predicate) != "v":
+        return "predicate"
+    return {"+": "gerund", "-": "infinitive"}.get(values.get("PROG", ""), "participle")
+
+
+class _Reader:
+    """A graph's nodes, with their properties as they are to be said."""
+
+    def __init__(self, graph: AlignedGraph) -> None:
+        self.graph = graph
+        self.labels = {edge.nodes[0]: edge.label for edge, _ in graph.predicates()}
+        self.properties = {
+            edge.nodes[0]: {name if name == VARIABLE_TYPE else name.upper(): v.lower() for name, v in edge.properties}
+            for edge, _ in graph.predicates()
+        }
+        self.arguments: dict[int, dict[str, int]] = defaultdict(dict)
+        self.users: dict[int, list[int]] = defaultdict(list)
+        for edge in graph.roles():
+            if (role := split_link(edge.label).role).startswith("ARG"):
+                self.arguments[edge.nodes[0]][role] = edge.nodes[1]
+                self.users[edge.nodes[1]].append(edge.nodes[0])
+        self.negations = frozenset(node for node, label in self.labels.items() if label == _NEGATION)
+        self.topics = {left: right for left, relation, right in graph.icons or () if relation == TOPIC}
+        self.tenses = {node: own.get(_TENSE) for node, own in self.properties.items()}
+        """Of each node's clause. A perfect under a negation has no tense of its own."""
+        for node in self.negations:
+            for target in self.arguments[node].values():
+                self._share_with_negation(node, target)
+
+    def is_instance(self, node: int | None) -> bool:
+        return node in self.properties and self.properties[node].get(VARIABLE_TYPE) == INSTANCE
+
+    def is_finite(self, node: int) -> bool:
+        return self.tenses[node] in _FINITE
+
+    def _share_with_negation(self, negation: int, verb: int) -> None:
+        """A negated clause has its tense twice. Where the two differ, that of the negation counts."""
+        own, other = self.properties[negation], self.properties[verb]
+        if own.get(_TENSE) in _FINITE and other.get(VARIABLE_TYPE, "e") == "e":
+            self.tenses[verb] = own[_TENSE]
+            other.update({name: "+" for name in _ASPECTS if own.get(name) == "+"})
+            own.update({name: other[name] for name in _ASPECTS if name in other and name in own})
+            if _TENSE in other:
+                other[_TENSE] = _UNTENSED if other.get("PERF") == "+" and own[_TENSE] != "fut" else own[_TENSE]
+        elif _TENSE not in own and self.is_finite(verb) and other.get(_FORCE) != "comm":
+            own.update(other | ({_TENSE: _UNTENSED} if self.labels[verb].endswith(_MODAL) else {}))
+
+    def voice(self, node: int) -> str | None:
+        """ICONS mark a passive. Without them, a verb is active unless it shares an object with another clause."""
+        arguments = self.arguments[node]
+        objects = [target for role, target in arguments.items() if role != _AGENT]
+        if node in self.topics:
+            return PASSIVE
+        if not self.is_finite(node):
+            return ACTIVE if _AGENT in arguments and self.graph.icons is not None else None
+        if _AGENT not in arguments and objects:
+            return None
+        users = [user for each in objects for user in self.users[each] if user != node]
+        is_shared = any(_word_class(self.labels[user]) == "v" and self.is_finite(user) for user in users)
+        return ACTIVE if self.graph.icons is not None or not (is_shared or self._modifies(node, objects)) else None
+
+    def _modifies(self, node: int, targets: list[int]) -> bool:
+        """Whether a clause is relative to one of these. An EDS does not say, but then nothing uses the clause."""
+        return bool(targets) and not self.users[node] and node != self.graph.top
+
+    def clause(self, node: int, coordination: int | None) -> Clause | None:
+        label, own, arguments = self.labels[node], self.properties[node], self.arguments[node]
+        word_class, tense = _word_class(label), self.tenses[node]
+        if self.is_instance(node):
+            return None
+        is_embedded = any(_word_class(self.labels[user]) in ("v", "a") for user in self.users[node])
+        if word_class != "v" and tense in (None, _UNTENSED) and not is_embedded and node != self.graph.top:
+            return None
+        aspects = () if label.endswith(_MODAL) else _ASPECTS  # A modal repeats those of its complement.
+        said = {name: own[name] for name in aspects if own.get(name) in ("+", "-")}
+        is_definite = tense in _FINITE or (
+            tense == _UNTENSED and said.get("PERF") != "+"
+        )  # An adverb may have taken it.
+        if is_definite and own.get(_FORCE) != "comm" and own.get("MOOD") != "subjunctive":
+            said[_TENSE] = tense
+        if word_class == "v" and (voice := self.voice(node)):
+            said[VOICE] = voice
+        objects = [target for role, target in arguments.items() if role != _AGENT]
+        candidates = {ACTIVE: [arguments.get(_AGENT)], PASSIVE: [self.topics[node]] if node in self.topics else objects}
+        subjects = {
+            voice: [tuple(self.properties[each].items()) for each in nodes if each is not None]
+            for voice, nodes in candidates.items()
+            if nodes and all(map(self.is_instance, nodes))
+        }
+        needs_verb = word_class == "v" or (
+            word_class in ("a", "j", "p") and self.is_finite(node) and ACTIVE in subjects
+        )
+        return Clause(said, needs_verb, subjects, self.is_instance(arguments.get(_AGENT)), coordination)
+
+
+def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Clauses:
+    """Read the clauses of an EDS or a DMRS."""
+    reader = _Reader(graph)
+    joining = [node for node, label in reader.labels.items() if is_conjunction(label) or node in reader.negations]
+    pairs = [(node, each) for node in joining for each in reader.arguments[node].values()]
+    groups = partition(graph.hypergraph.size, pairs)
+    found = {
+        node: reader.clause(node, min(groups[node]) if len(groups[node]) > 2 else None)
+        for node in reader.labels
+        if node not in joining
+    }
+    by_node = {node: clause for node, clause in found.items() if clause}
+    fronted = {right: left for left, relation, right in graph.icons or () if relation == FOCUS and right >= 0}
+    subjects = {right for right, left in fronted.items() if _subject(reader, left) == right}
+    for node, clause in by_node.items():
+        reader.properties[node].update({VOICE: clause.properties[VOICE]} if VOICE in clause.properties else {})
+    for node, own in reader.properties.items() if graph.icons is not None else ():
+        if node in fronted or node in fronted.values() or reader.is_finite(node):
+            own[FOCUS] = "subject" if node in subjects else "fronted" if node in fronted else "none"
+            own[FOCUS] = "after" if node in fronted.values() and node not in fronted else own[FOCUS]
+    edges = [
+        edge.with_properties(tuple(reader.properties[edge.nodes[0]].items())) if len(edge.nodes) == 1 else edge
+        for edge in graph.hypergraph.edges
+    ]
+    main = [reader.properties[node] for node in (graph.index, graph.top) if node is not None]
+    force = next((own[_FORCE] for own in main if _FORCE in own), "")
+    return Clauses(
+        attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges))),
+        by_node,
+        reader.negations,
+        fronted,
+        is_question=_QUESTIONS.get(force),
+        is_sentence=any(own.get(_TENSE, _UNTENSED) != _UNTENSED for own in main),
+        is_cleft=bool(subjects),
+        may_be_cleft=bool(fronted),
+    )
+
+
+def _subject(reader: _Reader, node: int) -> int | None:
+    """Return a clause's subject, looking through negation and modals."""
+    for _ in reader.labels:
+        argument = reader.topics.get(node, reader.arguments[node].get(_AGENT))
+        if argument not in reader.labels or reader.is_instance(argument):
+            return argument
+        node = argument
+    return None
+
+
+def modernised(graph: AlignedGraph) -> AlignedGraph:
+    """Return a graph of ERG 1214 as later releases write it. Any other graph is returned as it is.
+
+    Conjunctions had roles of their own, predicates stood for ICONS, and some predicates and properties had other names.
+    """
+    edges = graph.hypergraph.edges
+    names = {split_link(e.label).role for e in edges} | {name for e in edges for name, _ in e.properties}
+    if names.isdisjoint({*_OLD_ROLES, *_OLD_ICONS, *_OLD_PREDICATES, "PRONTYPE"}):
+        return graph
+    reader = _Reader(graph)
+    gone = {node: _OLD_ICONS[label] for node, label in reader.labels.items() if label in _OLD_ICONS}
+    icons = [
+        IndividualConstraint(own["ARG1"], relation, own.get("ARG2", -1))
+        for node, relation in gone.items()
+        if "ARG1" in (own := reader.arguments[node])
+    ]
+    kept: dict[object, tuple[Edge, tuple[int, int] | None]] = {}
+    for edge, span in zip(edges, graph.spans, strict=True):
+        role = split_link(edge.label).role
+        if not gone.keys().isdisjoint(edge.nodes):
+            continue
+        if len(edge.nodes) == 1:
+            own = [("PT", _OLD_PRONOUNS.get(v, v)) if n == "PRONTYPE" else (n, v) for n, v in edge.properties]
+            kept[edge] = edge._replace(label=_OLD_PREDICATES.get(edge.label, edge.label), properties=tuple(own)), span
+        elif role not in _OLD_ROLES:
+            kept[edge] = edge, span
+        elif (key := (edge.nodes[0], _OLD_ROLES[role])) not in kept or role.endswith("INDEX"):
+            kept[key] = _conjunct(reader, edge), span
+    conjuncts = {key: edge.nodes[1] for key, (edge, _) in kept.items() if edge.label.endswith("/EQ") and key != edge}
+    firsts = {
+        node: conjuncts[node, "ARG1"] for node in reader.labels if {(node, "ARG1"), (node, "ARG2")} <= {*conjuncts}
+    }
+    changed = [(_to_first_conjunct(edge, firsts), span) for edge, span in kept.values()]
+    shared = [(firsts.get(conjuncts[node, "ARG2"], conjuncts[node, "ARG2"]), first) for node, first in firsts.items()]
+    changed += [(Edge(f"{MODIFIER}/{SAME_LABEL}", nodes), None) for nodes in shared]
+    top = tuple([firsts.get(node, node) for node in graph.hypergraph.external])
+    hypergraph = Hypergraph(graph.hypergraph.size, tuple([edge for edge, _ in changed]), top)
+    all_icons = None if graph.icons is None and not icons else (*(graph.icons or ()), *icons)
+    return AlignedGraph(hypergraph, tuple([span for _, span in changed]), graph.index, all_icons)
+
+
+def _conjunct(reader: _Reader, edge: Edge) -> Edge:
+    """Conjoined events now share the conjunction's label, and conjoined instances keep their own."""
+    role, post, _ = split_link(edge.label)
+    post = post and (post if reader.is_instance(edge.nodes[1]) else SAME_LABEL)
+    return edge._replace(label=f"{_OLD_ROLES[role]}/{post}" if post else _OLD_ROLES[role])
+
+
+def _to_first_conjunct(edge: Edge, firsts: dict[int, int]) -> Edge:
+    """The scope of conjoined events is now represented by the first of them, and not by their conjunction."""
+    is_scopal = len(edge.nodes) == 2 and split_link(edge.label).is_scopal
+    return edge._replace(nodes=(edge.nodes[0], firsts.get(edge.nodes[1], edge.nodes[1]))) if is_scopal else edge

@@ -1,0 +1,100 @@
+"""What a sentence must have besides a derivation, checked a word at a time so that the search can heed it.
+
+The grammar's labels are coarse: it derives *It was rained* as readily as *It rained*. So each word is checked against
+the graph's clauses and frames. A fault does not end a hypothesis, since a graph may allow no sentence without one. It
+costs `FAULT`, and the sentence is then a fallback.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hrg.frameworks.clauses import Clauses
+from hrg.generation.search import verb_groups
+from hrg.generation.search.choices import Choices
+from hrg.generation.search.syntax import Syntax
+from hrg.generation.search.wording import NO_NODE
+
+FAULT = -6.0
+"""The score of each fault."""
+
+
+class Progress(NamedTuple):
+    """What the checks remember of the words so far."""
+
+    said: int = 0
+    """The bit set of their nodes."""
+    groups: verb_groups.State = verb_groups.START
+    counted: tuple[str, ...] = ()
+    """Those that are needed, or of which there may be too many."""
+    unclosed: tuple[str, ...] = ()
+    """The marks that must still close a pair."""
+    faults: tuple[str, ...] = ()
+
+
+class Checks:
+    """The checks for one graph. Words are given by their places among its choices."""
+
+    def __init__(self, syntax: Syntax, clauses: Clauses, choices: Choices) -> None:
+        self._syntax, self._clauses, self._choices = syntax, clauses, choices
+        self._groups = verb_groups.VerbGroups(syntax, clauses)
+        self._needed = Counter(choices.needed)
+        self._needed.update([syntax.question] if clauses.is_question and syntax.question else [])
+        self._needed.update([syntax.cleft] if clauses.is_cleft and syntax.cleft else [])
+        self.most_owed = len(self._needed)
+        self._counted = {*self._needed, *choices.most, syntax.agent}
+        self._places = {text.lower(): place for place, (node, text) in enumerate(choices.words) if node == NO_NODE}
+        self._known: dict[tuple[verb_groups.State, int], verb_groups.State] = {}
+
+    def owed(self, progress: Progress) -> list[int]:
+        """Return the needed words that a prefix still lacks."""
+        lacking = (word for word, count in self._needed.items() if progress.counted.count(word) < count)
+        return [self._places[word] for word in lacking if word in self._places]
+
+    def after(self, progress: Progress, place: int) -> Progress:
+        """Return the progress after one more word."""
+        said, groups, counted, unclosed, faults = progress
+        node, text = self._choices.words[place]
+        word = text.lower()
+        if self._groups.is_auxiliary(node, word):
+            if not (changed := self._groups.after_auxiliary(groups, word, said)):
+                faults += (f"no clause has the auxiliary {text}",)
+            groups = changed or groups
+        elif self._groups.closes(node):
+            if (changed := self._known.get((groups, place))) is None:
+                changed = self._groups.after_predicate(groups, node, self._choices.forms.get(place))
+                self._known[groups, place] = changed
+            if not changed:
+                faults += (f"{text} lacks the tense, aspect, voice or agreement of its clause",)
+            groups = changed or self._groups.after_fault(groups)
+        if node != NO_NODE:
+            if node in self._clauses.fronted and said >> self._clauses.fronted[node] & 1:
+                faults += (f"{text} is in focus, and does not come first",)
+            return Progress(said | 1 << node, groups, counted, unclosed, faults)
+        if word in self._counted:
+            counted += (word,)
+            if counted.count(word) > self._choices.most.get(word, len(counted)):
+                faults += (f"no predicate selects {text}",)
+        if unclosed[-1:] == (word,):
+            unclosed = unclosed[:-1]
+        elif word in self._syntax.pairs:
+            unclosed += (self._syntax.pairs[word],)
+        elif word in self._syntax.pairs.values():
+            faults += (f"{text} closes nothing",)
+        return Progress(said, groups, counted, unclosed, faults)
+
+    def faults(self, progress: Progress, words: Sequence[int]) -> list[str]:
+        """Return all the faults of a whole sentence."""
+        found, needed = list(progress.faults), self._needed.copy()
+        if (agents := self._groups.agents(progress.groups)) is None:
+            found.append("an auxiliary has no clause")
+        elif self._syntax.agent:
+            needed[self._syntax.agent] += agents
+        found += [f"it lacks {word}" for word in needed - Counter(progress.counted)]
+        found += [f"it lacks {mark}" for mark in progress.unclosed]
+        last = self._choices.words[words[-1]].text
+        if self._clauses.is_question is False and last == self._syntax.question:
+            found.append("it is a question")
+        if self._clauses.is_sentence and self._syntax.question and last[-1].isalnum():
+            found.append("no mark ends it")
+        return found

@@ -1,0 +1,198 @@
+"""The words that a sentence for one graph may have: forms of each node's predicate, and words that say no node."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from hrg.frameworks.clauses import Clauses
+from hrg.frameworks.naming import SurfacePredicate
+from hrg.generation.search.rule_index import RuleIndex
+from hrg.generation.search.selection import NEEDED, Frame, Frames
+from hrg.generation.search.syntax import PREDICATIVE, Syntax
+from hrg.generation.search.wording import END, NO_NODE, Wording, lexeme_of
+from hrg.hypergraph import VARIABLE_TYPE, Edge
+from hrg.memo import memoized
+from hrg.morphology import STEM, Inflection
+from hrg.scoring import WordChoice
+from hrg.spelling import spelled
+
+_COMMON = 0.0005
+"""A word that says no node is always a choice if it has this share of all uses of such words."""
+_RARE = 0.02
+"""A form that the morphology does not give is a slip if it has a smaller share of its lexeme's uses."""
+_MARKED, _UNMARKED = 0.9, 0.1
+"""An inflection marks a value if the first share of its uses have it, and at most the second of the stem's."""
+
+_Texts = dict[str, tuple[str, ...] | None]
+"""A predicate's words, each with its forms in a verb group, or `None` if those are unknown."""
+
+
+class Choices(NamedTuple):
+    """What a sentence for one graph may say, and what it must."""
+
+    words: Sequence[WordChoice]
+    """`END`, the other words that say no node, and then those of each node."""
+    forms: Mapping[int, Sequence[str] | None]
+    """By place in `words`: the forms that a node's word may be in a verb group, if they are known."""
+    nodes: Sequence[int]
+    """Those that need a word, and have one."""
+    left_out: tuple[str, ...]
+    """The predicates that need a word, and have none."""
+    needed: Sequence[str]
+    """The words that frames select, each as often as it is needed."""
+    most: Mapping[str, int]
+    """How often each bound word may stand."""
+
+
+class Chooser:
+    """Takes forms from the grammar's morphology, and from the treebank's words where that has none."""
+
+    def __init__(self, wording: Wording, syntax: Syntax, index: RuleIndex) -> None:
+        self._wording, self._syntax, self._index = wording, syntax, index
+        self._settings, self._morphology = index.tables.grammar.settings, index.morphology
+        self._texts, self._rates = memoized(self._find_texts, 1 << 15), memoized(self._find_rates, 1 << 15)
+        self._frames = Frames(self._settings)
+        self._inflected = memoized(self._inflect, 1 << 14)
+
+    @cached_property
+    def _empty_words(self) -> dict[str, str]:
+        """By their lower case."""
+        return {text.lower(): text for text in self._wording.forms.get("", ())}
+
+    @cached_property
+    def _common_words(self) -> list[str]:
+        counts, bound = self._wording.forms.get("", {}), self._wording.selection.bound
+        least = _COMMON * sum(counts.values())
+        return [text.lower() for text, count in counts.items() if count >= least and text not in bound]
+
+    def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> Choices:
+        """A form with a prefix is a choice only if that is among the `loose_prefixes`, which no word is given."""
+        graph, wording = clauses.graph, self._wording
+        rates = [pair for frame in self._frames.of(graph).values() for pair in self._rates(frame).items()]
+        allowed = Counter(word for word, _ in rates)
+        empty = dict.fromkeys([*self._common_words, *sorted(allowed)])
+        words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
+        forms, nodes, left_out = {}, [], []
+        for edge, _ in graph.predicates():
+            texts = self._texts(edge._replace(nodes=(), aligned=True), loose_prefixes)
+            for text, own in texts.items():
+                forms[len(words)] = own
+                words.append(WordChoice(edge.nodes[0], text))
+            if edge.constant or wording.needs_word(edge):
+                nodes += edge.nodes if texts else ()
+                left_out += () if texts else (edge.label,)
+        needed = [word for word, rate in rates if rate >= NEEDED]
+        most = {word: allowed[word] for word in allowed if word in wording.selection.bound}
+        return Choices(words, forms, nodes, tuple(sorted(left_out)), needed, most)
+
+    def _find_rates(self, frame: Frame) -> dict[str, float]:
+        """Auxiliaries are left to the verb groups."""
+        rates = self._wording.selection.rates(frame, self._empty_words)
+        return {word: rate for word, rate in rates.items() if word not in self._syntax.auxiliaries}
+
+    def _find_texts(self, edge: Edge, loose_prefixes: tuple[str, ...]) -> _Texts:
+        wording, named = self._wording, self._settings.framework.naming.split(edge.label)
+        seen = wording.forms.get(lexeme_of(edge), {})
+        usual = [text for text, count in seen.items() if count >= _RARE * sum(seen.values())]
+        if edge.constant is not None:
+            texts = dict.fromkeys([spelled(edge.constant).replace("_", " "), *usual], (PREDICATIVE,))
+        elif named is None:
+            texts = dict.fromkeys(self._agreeing(edge, [text for text in seen if _is_clean(text)]), (PREDICATIVE,))
+        else:
+            texts = self._forms(edge, named, usual)  # type: ignore[assignment]
+            attach = wording.prefixes.attached
+            texts |= {attach(prefix, text, seen): own for prefix in loose_prefixes for text, own in texts.items()}
+        others = {each.other for each in wording.alternations.values() if each.usual in texts}
+        distinct = {" ".join(text.lower().split()): text for text in reversed(texts) if text.strip()}
+        return {" ".join(t.split()): texts[t] for lower, t in reversed(distinct.items()) if lower not in others}
+
+    def _agreeing(self, edge: Edge, texts: list[str]) -> list[str]:
+        """Drop the words whose rules contradict an abstract instance, as *hers* does a `pron` in the first person.
+
+        A property counts only if the rules of another of the words give it the node's value.
+        """
+        for name, value in edge.properties if self._is_instance(edge) and len(texts) > 1 else ():
+            given = {text: self._index.values(text, edge.label, name) for text in texts}
+            if any(value in values for values in given.values()):
+                texts = [text for text, values in given.items() if not values or values & {value, None}]
+        return texts
+
+    def _is_instance(self, edge: Edge) -> bool:
+        return (VARIABLE_TYPE, self._settings.framework.bound_sort) in edge.properties
+
+    def _inflect(self, named: SurfacePredicate) -> dict[str, list[Inflection]]:
+        """Return each inflection's usual form, and any other that the treebank has, with their inflections."""
+        seen = self._wording.lemma_forms.get((named.lemma, named.part_of_speech), ())
+        found: dict[str, list[Inflection]] = {}
+        for inflection, own in self._morphology.forms(named).items():
+            for form in [*own[:1], *(form for form in own[1:] if form in seen)]:
+                found.setdefault(form, []).append(inflection)
+        return found
+
+    def _forms(self, edge: Edge, named: SurfacePredicate, usual: Sequence[str]) -> _Texts:
+        """Return the words of a predicate that is named for a word, in the case that the treebank has them in."""
+        inflected, syntax = self._inflected(named), self._syntax
+        some = next(iter(inflected.values()), [Inflection(named.part_of_speech, STEM)])[0]
+        as_verb = syntax.inflections.get(some.part_of_speech)
+        if as_verb and named.lemma in syntax.verbs:
+            listed = syntax.verbs[named.lemma]
+            words = [word for own in listed.values() for word in own]
+            seen = self._wording.forms.get(edge.label, ())
+            kept = [word for word in words if word in seen or word in inflected]
+            return {word: tuple([form for form, own in listed.items() if word in own]) for word in kept}
+        texts: _Texts = {}
+        for form, inflections in inflected.items():
+            if as_verb:
+                texts[form] = tuple([each for inflection in inflections for each in as_verb.get(inflection.name, ())])
+            elif any(self._fits(inflection, edge, form) for inflection in inflections):
+                texts[form] = (PREDICATIVE,)
+        if as_verb and " " in spelled(named.lemma) and usual:
+            texts = {}
+        for text in usual:
+            if self._is_variant(text.lower(), named, inflected, is_verb=bool(as_verb)):
+                texts[text.lower()] = None if as_verb else (PREDICATIVE,)
+        cased = {text.lower(): text for text in self._wording.forms.get(edge.label, ())}
+        stem = cased.get(spelled(named.lemma), "")
+        texts = texts or dict.fromkeys(list(inflected)[:1], None if as_verb else (PREDICATIVE,))
+        return {cased.get(text) or _cased_like(text, stem): own for text, own in texts.items()}
+
+    def _is_variant(
+        self, text: str, named: SurfacePredicate, inflected: Mapping[str, object], *, is_verb: bool
+    ) -> bool:
+        """Whether a word of the treebank is another name for a predicate, as *%* is, and no form of its stem."""
+        if " " in spelled(named.lemma) or not self._morphology:
+            return is_verb or text not in inflected
+        is_respelled = text not in inflected and text.replace("-", "").replace(" ", "") in inflected
+        return not (
+            is_verb or text in inflected or is_respelled or self._wording.prefixes.is_prefixed(text, named.lemma)
+        )
+
+    def _fits(self, inflection: Inflection, edge: Edge, form: str) -> bool:
+        """Whether an instance may be in an inflection: it has each value that this marks, and none that another does.
+
+        A word's own rules overrule that, as for *five yen*. Other nodes may be in any inflection that may have their
+        properties.
+        """
+        paradigm, values = self._morphology.paradigm(inflection.part_of_speech), dict(edge.properties)
+        if not self._is_instance(edge):
+            return inflection.name == STEM or not self._syntax.complements or len(paradigm) > 1
+        for other in paradigm[1:]:
+            for pair, share in other.properties.items():
+                name, _, value = pair.partition("=")
+                if share >= _MARKED and paradigm[0].properties.get(pair, 0) <= _UNMARKED and name in values:
+                    is_wrong = values[name] != value if other is inflection else values[name] == value
+                    if is_wrong and values[name] not in self._index.values(form, edge.label, name):
+                        return False
+        return True
+
+
+def _is_clean(text: str) -> bool:
+    """Whether a word is free of a neighbour's punctuation, which a few of a treebank's leaves include."""
+    return text[0].isalnum() == text[-1].isalnum() or len(text) == 2 or text.count(".") > 1
+
+
+def _cased_like(form: str, stem: str) -> str:
+    """Give a form the capitals of its stem."""
+    shared = next((at for at, (a, b) in enumerate(zip(form, stem.lower(), strict=False)) if a != b), len(stem))
+    return stem[: min(shared, len(form))] + form[shared:]

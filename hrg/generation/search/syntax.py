@@ -1,0 +1,105 @@
+"""What a language does to express a clause, as data: its auxiliaries, agreement and marks."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import attrs
+
+from hrg.frameworks.clauses import ACTIVE, VOICE, Clause
+
+Values = Mapping[str, str]
+NO_AUXILIARY, PREDICATIVE = "", "predicative"
+"""The verb before a verb that follows no auxiliary, and the form of a predicate that is no verb."""
+
+
+class VerbForm(NamedTuple):
+    """One way to read a word of a verb group."""
+
+    verb: str
+    """Its stem, if `Syntax.verbs` lists it."""
+    form: str
+
+
+VerbGroup = tuple[VerbForm, ...]
+"""Auxiliaries, each of which governs the form of the next word, and perhaps a main verb."""
+
+
+class FiniteForm(NamedTuple):
+    properties: Values
+    subjects: Sequence[Values] = ({},)
+
+
+@attrs.frozen(slots=False, kw_only=True)
+class Syntax:
+    """The fields of a generator's `syntax.toml`. The default checks nothing."""
+
+    question: str = ""
+    """The mark that ends a question."""
+    cleft: str = ""
+    """The expletive subject of a cleft."""
+    agent: str = ""
+    """The word before the agent of a passive."""
+    pairs: Mapping[str, str] = attrs.field(factory=dict)
+    """The mark that closes each opening one."""
+    alternations: Mapping[str, Mapping[str, Sequence[str]]] = attrs.field(factory=dict)
+    """By the commoner form of a word such as *a*, and by each of its forms: how the next word may begin."""
+    defaults: Values = attrs.field(factory=dict)
+    complements: Mapping[str, Mapping[str, Values]] = attrs.field(factory=dict)
+    """By an auxiliary and a form that it governs: the properties that the two express."""
+    finite: Mapping[str, FiniteForm] = attrs.field(factory=dict)
+    inflections: Mapping[str, Mapping[str, Sequence[str]]] = attrs.field(factory=dict)
+    """By part of speech and by an inflection of the morphology: the forms that it may be."""
+    verbs: Mapping[str, Mapping[str, Sequence[str]]] = attrs.field(factory=dict)
+    """By stem and form: the words of an auxiliary or modal."""
+
+    @cached_property
+    def auxiliaries(self) -> dict[str, list[VerbForm]]:
+        """The readings of each word that may be an auxiliary."""
+        found = defaultdict(list)
+        for verb in self.complements:
+            for form, words in self.verbs.get(verb, {}).items():
+                for word in words:
+                    found[word].append(VerbForm(verb, form))
+        return dict(found)
+
+    def checked(self) -> "Syntax":
+        """Return the table, or raise `ValueError` if it uses a form that it does not define."""
+        governed = {form for own in self.complements.values() for form in own}
+        used = {form for own in self.verbs.values() for form in own}
+        used |= {form for own in self.inflections.values() for forms in own.values() for form in forms}
+        if undefined := sorted(used - governed - self.finite.keys()):
+            raise ValueError(f"the form {undefined[0]} is neither finite nor a complement")
+        return self
+
+    def governs(self, group: VerbGroup, form: str) -> bool:
+        """Whether a word in this form may go on from a group, or begin one if the group is empty."""
+        governed = self.complements.get(group[-1].verb if group else NO_AUXILIARY, ())
+        return form in governed or (not group and form in self.finite)
+
+    def expressed(self, group: VerbGroup) -> dict[str, str]:
+        """Return the properties that a well-formed group expresses."""
+        found, verb = dict(self.defaults), NO_AUXILIARY
+        for word in group:
+            found |= (
+                self.finite[word.form].properties if word.form in self.finite else self.complements[verb][word.form]
+            )
+            verb = word.verb
+        return found
+
+    def expresses(self, group: VerbGroup, clause: Clause) -> bool:
+        """Whether a whole group has a clause's properties, and agrees with its subject."""
+        expressed = self.expressed(group)
+        if any(expressed.get(name, value) != value for name, value in clause.properties.items()):
+            return False
+        finite, subjects = self.finite.get(group[0].form), clause.subjects.get(expressed.get(VOICE, ACTIVE))
+        return not (finite and subjects) or any(
+            all(wanted.get(name, value) == value for name, value in subject)
+            for subject in subjects
+            for wanted in finite.subjects
+        )
+
+    def may_begin(self, form: str, clause: Clause) -> bool:
+        """Whether a finite form has none but the clause's properties."""
+        return all(clause.properties.get(name, value) == value for name, value in self.finite[form].properties.items())

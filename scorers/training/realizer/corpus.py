@@ -1,0 +1,102 @@
+"""What the realizer learns from a dataset by counting, and the sentences that its network then trains on."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import attrs
+
+from hrg.extraction.lexicon import ListedWord
+from hrg.frameworks import VIEWS
+from hrg.frameworks.clauses import VOICE
+from hrg.generation.search.choices import Chooser
+from hrg.generation.search.rule_index import RuleIndex
+from hrg.generation.search.selection import Frames, learn_selection
+from hrg.generation.search.syntax import Syntax
+from hrg.generation.search.wording import Utterance, learn_wording
+from hrg.hypergraph import AlignedGraph
+from scorers.realizer.files import RealizerManifest, Shape
+from scorers.realizer.scorer import morphology_for
+from scorers.training.dataset import Dataset
+from scorers.training.loader import LONGEST
+from scorers.training.realizer.utterances import ShownSentence, choose_features, selected_words, shown, utterance
+
+_WITH_ICONS, _VIEWED = 0.5, 0.2
+"""The shares of graphs that are shown with their ICONS, and as another framework sees them, as EDS sees DMRS."""
+_SMALL, _SMALL_SHAPE = 1000, Shape(64, 2, 2, 1, 64)
+"""A treebank of fewer sentences gets this small a network."""
+_SAMPLE, _NEW_USES = 4000, 8
+"""A finished network gets the features that have so many uses in a sample of this many sentences."""
+
+
+class CorpusSentence(NamedTuple):
+    said: Utterance
+    weight: float
+    is_counted: bool
+
+
+class RealizerCorpus:
+    """A sentence has several variants: with its ICONS, without them, and in each view of its graph."""
+
+    def __init__(
+        self, dataset: Dataset, listed: Sequence[ListedWord], earlier: RealizerManifest | None, syntax: Syntax
+    ) -> None:
+        grammar, examples = dataset.tables.grammar, dataset.examples
+        self._framework = grammar.settings.framework
+        self._views = [view for (kind, _), view in VIEWS.items() if kind == grammar.settings.graph]
+        self.variants = 2 + len(self._views)
+        pairs = [(example, utterance(example, grammar)) for example in examples]
+        wording = learn_wording([said for each, said in pairs if each.is_counted], listed, self._framework.naming)
+        wording = earlier.wording.merged(wording) if earlier else wording
+        known = {text.lower() for text in wording.forms.get("", ())}
+        frames = Frames(grammar.settings)
+        selection = learn_selection((selected_words(*pair, frames) for pair in pairs), known)
+        self._wording = attrs.evolve(wording, selection=selection.merged(wording.selection))
+        self._chooser = Chooser(self._wording, syntax, RuleIndex(dataset.tables, morphology_for(grammar), None))
+        self.sentences = [
+            CorpusSentence(self._wording.unprefixed(said), example.weight, example.is_counted)
+            for example, said in pairs
+            if len(said.words) <= LONGEST and example.predicates
+        ]
+        self.manifest = self._manifest(earlier)
+
+    def _manifest(self, earlier: RealizerManifest | None) -> RealizerManifest:
+        """The features and roles of an earlier realizer keep their numbers."""
+        random, count = Random(0), len(self.sentences)
+        places = random.sample(range(count), min(count, _SAMPLE)) if earlier else range(count)
+        sample = (self.shown(place, self.variant(random)) for place in places)
+        names = choose_features(self._wording, sample, least=_NEW_USES if earlier else None)
+        graphs = [each.said.graph for each in self.sentences]
+        graphs += [view.graph(graph) for view in self._views for graph in graphs[:_SAMPLE]]
+        roles = {edge.label for graph in graphs for edge in graph.roles()}
+        old = earlier or RealizerManifest(self._wording, [], [], Shape() if count >= _SMALL else _SMALL_SHAPE)
+        return attrs.evolve(
+            old,
+            wording=self._wording,
+            features=[*old.features, *sorted(names - {*old.features})],
+            roles=[*old.roles, *sorted(roles - {*old.roles})],
+        )
+
+    def variant(self, random: Random) -> int:
+        """Draw a variant."""
+        draw = random.random()
+        return random.randrange(2, self.variants) if self._views and draw < _VIEWED else int(draw < 1 - _WITH_ICONS)
+
+    def shown(self, place: int, variant: int) -> ShownSentence:
+        graph, words = self.sentences[place].said
+        bare = self._views[variant - 2].graph(graph) if variant > 1 else attrs.evolve(graph, icons=None)
+        clauses = self._framework.clauses(bare if variant else graph)
+        if variant or graph.icons is None:
+            known = None if graph.icons is None else self._framework.clauses(graph).graph
+            clauses = clauses._replace(graph=_with_true_voices(clauses.graph, known))
+        return shown(self._chooser, self._wording, clauses, words)
+
+
+def _with_true_voices(graph: AlignedGraph, known: AlignedGraph | None) -> AlignedGraph:
+    """Without ICONS a verb's voice is a default, which its sentence may not have. Keep it only if it is known to."""
+    true = {(edge.nodes, pair) for edge, _ in (known.predicates() if known else ()) for pair in edge.properties}
+    edges = [
+        edge.with_properties(tuple([p for p in edge.properties if p[0] != VOICE or (edge.nodes, p) in true]))
+        for edge in graph.hypergraph.edges
+    ]
+    return attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges)))
