@@ -7,21 +7,21 @@ import attrs
 from cxg.code.lengths import CodeLengths, code_lengths
 from cxg.corpus import Corpus
 from cxg.grammar import Grammar, Level
-from cxg.mdl import Description, describe, tag_bigrams
+from cxg.mdl import LevelDescription, describe, tag_bigrams
 
 _FIGURES = ("grammar_cost", "data_cost", "regret", "mdl", "unencoded", "confidence", "compression")
 
 
 @attrs.frozen
-class Evaluation:
+class GrammarMeasures:
     """The paper's measure for each level and for the baseline of all tag bigrams, and the true code."""
 
-    levels: dict[Level, Description]
-    tag_bigrams: Description
+    levels: dict[Level, LevelDescription]
+    tag_bigrams: LevelDescription
     codes: CodeLengths
 
     @classmethod
-    def of(cls, grammar: Grammar, corpus: Corpus, *, verify: bool = False) -> "Evaluation":
+    def of(cls, grammar: Grammar, corpus: Corpus, *, verify: bool = False) -> "GrammarMeasures":
         """Measure a grammar. With `verify`, prove the true code by encoding and decoding the text."""
         levels = {
             level: describe(grammar, level, corpus) for level in Level if grammar.at(level) or level is Level.FULL
@@ -45,5 +45,5 @@ class Evaluation:
         }
 
 
-def _figures(description: Description) -> dict[str, float]:
+def _figures(description: LevelDescription) -> dict[str, float]:
     return attrs.asdict(description) | {name: getattr(description, name) for name in _FIGURES}

@@ -10,7 +10,7 @@ from cxg.arrays import Longs
 from cxg.errors import CxgError
 from cxg.grammar import Construction
 from cxg.statistics import Contingency, Dispersion, dispersion
-from cxg.usage import Tally
+from cxg.usage import DocumentCounts
 
 
 @attrs.frozen
@@ -32,7 +32,9 @@ class Contrast:
     dispersion_b: float | None
 
 
-def contrasts(constructions: Sequence[Construction], a: Collection[Tally], b: Collection[Tally]) -> list[Contrast]:
+def contrasts(
+    constructions: Sequence[Construction], a: Collection[DocumentCounts], b: Collection[DocumentCounts]
+) -> list[Contrast]:
     """Compare the documents of two corpora. The most significant difference, either way, comes first.
 
     A construction that occurs in neither is left out.
@@ -51,7 +53,7 @@ def contrasts(constructions: Sequence[Construction], a: Collection[Tally], b: Co
     return sorted((each for each in found if each.count_a or each.count_b), key=lambda each: -abs(each.log_likelihood))
 
 
-def _totals(constructions: Sequence[Construction], documents: Collection[Tally]) -> tuple[Longs, Dispersion]:
+def _totals(constructions: Sequence[Construction], documents: Collection[DocumentCounts]) -> tuple[Longs, Dispersion]:
     numbers = {construction: number for number, construction in enumerate(constructions)}
     cells = [
         (numbers[construction], document, count)

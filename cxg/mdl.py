@@ -74,7 +74,7 @@ def stability(grammars: Sequence[Collection[Construction]], mdls: Sequence[float
 
 
 @attrs.frozen
-class Description:
+class LevelDescription:
     """A text described by one level of a grammar."""
 
     constructions: int
@@ -114,7 +114,7 @@ class Description:
         return compression(self.mdl, self.unencoded)
 
 
-def describe(grammar: Grammar, level: Level, corpus: Corpus) -> Description:
+def describe(grammar: Grammar, level: Level, corpus: Corpus) -> LevelDescription:
     """Tile a corpus with one level of a grammar, and measure the result.
 
     The price of regret depends on how much of it there is, so the text is tiled again at the price that the
@@ -123,7 +123,7 @@ def describe(grammar: Grammar, level: Level, corpus: Corpus) -> Description:
     if not corpus.size:
         raise CxgError("there are no words to measure the grammar on")
     matches = Matcher(grammar, level).match(corpus)
-    best = Description(len(grammar.at(level)), corpus.size, 0, corpus.size, grammar_cost(grammar, level))
+    best = LevelDescription(len(grammar.at(level)), corpus.size, 0, corpus.size, grammar_cost(grammar, level))
     while True:
         used = tile_evenly(matches, corpus, pointer_cost(best.constructions), marginal_regret(best.undescribed))
         covered = int((used.stop - used.start).sum())

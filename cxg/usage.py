@@ -16,7 +16,7 @@ SAMPLE_CONSTRUCTS = 300
 """Examples are the commonest, then the shortest, among this many constructs, spread over the text."""
 
 
-class Tally(NamedTuple):
+class DocumentCounts(NamedTuple):
     """A document's size, and how many constructs of each construction it has."""
 
     words: int

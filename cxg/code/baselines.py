@@ -8,7 +8,7 @@ import numpy as np
 
 from cxg.arrays import Floats
 from cxg.code.channels import Contexts, Meter, Table, send_number
-from cxg.code.words import END, Lexicon
+from cxg.code.words import END, WordCode
 from cxg.corpus import GAP, Corpus
 
 
@@ -52,7 +52,7 @@ def _ngram(corpus: Corpus, *, by_tag: bool, by_word: bool) -> float:
 def _lengths(corpus: Corpus, *, by_tag: bool, by_word: bool) -> Iterator[float]:
     """Yield the length of the message before the text, and then after each tag and each word."""
     meter = Meter()
-    lexicon, tags = Lexicon(meter), Contexts(END + 1)
+    lexicon, tags = WordCode(meter), Contexts(END + 1)
     meter.learn(Table(2), 2, False)  # The grammar is empty.
     send_number(meter, len(corpus.starts) - 1)
     yield meter.nats

@@ -115,7 +115,7 @@ class Meter(Channel):
         return symbol
 
 
-class Encoder(Channel):
+class RangeEncoder(Channel):
     """Writes a message with constriction's range coder."""
 
     def __init__(self) -> None:
@@ -130,8 +130,8 @@ class Encoder(Channel):
         return bytes(self._coder.get_compressed().astype("<u4").tobytes())
 
 
-class Decoder(Channel):
-    """Reads what an `Encoder` wrote."""
+class RangeDecoder(Channel):
+    """Reads what a `RangeEncoder` wrote."""
 
     def __init__(self, message: bytes) -> None:
         self._coder = _stream().queue.RangeDecoder(np.frombuffer(message, "<u4").astype(np.uint32))

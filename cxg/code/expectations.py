@@ -29,7 +29,7 @@ class Members(NamedTuple):
     is_optional: bool
 
 
-class Tree(NamedTuple):
+class SlotTree(NamedTuple):
     """Slots, parents first, with their matches in a text. Those of node `n` are `first[n] : first[n + 1]`."""
 
     parent: Ints
@@ -117,7 +117,7 @@ def _counts(values: Ints, size: int) -> Longs:
 class Planted(NamedTuple):
     """A grammar's tree in a text."""
 
-    tree: Tree
+    tree: SlotTree
     slots: list[Members]
     nodes: dict[Construction, int]
     """The last node of each construction that the code can use."""
@@ -147,7 +147,7 @@ def plant(constructions: Iterable[Construction], text: Text, *, lists_members: b
         nodes[construction] = node
     first = np.cumsum([len(each) for each in stops], dtype=np.int64)
     stop, lift = np.concatenate(stops), np.concatenate(lifts)
-    tree = Tree(np.array(parents, np.int32), np.array(costs, float), first, stop, lift.astype(np.float32))
+    tree = SlotTree(np.array(parents, np.int32), np.array(costs, float), first, stop, lift.astype(np.float32))
     return Planted(tree, [members for _, members in numbers], nodes)
 
 

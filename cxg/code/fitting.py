@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cxg.arrays import Flags, Floats, Ints
-from cxg.code.expectations import Tree
+from cxg.code.expectations import SlotTree
 from cxg.trie import NONE
 from hrg.jit import kernel
 
@@ -40,7 +40,7 @@ class Fit(NamedTuple):
     """The two sums, by position."""
 
 
-def fit(tree: Tree, is_whole: Flags, positions: int, is_late: Flags | None = None) -> tuple[Fit, list[float]]:
+def fit(tree: SlotTree, is_whole: Flags, positions: int, is_late: Flags | None = None) -> tuple[Fit, list[float]]:
     """Choose paths that end in a `is_whole` node. Also return the nats that they save, after each round.
 
     Paths to `is_late` nodes get a last round, in which they displace no others.
@@ -60,19 +60,19 @@ def fit(tree: Tree, is_whole: Flags, positions: int, is_late: Flags | None = Non
     return state, curve
 
 
-def _saving(tree: Tree, state: Fit) -> float:
+def _saving(tree: SlotTree, state: Fit) -> float:
     return float(np.log(state.lifted / state.total).sum() - tree.cost[state.is_chosen].sum())
 
 
 @kernel
-def first_gains(tree: Tree, nodes: Ints, positions: int) -> Floats:
+def first_gains(tree: SlotTree, nodes: Ints, positions: int) -> Floats:
     """Estimate what some nodes would save, each alone."""
     ones = np.ones(positions)
     return np.array([_best(tree, node, ones, ones, _SAMPLE)[0] for node in nodes], np.float64)
 
 
 @kernel
-def _grow(tree: Tree, is_whole: Flags, state: Fit) -> None:
+def _grow(tree: SlotTree, is_whole: Flags, state: Fit) -> None:
     """Add the paths that pay, best first. A path's promise is checked again when its turn comes."""
     promise = np.zeros(len(is_whole))
     for node in range(len(is_whole)):
@@ -97,7 +97,7 @@ def _grow(tree: Tree, is_whole: Flags, state: Fit) -> None:
 
 
 @kernel
-def _path_worth(tree: Tree, node: int, state: Fit, sample: int) -> float:
+def _path_worth(tree: SlotTree, node: int, state: Fit, sample: int) -> float:
     """Return the worth of a node and of those above it that are not yet chosen."""
     worth = 0.0
     while node != NONE and not state.is_chosen[node]:
@@ -107,7 +107,7 @@ def _path_worth(tree: Tree, node: int, state: Fit, sample: int) -> float:
 
 
 @kernel
-def _prune(tree: Tree, is_whole: Flags, state: Fit) -> None:
+def _prune(tree: SlotTree, is_whole: Flags, state: Fit) -> None:
     """Set each strength anew, and drop each leaf that does not pay for the nodes that only it needs."""
     for leaf in np.flatnonzero(state.is_chosen)[::-1]:
         if not state.is_chosen[leaf]:
@@ -126,7 +126,7 @@ def _prune(tree: Tree, is_whole: Flags, state: Fit) -> None:
 
 
 @kernel
-def _refit(tree: Tree, node: int, state: Fit) -> None:
+def _refit(tree: SlotTree, node: int, state: Fit) -> None:
     _set(tree, node, state, 0.0)
     gain, strength = _best(tree, node, state.lifted, state.total, _ALL)
     _set(tree, node, state, strength)
@@ -134,7 +134,7 @@ def _refit(tree: Tree, node: int, state: Fit) -> None:
 
 
 @kernel
-def _set(tree: Tree, node: int, state: Fit, strength: float) -> None:
+def _set(tree: SlotTree, node: int, state: Fit, strength: float) -> None:
     change, parent = strength - state.strength[node], tree.parent[node]
     state.strength[node] = strength
     if change:
@@ -145,7 +145,7 @@ def _set(tree: Tree, node: int, state: Fit, strength: float) -> None:
 
 
 @kernel
-def _best(tree: Tree, node: int, lifted: Floats, total: Floats, sample: int) -> tuple[float, float]:
+def _best(tree: SlotTree, node: int, lifted: Floats, total: Floats, sample: int) -> tuple[float, float]:
     """Return the most that a node can save, and the strength with which it does."""
     parent = tree.parent[node]
     if parent == NONE or tree.first[node] == tree.first[node + 1]:

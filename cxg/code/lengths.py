@@ -8,10 +8,10 @@ import attrs
 import numpy as np
 
 from cxg.code import baselines
-from cxg.code.channels import Encoder, Meter
+from cxg.code.channels import Meter, RangeEncoder
 from cxg.code.expectations import Planted, Text, plant
 from cxg.code.fitting import fit
-from cxg.code.message import Node, read, write
+from cxg.code.message import SlotNode, read, write
 from cxg.code.sequels import SEQUEL, with_sequels
 from cxg.corpus import Corpus
 from cxg.errors import CxgError
@@ -27,21 +27,21 @@ _NO_LIFT = 1e-6
 
 
 @attrs.frozen(eq=False)
-class Message:
+class CodedText:
     """A text, with those constructions of a grammar that are worth sending with it."""
 
     constructions: tuple[Construction, ...]
-    root: Node
+    root: SlotNode
     corpus: Corpus
 
     @classmethod
-    def of(cls, grammar: Grammar, corpus: Corpus) -> "Message":
+    def of(cls, grammar: Grammar, corpus: Corpus) -> "CodedText":
         """Draw on the constructions of every level. Each slot takes one word: phrases play no part."""
         text = Text(corpus, grammar.domains, by_word=True)
         text.word_lift[text.firsts] = _NO_LIFT
         planted = plant(_unfused(grammar), text, lists_members=True)
         planted = planted._replace(tree=with_sequels(planted.tree, planted.tree.parent != NONE, text))
-        best = cls((), Node(), corpus)
+        best = cls((), SlotNode(), corpus)
         for margin in _MARGINS:
             message = cls._fitted(planted, margin, corpus)
             if message.nats() < best.nats():
@@ -51,14 +51,14 @@ class Message:
         return best
 
     @classmethod
-    def _fitted(cls, planted: Planted, margin: float, corpus: Corpus) -> "Message":
+    def _fitted(cls, planted: Planted, margin: float, corpus: Corpus) -> "CodedText":
         tree, slots, lasts = planted
         is_whole = np.arange(len(tree.parent)) >= len(slots)  # A sequel may also follow a construction's opening.
         is_whole[list(lasts.values())] = True
         found, _ = fit(tree._replace(cost=tree.cost * margin), is_whole, len(corpus.words))
-        nodes = {NONE: Node()}
+        nodes = {NONE: SlotNode()}
         for number in np.flatnonzero(found.is_chosen).tolist():
-            nodes[number] = Node(slots[number] if number < len(slots) else SEQUEL, float(found.strength[number]))
+            nodes[number] = SlotNode(slots[number] if number < len(slots) else SEQUEL, float(found.strength[number]))
             nodes[int(tree.parent[number])].children.append(nodes[number])
         return cls(tuple(each for each, last in lasts.items() if last in nodes), nodes[NONE], corpus)
 
@@ -74,7 +74,7 @@ class Message:
 
     def encode(self) -> bytes:
         """Return the bytes from which `message.read` rebuilds the text."""
-        encoder = Encoder()
+        encoder = RangeEncoder()
         write(encoder, self.root, self.corpus)
         return encoder.finish()
 
@@ -97,7 +97,7 @@ class CodeLengths:
 def code_lengths(grammar: Grammar, corpus: Corpus, *, verify: bool = False) -> CodeLengths:
     """Measure a text under each code. With `verify`, also encode it and decode it again."""
     corpus = corpus.opening(CODED_WORDS)
-    message = Message.of(grammar, corpus)
+    message = CodedText.of(grammar, corpus)
     nats = {"constructions": message.nats()}
     if verify:
         data = message.encode()

@@ -13,11 +13,11 @@ from itertools import chain, repeat
 import attrs
 import numpy as np
 
-from cxg.code.channels import Boosted, Channel, Contexts, Decoder, send_number
+from cxg.code.channels import Boosted, Channel, Contexts, RangeDecoder, send_number
 from cxg.code.expectations import Members
 from cxg.code.fitting import STRONGEST, WEAKEST
 from cxg.code.sequels import SEQUEL, Sequel
-from cxg.code.words import END, Lexicon
+from cxg.code.words import END, WordCode
 from cxg.corpus import GAP, TAGS, Corpus, Sentence
 
 _STRENGTHS = (0.0, *(2.0**power for power in range(WEAKEST, STRONGEST + 1)))
@@ -26,15 +26,15 @@ _WORD, _LAST, _LAST_OF_OPTIONAL = range(len(TAGS), len(TAGS) + 3)
 
 
 @attrs.define(eq=False)
-class Node:
+class SlotNode:
     """A slot in a grammar's tree."""
 
     members: Members = SEQUEL
     strength: float = 0.0
-    children: list["Node"] = attrs.field(factory=list)
+    children: list["SlotNode"] = attrs.field(factory=list)
 
 
-def write(channel: Channel, root: Node, corpus: Corpus) -> None:
+def write(channel: Channel, root: SlotNode, corpus: Corpus) -> None:
     """Send a grammar and a corpus."""
     code = _Code(channel, root)
     send_number(channel, len(corpus.starts) - 1)
@@ -44,8 +44,8 @@ def write(channel: Channel, root: Node, corpus: Corpus) -> None:
 
 def read(message: bytes) -> list[Sentence]:
     """Return the normalised words and the tags of the sentences in a message."""
-    channel = Decoder(message)
-    code = _Code(channel, Node())
+    channel = RangeDecoder(message)
+    code = _Code(channel, SlotNode())
     sentences = []
     for _ in range(send_number(channel, 0)):
         tokens = list(iter(lambda: code.token("", END), ("", END)))
@@ -56,19 +56,19 @@ def read(message: bytes) -> list[Sentence]:
 class _Code:
     """The state that both ends of a channel share. A decoder's arguments are placeholders."""
 
-    def __init__(self, channel: Channel, root: Node) -> None:
+    def __init__(self, channel: Channel, root: SlotNode) -> None:
         """Begin a message by passing its grammar."""
-        self._channel, self._lexicon, self._tags = channel, Lexicon(channel), Contexts(END + 1)
+        self._channel, self._lexicon, self._tags = channel, WordCode(channel), Contexts(END + 1)
         self._more, self._parts, self._strengths = map(Contexts, (2, _LAST_OF_OPTIONAL + 1, len(_STRENGTHS)))
-        self._openers: dict[int | str, list[Node]] = defaultdict(list)
+        self._openers: dict[int | str, list[SlotNode]] = defaultdict(list)
         for node in self._children(root, 0):
             members: list[int | str] = [*node.members.tags, *node.members.words]
             for member in members:
                 self._openers[member].append(node)
         self._tag_counts, self._word_counts = Counter[int](), Counter[str]()
         self._taggings: dict[str, Counter[int]] = defaultdict(Counter)
-        self._expected: list[Node] = []
-        self._sequels: dict[Node, Sequel] = defaultdict(Sequel)
+        self._expected: list[SlotNode] = []
+        self._sequels: dict[SlotNode, Sequel] = defaultdict(Sequel)
         self._before = ("", END)
 
     def token(self, word: str, tag: int) -> tuple[str, int]:
@@ -117,14 +117,14 @@ class _Code:
         filled = [node for node in self._expected if tag in node.members.tags or word in node.members.words]
         self._expected = list(dict.fromkeys(_following([*filled, *self._openers[tag], *self._openers[word]])))
 
-    def _children(self, node: Node, depth: int) -> list[Node]:
+    def _children(self, node: SlotNode, depth: int) -> list[SlotNode]:
         """Pass the tree under a node."""
-        children: list[Node] = []
-        for known in chain(node.children, repeat(Node())):
+        children: list[SlotNode] = []
+        for known in chain(node.children, repeat(SlotNode())):
             has_more = len(children) < len(node.children)
             if not self._channel.learn(self._more.given(depth, bool(children)), 2, has_more):
                 break
-            child = Node(self._members(known.members, depth))
+            child = SlotNode(self._members(known.members, depth))
             if depth:
                 table = self._strengths.given(child.members == SEQUEL)
                 child.strength = _STRENGTHS[
@@ -155,7 +155,7 @@ def _at(words: Sequence[str], place: int) -> str:
     return words[place] if place < len(words) else ""
 
 
-def _following(nodes: Iterable[Node]) -> Iterator[Node]:
+def _following(nodes: Iterable[SlotNode]) -> Iterator[SlotNode]:
     """Yield the slots that can come next after these, past any that are optional."""
     for node in nodes:
         yield from node.children

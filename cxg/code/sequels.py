@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cxg.arrays import Flags, Floats, Ints
 from cxg.code.channels import DISCOUNT, STRENGTH
-from cxg.code.expectations import NODE_COST, Members, Text, Tree
+from cxg.code.expectations import NODE_COST, Members, SlotTree, Text
 from cxg.code.words import END
 from cxg.corpus import GAP, Corpus
 from hrg.jit import kernel
@@ -41,7 +41,7 @@ def _tags(corpus: Corpus) -> Ints:
     return np.where(corpus.tags == GAP, END, corpus.tags).astype(np.int32)
 
 
-def with_sequels(tree: Tree, is_wanted: Flags, text: Text) -> Tree:
+def with_sequels(tree: SlotTree, is_wanted: Flags, text: Text) -> SlotTree:
     """Return the tree with a sequel under each wanted node where one might pay. The sequels come last."""
     tags, baseline = _tags(text.corpus), tag_probabilities(text.corpus, by_word=text.by_word)
     parents, stops, lifts = [], [tree.stop], [tree.lift]
@@ -54,7 +54,7 @@ def with_sequels(tree: Tree, is_wanted: Flags, text: Text) -> Tree:
             lifts.append(own)
     first = np.append(tree.first[:-1], np.cumsum([len(each) for each in stops]))
     parent, cost = np.append(tree.parent, np.array(parents, np.int32)), np.append(tree.cost, [NODE_COST] * len(parents))
-    return Tree(parent, cost, first, np.concatenate(stops), np.concatenate(lifts))
+    return SlotTree(parent, cost, first, np.concatenate(stops), np.concatenate(lifts))
 
 
 @kernel

@@ -15,7 +15,7 @@ _END = 0xFF
 """Ends a spelling. No UTF-8 text has this byte."""
 
 
-class Lexicon:
+class WordCode:
     """The words that both ends of a channel know."""
 
     def __init__(self, channel: Channel) -> None:

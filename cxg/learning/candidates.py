@@ -14,19 +14,19 @@ from hrg.jit import kernel
 LONGEST = 5
 MAX_CANDIDATES = 1_000_000
 
-Pattern = tuple[int, ...]
+MatchedSlots = tuple[int, ...]
 
 
 @attrs.define
-class Counts:
+class SequenceCounts:
     """How often sequences of symbols occur."""
 
-    frequent: dict[Pattern, int]
+    frequent: dict[MatchedSlots, int]
     """The sequences, single symbols included, that reach the floor."""
-    pairs: dict[Pattern, int]
+    pairs: dict[MatchedSlots, int]
     """Every adjacent pair of frequent symbols, however rare the pair."""
 
-    def update(self, other: "Counts") -> None:
+    def update(self, other: "SequenceCounts") -> None:
         """Take in the counts that were made for other first symbols."""
         self.frequent.update(other.frequent)
         self.pairs.update(other.pairs)
@@ -37,9 +37,9 @@ class Counts:
         if len(self.frequent) > MAX_CANDIDATES:
             raise CxgError(f"the corpus has more than {MAX_CANDIDATES:,} candidates: give a higher floor")
 
-    def candidates(self) -> list[Pattern]:
+    def candidates(self) -> list[MatchedSlots]:
         """Return, shortest first, the frequent sequences all of whose parts are frequent too."""
-        kept: dict[Pattern, None] = {}
+        kept: dict[MatchedSlots, None] = {}
         for pattern in sorted(self.frequent, key=lambda pattern: (len(pattern), pattern)):
             if len(pattern) == 1 or (pattern[1:] in kept and pattern[:-1] in kept):
                 kept[pattern] = None
@@ -51,15 +51,17 @@ def frequent_symbols(lattice: Lattice, floor: int) -> list[int]:
     return np.flatnonzero(np.bincount(lattice.symbol) >= floor).tolist()
 
 
-def count_sequences(lattice: Lattice, floor: int, first_symbols: Sequence[int]) -> Counts:
+def count_sequences(lattice: Lattice, floor: int, first_symbols: Sequence[int]) -> SequenceCounts:
     """Count the sequences that begin with given symbols, by growing each frequent prefix (PrefixSpan).
 
     Different first symbols share no work, so counting is split by them and not by text.
     """
     frequency = np.bincount(lattice.symbol)
     first, order = group(lattice.symbol, len(frequency))
-    counts = Counts({}, {})
-    prefixes: list[tuple[Pattern, Ints]] = [((s,), lattice.stop[order[first[s] : first[s + 1]]]) for s in first_symbols]
+    counts = SequenceCounts({}, {})
+    prefixes: list[tuple[MatchedSlots, Ints]] = [
+        ((s,), lattice.stop[order[first[s] : first[s + 1]]]) for s in first_symbols
+    ]
     tally = np.zeros(len(frequency), np.int64)
     while prefixes:
         prefix, ends = prefixes.pop()
@@ -76,7 +78,7 @@ def count_sequences(lattice: Lattice, floor: int, first_symbols: Sequence[int]) 
     return counts
 
 
-def as_array(patterns: Sequence[Pattern]) -> Ints:
+def as_array(patterns: Sequence[MatchedSlots]) -> Ints:
     """Return patterns as rows padded with `NONE`."""
     return np.array([p + (NONE,) * (LONGEST - len(p)) for p in patterns], np.int32).reshape(-1, LONGEST)
 

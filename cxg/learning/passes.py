@@ -7,13 +7,13 @@ import attrs
 import numpy as np
 
 from cxg.arrays import Floats, Ints, Longs
-from cxg.code.lengths import Message
+from cxg.code.lengths import CodedText
 from cxg.corpus import Corpus
 from cxg.grammar import Construction, Grammar, Level
 from cxg.lattice import Alphabet, Lattice
-from cxg.learning.candidates import Counts, as_array
+from cxg.learning.candidates import SequenceCounts, as_array
 from cxg.learning.paper.association import MEASURES, associate
-from cxg.learning.paper.objective import Objective
+from cxg.learning.paper.objective import PaperObjective
 from cxg.learning.paper.sampler import SamplerSpace
 from cxg.learning.paper.tabu import search
 from cxg.learning.paper.units import head_phrases, tag_fusions
@@ -78,19 +78,19 @@ class Pass:
         lattice = self.alphabet().lattice(text, self.level, barriers=True)
         return lattice, self.settings.floor_at(self.level, text.size), text.size
 
-    def candidates(self, counts: Counts, words: int) -> Candidates:
+    def candidates(self, counts: SequenceCounts, words: int) -> Candidates:
         """Score the frequent sequences of a text of so many words."""
         patterns = counts.candidates()
         association = associate(patterns, counts, words)
         kept = association[:, _MINIMUM].max(axis=1) >= (COHESION if self.level is Level.LEXICAL else -1)
         return Candidates(as_array(patterns)[kept], association[kept])
 
-    def objective(self, candidates: Candidates, text: Corpus) -> Objective:
+    def objective(self, candidates: Candidates, text: Corpus) -> PaperObjective:
         """Return the paper's measure of subsets of the candidates on a text."""
         alphabet, costs = self.alphabet(), slot_costs(self.grammar, self.level)
         matches = find_matches(alphabet.lattice(text, self.level), build_trie(candidates.patterns))
         by_symbol = np.array([*(costs[slot.kind] for slot in alphabet.slots), 0])
-        return Objective(matches, by_symbol[candidates.patterns].sum(axis=1), len(text.words), text.size)
+        return PaperObjective(matches, by_symbol[candidates.patterns].sum(axis=1), len(text.words), text.size)
 
     def run(self, candidates: Candidates, fold: int, restart: int) -> Run:
         """Search once, and measure the result on the text for selection."""
@@ -130,7 +130,7 @@ class CodePass:
     def run(self, fold: int, restart: int) -> Run:
         """Learn from a restart's text, and measure the result on the text for selection."""
         constructions, candidates, curve = self._learn(self.segments.half(fold, restart))
-        mdl = Message.of(self.grammar.having(self.level, constructions), self.segments.selection()).nats()
+        mdl = CodedText.of(self.grammar.having(self.level, constructions), self.segments.selection()).nats()
         return Run(self.level, fold, restart, constructions, candidates, {"grow and prune": curve}, mdl)
 
     def conclude(self) -> Grammar:

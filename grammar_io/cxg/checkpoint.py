@@ -14,7 +14,7 @@ from grammar_io.files import replacing
 
 
 @attrs.define
-class Checkpoint:
+class SavedWork:
     """The work done so far on the job that `key` identifies."""
 
     key: str
@@ -22,21 +22,21 @@ class Checkpoint:
     runs: list[Run] = attrs.field(factory=list)
 
 
-def dump(checkpoint: Checkpoint, path: Path) -> None:
+def dump(checkpoint: SavedWork, path: Path) -> None:
     """Write a checkpoint atomically."""
     body = json.dumps(attrs.asdict(checkpoint)).encode()
     with replacing(path) as scratch:
         scratch.write_bytes(sha256(body).hexdigest().encode() + b"\n" + body)
 
 
-def load(path: Path, key: str) -> Checkpoint | None:
+def load(path: Path, key: str) -> SavedWork | None:
     """Read a checkpoint, or return None if it is damaged or belongs to another job."""
     checksum, _, body = path.read_bytes().partition(b"\n")
     if checksum != sha256(body).hexdigest().encode():
         return None
     try:
         data = json.loads(body)
-        return Checkpoint(key, data["domains"], list(map(_run, data["runs"]))) if data["key"] == key else None
+        return SavedWork(key, data["domains"], list(map(_run, data["runs"]))) if data["key"] == key else None
     except (CxgError, LookupError, TypeError, ValueError):
         return None
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import accumulate
 from typing import Any
 
-from cxg.evaluation import Evaluation
+from cxg.evaluation import GrammarMeasures
 from cxg.grammar import Construction, Grammar, Kind, Level
 from cxg.learning.passes import Run, stability_of
 from cxg.portraits import Portrait
@@ -22,7 +22,7 @@ PLOT_WIDTH, PLOT_HEIGHT = 280, 150
 def render_report(
     grammar: Grammar,
     runs: Mapping[Level, Sequence[Run]],
-    evaluation: Evaluation,
+    evaluation: GrammarMeasures,
     portraits: Sequence[Portrait],
     parents: Network,
 ) -> str:

@@ -9,10 +9,10 @@ from itertools import chain
 import attrs
 from rich.cells import cell_len
 
-from cxg.evaluation import Evaluation
+from cxg.evaluation import GrammarMeasures
 from cxg.grammar import Construction, Level
 from cxg.matching import Construct
-from cxg.usage import Tally
+from cxg.usage import DocumentCounts
 from grammar_io.spreadsheets import csv_line
 
 SPAN_COLUMNS = ("document", "sentence", "start", "end", "construction", "text")
@@ -61,7 +61,7 @@ def concordance(constructs: Iterable[Construct]) -> Iterator[str]:
         yield f"{line}{' ' * (2 * CONTEXT + 4 - cell_len(line))}  {name(each.construction)}  {each.sentence.id}"
 
 
-def total_counts(constructions: Sequence[Construction], counts: Mapping[str, Tally]) -> Iterator[str]:
+def total_counts(constructions: Sequence[Construction], counts: Mapping[str, DocumentCounts]) -> Iterator[str]:
     """Yield CSV rows for every construction, most frequent first."""
     words, found = counts.get("", (0, Counter()))
     ranked = sorted(constructions, key=lambda construction: -found[construction])
@@ -69,7 +69,7 @@ def total_counts(constructions: Sequence[Construction], counts: Mapping[str, Tal
     return csv_lines(("construction", "count", "per_million"), rows)
 
 
-def document_counts(constructions: Sequence[Construction], counts: Mapping[str, Tally]) -> Iterator[str]:
+def document_counts(constructions: Sequence[Construction], counts: Mapping[str, DocumentCounts]) -> Iterator[str]:
     """Yield a CSV matrix, with a row for each document and a column for each construction."""
     rows = ((name, words, *(found[each] for each in constructions)) for name, (words, found) in counts.items())
     return csv_lines(("document", "words", *constructions), rows)
@@ -80,7 +80,7 @@ def csv_lines(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Ite
     return map(csv_line, chain([header], rows))
 
 
-def evaluation_table(evaluation: Evaluation, stability: Mapping[Level, float] | None = None) -> Iterator[str]:
+def evaluation_table(evaluation: GrammarMeasures, stability: Mapping[Level, float] | None = None) -> Iterator[str]:
     """Yield the figures of an evaluation, for people."""
     yield f"The paper's measure on {evaluation.tag_bigrams.words:,} words, in nats:"
     header = f"  {'':<12}{'size':>7}{'grammar':>11}{'data':>12}{'regret':>12}{'confidence':>12}{'compression':>13}"

@@ -13,7 +13,7 @@ from cxg.corpus import Corpus, Sentence
 from cxg.grammar import Construction, Grammar, Kind, Level
 from cxg.matching import Construct, Matcher, Matches
 from cxg.tiling import tile_fully
-from cxg.usage import Tally
+from cxg.usage import DocumentCounts
 from grammar_io.cxg.reader import parse_construction, parse_query
 from hrg.errors import UsageError
 from hrgkit.cxg.misses import Misses, warn
@@ -84,7 +84,7 @@ class Finder:
             for sentence, start, stop, construction in zip(*(column.tolist() for column in columns), strict=True):
                 yield Construct(batch[sentence], start, stop, self.constructions[construction])
 
-    def count(self, corpus: CorpusSource, *, by_document: bool = True) -> dict[str, Tally]:
+    def count(self, corpus: CorpusSource, *, by_document: bool = True) -> dict[str, DocumentCounts]:
         """Return each document's number of words and constructs; or the whole corpus's, under the name `""`."""
         words: Counter[str] = Counter()
         counts: dict[str, Counter[Construction]] = {}
@@ -98,7 +98,7 @@ class Finder:
                 numbers, frequencies = np.unique(own, return_counts=True)
                 found = zip(map(self.constructions.__getitem__, numbers.tolist()), frequencies.tolist(), strict=True)
                 counts.setdefault(document, Counter()).update(dict(found))
-        return {document: Tally(words[document], counts[document]) for document in counts}
+        return {document: DocumentCounts(words[document], counts[document]) for document in counts}
 
     def _batches(self, corpus: CorpusSource) -> Iterator[_Found]:
         hidden = 0

@@ -1,14 +1,14 @@
 """Measuring a grammar on a corpus, and relating its constructions."""
 
 from cxg.corpus import Corpus
-from cxg.evaluation import Evaluation
+from cxg.evaluation import GrammarMeasures
 from cxg.grammar import Construction
 from cxg.inheritance import inheritance
 from grammar_io.extras import require
 from hrgkit.cxg.sources import CorpusSource, GrammarSource, load, sentences_of
 
 
-def evaluate(grammar: GrammarSource, corpus: CorpusSource, *, verify: bool = False) -> Evaluation:
+def evaluate(grammar: GrammarSource, corpus: CorpusSource, *, verify: bool = False) -> GrammarMeasures:
     """Measure how well a grammar compresses a corpus.
 
     Args:
@@ -21,7 +21,7 @@ def evaluate(grammar: GrammarSource, corpus: CorpusSource, *, verify: bool = Fal
     """
     if verify:
         require("cxg", "constriction")
-    return Evaluation.of(load(grammar), Corpus.of(sentences_of(corpus)), verify=verify)
+    return GrammarMeasures.of(load(grammar), Corpus.of(sentences_of(corpus)), verify=verify)
 
 
 def network(grammar: GrammarSource, corpus: CorpusSource) -> dict[Construction, tuple[Construction, ...]]:

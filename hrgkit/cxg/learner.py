@@ -11,10 +11,10 @@ from typing import Any
 import attrs
 
 from cxg.corpus import Corpus
-from cxg.evaluation import Evaluation
+from cxg.evaluation import GrammarMeasures
 from cxg.grammar import Grammar, Level
 from cxg.inheritance import inheritance
-from cxg.learning.candidates import Counts, count_sequences, frequent_symbols
+from cxg.learning.candidates import SequenceCounts, count_sequences, frequent_symbols
 from cxg.learning.domains import common_words, content_domains, count_vectors, numbered_domains, train_vectors
 from cxg.learning.passes import Candidates, CodePass, Pass, Run, stability_of
 from cxg.learning.segments import FOLDS, RESTARTS, Segments
@@ -24,7 +24,7 @@ from cxg.usage import usage
 from grammar_io.corpora.vectors import read_vectors
 from grammar_io.cxg import checkpoint as checkpoints
 from grammar_io.cxg import writer
-from grammar_io.cxg.checkpoint import Checkpoint
+from grammar_io.cxg.checkpoint import SavedWork
 from grammar_io.cxg.report import render_report
 from grammar_io.extras import cannot_have_gensim, require, require_gensim
 from grammar_io.files import write_text
@@ -44,7 +44,7 @@ class Learned:
     grammar: Grammar
     runs: dict[Level, list[Run]] = attrs.field(repr=False)
     """Each pass's two folds by two restarts."""
-    evaluation: Evaluation
+    evaluation: GrammarMeasures
     """On the held-out text."""
     segments: Segments = attrs.field(repr=False)
 
@@ -118,7 +118,7 @@ def learn(
     if not grammar.full:
         raise UsageError("no construction pays for itself in this corpus: give more text, or a lower --floor")
     progress.stage("Evaluating")
-    return Learned(grammar, runs, Evaluation.of(grammar, segments.held_out()), segments)
+    return Learned(grammar, runs, GrammarMeasures.of(grammar, segments.held_out()), segments)
 
 
 @attrs.define
@@ -130,11 +130,11 @@ class _Job:
     vectors: Path | None
     workers: Workers
     progress: Progress
-    done: Checkpoint = attrs.field(factory=lambda: Checkpoint(""))
+    done: SavedWork = attrs.field(factory=lambda: SavedWork(""))
     path: Path | None = None
 
     def resume(self, path: Path) -> None:
-        self.path, self.done = path, Checkpoint(self._key())
+        self.path, self.done = path, SavedWork(self._key())
         if not path.exists():
             return
         if found := checkpoints.load(path, self.done.key):
@@ -189,7 +189,7 @@ class _Job:
         symbols = frequent_symbols(lattice, floor)
         self.progress.stage(f"Counting ({step.level}, fold {fold + 1})", _SHARES)
         setup = partial(partial, count_sequences, lattice, floor)
-        counts = Counts({}, {})
+        counts = SequenceCounts({}, {})
         for part in ordered_map(setup, [symbols[share::_SHARES] for share in range(_SHARES)], self.workers):
             counts.update(part)
             self.progress.advance()

@@ -8,7 +8,7 @@ from pytest import approx
 from cxg import mdl
 from cxg.errors import CxgError
 from cxg.grammar import Grammar, Level
-from cxg.learning.paper.objective import Objective
+from cxg.learning.paper.objective import PaperObjective
 from cxg.matching import Matcher
 from tests.cxg.helpers import construction, constructions, corpora, corpus, grammars
 
@@ -66,7 +66,7 @@ def test_the_baseline_has_225_bigrams():
 @given(grammars(), corpora)
 def test_the_search_objective_is_the_measure_of_the_cheapest_tiling(grammar, text):
     matches, costs = Matcher(grammar).match(text), np.arange(1.0, len(grammar.full) + 1)
-    objective = Objective(matches, costs, len(text.words), text.size)
+    objective = PaperObjective(matches, costs, len(text.words), text.size)
     chosen = np.arange(0, len(costs), 2)
     pointer, regret = mdl.pointer_cost(len(chosen)), mdl.marginal_regret(text.size // 3)
     regret += 1e-6  # In a tie the search takes the match.

@@ -20,7 +20,7 @@ _USE_BITS = 24
 """A path's score keeps its number of uses in the low bits, under its savings."""
 
 
-class Objective:
+class PaperObjective:
     """L1 + L2 for subsets of the candidates. It counts its evaluations.
 
     Matches are found once. All uses cost the same, so an evaluation needs only the set of widths that the

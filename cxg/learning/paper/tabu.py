@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from cxg.arrays import Flags, Longs
-from cxg.learning.paper.objective import Objective
+from cxg.learning.paper.objective import PaperObjective
 from cxg.learning.paper.sampler import Sampler, SamplerSpace, moved
 
 TENURE = 7
@@ -34,7 +34,7 @@ State = TypeVar("State")
 
 
 @attrs.frozen(eq=False)
-class Outcome:
+class SearchResult:
     """What a search found, and how."""
 
     chosen: Longs
@@ -75,7 +75,7 @@ def tabu_search(
     return best, curve
 
 
-def random_search(space: SamplerSpace, objective: Objective, random: Random, draws: int) -> tuple[Sampler, float]:
+def random_search(space: SamplerSpace, objective: PaperObjective, random: Random, draws: int) -> tuple[Sampler, float]:
     """Return the best of many random samplers, with its MDL."""
     best, least = space.draw(random), inf
     for number in range(draws):
@@ -85,7 +85,7 @@ def random_search(space: SamplerSpace, objective: Objective, random: Random, dra
     return best, least
 
 
-def indirect_search(space: SamplerSpace, objective: Objective, random: Random) -> tuple[Longs, list[float]]:
+def indirect_search(space: SamplerSpace, objective: PaperObjective, random: Random) -> tuple[Longs, list[float]]:
     """Search over thresholds on the association measures, from the best of many random states."""
 
     def neighbours(sampler: Sampler) -> Iterator[tuple[Collection[int], Sampler]]:
@@ -105,7 +105,7 @@ def indirect_search(space: SamplerSpace, objective: Objective, random: Random) -
     return space.members(space.select(best)), curve
 
 
-def direct_search(start: Longs, objective: Objective, random: Random) -> tuple[Longs, list[float]]:
+def direct_search(start: Longs, objective: PaperObjective, random: Random) -> tuple[Longs, list[float]]:
     """Search by flipping small random sets of constructions out of the grammar, or of candidates into it.
 
     Among tens of thousands of candidates a blind flip is nearly always useless, so the sets are drawn from the
@@ -128,8 +128,8 @@ def direct_search(start: Longs, objective: Objective, random: Random) -> tuple[L
     return np.flatnonzero(best), curve
 
 
-def search(space: SamplerSpace, objective: Objective, random: Random) -> Outcome:
+def search(space: SamplerSpace, objective: PaperObjective, random: Random) -> SearchResult:
     """Run the whole search once."""
     pool, indirect = indirect_search(space, objective, random)
     chosen, direct = direct_search(pool, objective, random)
-    return Outcome(chosen, {"indirect": indirect, "direct": direct})
+    return SearchResult(chosen, {"indirect": indirect, "direct": direct})

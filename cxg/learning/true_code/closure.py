@@ -23,38 +23,38 @@ LEAST_USES = 10
 LONGEST = 6
 
 
-class Pattern(NamedTuple):
+class MatchedSlots(NamedTuple):
     """Slots, and where they match."""
 
     slots: tuple[Slot, ...]
     starts: Ints
 
 
-def narrowed(pattern: Pattern, layers: dict[Kind, Layer]) -> Pattern:
+def narrowed(pattern: MatchedSlots, layers: dict[Kind, Layer]) -> MatchedSlots:
     """Put a word or a lemma in the place of each wider slot that hardly anything else fills."""
     slots, starts = list(pattern.slots), pattern.starts
     for place, slot in enumerate(slots):
         kinds = {Kind.WORD: (), Kind.LEMMA: (Kind.WORD,)}.get(slot.kind, (Kind.WORD, Kind.LEMMA))
         if found := _filler([layers[kind] for kind in kinds], starts, place, ONLY):
             slots[place], starts = found
-    return Pattern(tuple(slots), starts)
+    return MatchedSlots(tuple(slots), starts)
 
 
-def lengthened(pattern: Pattern, layers: dict[Kind, Layer]) -> Iterator[Pattern]:
+def lengthened(pattern: MatchedSlots, layers: dict[Kind, Layer]) -> Iterator[MatchedSlots]:
     """Yield ever longer patterns, each with the neighbour that the last one usually has, on the right if it can."""
     while len(pattern.slots) < LONGEST:
         slots, starts = pattern
         items, tags = [layers[Kind.WORD], layers[Kind.LEMMA]], [layers[Kind.TAG]]
         if found := _filler(items + tags, starts, len(slots), USUALLY):
-            pattern = Pattern((*slots, found[0]), found[1])
+            pattern = MatchedSlots((*slots, found[0]), found[1])
         elif found := _filler(items, starts, -1, USUALLY):
-            pattern = Pattern((found[0], *slots), found[1] - np.int32(1))
+            pattern = MatchedSlots((found[0], *slots), found[1] - np.int32(1))
         else:
             return
         yield pattern
 
 
-def inflected(pattern: Pattern, layers: dict[Kind, Layer]) -> Pattern:
+def inflected(pattern: MatchedSlots, layers: dict[Kind, Layer]) -> MatchedSlots:
     """Put its lemma in the place of each word whose other forms often stand among the same slots."""
     slots, starts = list(pattern.slots), pattern.starts
     lemmas = layers[Kind.LEMMA]
@@ -68,7 +68,7 @@ def inflected(pattern: Pattern, layers: dict[Kind, Layer]) -> Pattern:
             found = found[filled[found + other] == filled[starts[0] + other]]
         if len(starts) < ALWAYS * len(found):
             slots[place], starts = lemmas.slots[lemma], found
-    return Pattern(tuple(slots), starts)
+    return MatchedSlots(tuple(slots), starts)
 
 
 def _filler(layers: list[Layer], starts: Ints, place: int, share: float) -> tuple[Slot, Ints] | None:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cxg.arrays import Flags, Floats, Ints
-from cxg.code.expectations import Text, Tree
+from cxg.code.expectations import SlotTree, Text
 from cxg.code.fitting import Fit, first_gains, fit
 from cxg.code.sequels import with_sequels
 from cxg.corpus import Corpus
 from cxg.grammar import Construction, Kind
-from cxg.learning.true_code.closure import ALWAYS, Pattern, inflected, lengthened, narrowed
+from cxg.learning.true_code.closure import ALWAYS, MatchedSlots, inflected, lengthened, narrowed
 from cxg.learning.true_code.dependencies import Units
 from cxg.learning.true_code.growth import Grown, association, grow
 from cxg.learning.true_code.twins import merged
@@ -61,7 +61,7 @@ def learn_by_code(corpus: Corpus, domains: Mapping[str, str], floor: int) -> Cod
     for node in sorted(
         np.flatnonzero(found.is_chosen[~is_sequel] & (grown.lengths > 1)).tolist(), key=lambda n: -worths[n]
     ):
-        pattern = Pattern(grown.path(node), starts[tree.first[node] : tree.first[node + 1]])
+        pattern = MatchedSlots(grown.path(node), starts[tree.first[node] : tree.first[node + 1]])
         for construction, is_unit in _written_out(pattern, grown, units):
             (connected if is_unit else introducing).setdefault(construction, worths[node])
     kept = merged(dict(list(connected.items())[: round(MAX_CONSTRUCTIONS * (1 - INTRODUCING_SHARE))]), text)
@@ -77,7 +77,7 @@ def _associations(grown: Grown, nodes: Ints, words: int) -> Floats:
     return association(uses[nodes], uses[parents[nodes]], np.array([anywhere[grown.slots[n]] for n in nodes]) / words)
 
 
-def _worths(tree: Tree, found: Fit, is_sequel: Flags) -> Floats:
+def _worths(tree: SlotTree, found: Fit, is_sequel: Flags) -> Floats:
     """Return what each chosen node saves with its sequel, and with its share of what the nodes above it do."""
     worths, uses = found.worth * found.is_chosen, np.diff(tree.first)
     worths[tree.parent[is_sequel]] += worths[is_sequel]
@@ -86,13 +86,13 @@ def _worths(tree: Tree, found: Fit, is_sequel: Flags) -> Floats:
     return worths
 
 
-def _written_out(pattern: Pattern, grown: Grown, units: Units) -> Iterator[tuple[Construction, bool]]:
+def _written_out(pattern: MatchedSlots, grown: Grown, units: Units) -> Iterator[tuple[Construction, bool]]:
     """Yield the units among a pattern and its longer forms, and whether each is connected.
 
     One that nearly always goes on as a longer one is left out.
     """
 
-    def judge(each: Pattern) -> tuple[bool, bool]:
+    def judge(each: MatchedSlots) -> tuple[bool, bool]:
         slots, starts = each
         [is_connected], [introduces] = units.judge(np.array([0, len(starts)]), starts, starts + np.int32(len(slots)))
         return is_connected, introduces and all(slot.kind in _ITEMS for slot in slots[-2:])

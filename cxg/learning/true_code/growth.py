@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cxg.arrays import Floats, Ints, Longs
-from cxg.code.expectations import NODE_COST, TAG_COST, Text, Tree
+from cxg.code.expectations import NODE_COST, TAG_COST, SlotTree, Text
 from cxg.code.fitting import first_gains
 from cxg.corpus import BARRIERS, TAG_IDS, TAGS
 from cxg.grammar import Kind, Slot
@@ -33,7 +33,7 @@ class Layer(NamedTuple):
 class Grown(NamedTuple):
     """Candidates, with each node's slot and its number of slots."""
 
-    tree: Tree
+    tree: SlotTree
     slots: list[Slot]
     lengths: Ints
     layers: dict[Kind, Layer]
@@ -46,7 +46,7 @@ class Grown(NamedTuple):
 def grow(text: Text, floor: int) -> Grown:
     """Return the sequences that occur `floor` times, by lengthening each in every way, one slot at a time."""
     layers, positions = _layers(text), len(text.corpus.words)
-    tree = Tree(
+    tree = SlotTree(
         np.empty(0, np.int32), np.empty(0), np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
     )
     slots: list[Slot] = []
@@ -62,7 +62,7 @@ def grow(text: Text, floor: int) -> Grown:
                 kept &= _beyond_tag(children, layer, text.corpus.tags, owners, starts) >= _PROMISE * children.cost
                 counts = np.diff(children.first)
                 rows, first = np.repeat(kept, counts), _firsts(counts[kept])
-                children = Tree(
+                children = SlotTree(
                     children.parent[kept], children.cost[kept], first, children.stop[rows], children.lift[rows]
                 )
                 numbers = numbers[kept]
@@ -74,7 +74,7 @@ def grow(text: Text, floor: int) -> Grown:
     return Grown(tree, slots, np.array(lengths, np.int32), layers)
 
 
-def _children(layer: Layer, owners: Longs, starts: Ints, floor: int) -> tuple[Tree, Longs]:
+def _children(layer: Layer, owners: Longs, starts: Ints, floor: int) -> tuple[SlotTree, Longs]:
     """Return the frequent ways to fill one more slot at `starts`, with the number of each one's slot."""
     usable = layer.filled[starts] != NONE
     starts = starts[usable]
@@ -86,7 +86,7 @@ def _children(layer: Layer, owners: Longs, starts: Ints, floor: int) -> tuple[Tr
     parents, lifts = (keys >> 32).astype(np.int32), layer.lifts[starts].astype(np.float32)
     numbers = keys & 0xFFFFFFFF
     costs = NODE_COST + layer.costs[numbers]
-    return Tree(parents, costs, _firsts(counts[is_frequent]), starts + np.int32(1), lifts), numbers
+    return SlotTree(parents, costs, _firsts(counts[is_frequent]), starts + np.int32(1), lifts), numbers
 
 
 def association(hits: Longs, chances: Longs, expected: Floats) -> Floats:
@@ -99,7 +99,7 @@ def association(hits: Longs, chances: Longs, expected: Floats) -> Floats:
     return saved
 
 
-def _beyond_tag(children: Tree, layer: Layer, tags: Ints, owners: Longs, starts: Ints) -> Floats:
+def _beyond_tag(children: SlotTree, layer: Layer, tags: Ints, owners: Longs, starts: Ints) -> Floats:
     """Return how much more each child says than the tag of its first match would in its place."""
 
     def count(keys: Longs, wanted: Longs) -> Longs:
@@ -117,10 +117,10 @@ def _firsts(counts: Longs) -> Longs:
     return np.append(0, np.cumsum(counts))
 
 
-def _joined(tree: Tree, more: Tree) -> Tree:
+def _joined(tree: SlotTree, more: SlotTree) -> SlotTree:
     parent, cost = np.append(tree.parent, more.parent), np.append(tree.cost, more.cost)
     first = np.append(tree.first, more.first[1:] + tree.first[-1])
-    return Tree(parent, cost, first, np.append(tree.stop, more.stop), np.append(tree.lift, more.lift))
+    return SlotTree(parent, cost, first, np.append(tree.stop, more.stop), np.append(tree.lift, more.lift))
 
 
 def _layers(text: Text) -> dict[Kind, Layer]:

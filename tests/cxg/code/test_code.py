@@ -11,8 +11,8 @@ from benchmarks.cxg_learner.planted import Language
 from cxg.code import baselines
 from cxg.code.channels import Contexts
 from cxg.code.expectations import Members
-from cxg.code.lengths import Message, code_lengths
-from cxg.code.message import Node, read
+from cxg.code.lengths import CodedText, code_lengths
+from cxg.code.message import SlotNode, read
 from cxg.code.sequels import tag_probabilities
 from cxg.code.words import END
 from cxg.corpus import GAP, TAG_IDS, Corpus, Sentence
@@ -38,8 +38,8 @@ members = st.builds(
     st.booleans(),
 )
 nodes = st.recursive(
-    st.builds(Node, members, st.sampled_from([0.0, 0.25, 8.0])),
-    lambda below: st.builds(Node, members, st.sampled_from([0.0, 0.25, 8.0]), st.lists(below, max_size=3)),
+    st.builds(SlotNode, members, st.sampled_from([0.0, 0.25, 8.0])),
+    lambda below: st.builds(SlotNode, members, st.sampled_from([0.0, 0.25, 8.0]), st.lists(below, max_size=3)),
     max_leaves=8,
 )
 
@@ -48,7 +48,7 @@ nodes = st.recursive(
 @given(corpora, st.lists(nodes, max_size=4))
 def test_any_grammar_and_text_are_decoded_from_bytes_of_the_computed_length(text, first_slots):
     pytest.importorskip("constriction")
-    message = Message((), Node(children=first_slots), text)
+    message = CodedText((), SlotNode(children=first_slots), text)
     assert read(message.encode()) == list(text)
     assert len(message.encode()) == approx(message.nats() / log(256), abs=8)
 
@@ -56,7 +56,7 @@ def test_any_grammar_and_text_are_decoded_from_bytes_of_the_computed_length(text
 def test_odd_words_and_empty_sentences_are_decoded():
     pytest.importorskip("constriction")
     text = Corpus.of([Sentence(["ÿ😀", "\0", "猫", "x" * 300], ["X", "SYM", "NOUN", "X"]), Sentence([], [])])
-    assert read(Message.of(Grammar(), text).encode()) == list(text)
+    assert read(CodedText.of(Grammar(), text).encode()) == list(text)
 
 
 def test_the_true_grammar_beats_the_class_bigram_code_and_the_coder_is_within_one_percent():
@@ -70,7 +70,7 @@ def test_the_true_grammar_beats_the_class_bigram_code_and_the_coder_is_within_on
 
 def test_on_text_without_structure_nothing_is_sent_and_the_code_is_the_class_bigram_code():
     text = Corpus.of(Language(0, 0).sentences(200))
-    message = Message.of(Grammar(full=constructions("DET NOUN", "ADJ ADJ NOUN", "VERB adp0")), text)
+    message = CodedText.of(Grammar(full=constructions("DET NOUN", "ADJ ADJ NOUN", "VERB adp0")), text)
     assert message.constructions == ()
     assert message.nats() == approx(baselines.class_bigram(text))
 
@@ -79,7 +79,9 @@ def test_a_slot_that_the_code_cannot_send_only_leaves_its_construction_out():
     language = Language(10, 0)
     queries = tuple(map(parse_query, ["DET _{1,2} NOUN", '"det0"&DET NOUN', "ADJ? NOUN", "NOUN"]))
     text, planted = Corpus.of(language.sentences(100)), tuple(language.constructions)
-    assert Message.of(Grammar(full=queries + planted), text).nats() == Message.of(Grammar(full=planted), text).nats()
+    assert (
+        CodedText.of(Grammar(full=queries + planted), text).nats() == CodedText.of(Grammar(full=planted), text).nats()
+    )
 
 
 @given(corpora, st.booleans())
@@ -98,7 +100,7 @@ def test_a_construction_pays_by_what_follows_it_though_its_own_slots_are_no_surp
     random = Random(0)
     ways = [["ADP", "PRON", "ADV"], ["ADP", "PRON", "NOUN"], ["SCONJ", "PRON", "VERB"], ["SCONJ", "PRON", "AUX"]]
     text = Corpus.of([Sentence([tag.lower() for tag in tags], tags) for tags in random.choices(ways, k=200)])
-    message = Message.of(Grammar(full=constructions("ADP PRON", "SCONJ PRON")), text)
+    message = CodedText.of(Grammar(full=constructions("ADP PRON", "SCONJ PRON")), text)
     assert len(message.constructions) == 2
     assert baselines.class_bigram(text) - message.nats() == approx(200 * log(2), rel=0.35)
     assert read(message.encode()) == list(text)

@@ -8,7 +8,7 @@ from pytest import approx
 from cxg.errors import CxgError
 from cxg.grammar import Grammar, Level
 from cxg.lattice import Alphabet
-from cxg.learning.candidates import Counts, count_sequences, frequent_symbols
+from cxg.learning.candidates import SequenceCounts, count_sequences, frequent_symbols
 from cxg.learning.paper.association import MEASURES, associate
 from cxg.learning.passes import Pass
 from cxg.learning.segments import Segments
@@ -29,7 +29,7 @@ def test_counts_in_shares_agree_with_walking_every_path(grammar, text):
     for _ in range(5):
         paths = [((*path, symbol[n]), stop[n]) for path, end in paths for n in range(first[end], first[end + 1])]
         expected.update(path for path, _ in paths)
-    counts = Counts({}, {})
+    counts = SequenceCounts({}, {})
     for share in range(2):
         counts.update(count_sequences(lattice, 3, frequent_symbols(lattice, 3)[share::2]))
 
@@ -53,7 +53,7 @@ def test_too_many_candidates_are_refused(monkeypatch):
 
 def test_all_30_measures_on_a_worked_case():
     frequent = {(0,): 20, (1,): 50, (2,): 10, (0, 1): 10, (1, 2): 8, (0, 1, 2): 4}
-    pair, triple = associate([(0, 1), (0, 1, 2)], Counts(frequent, {(0, 1): 10, (1, 2): 8, (0, 2): 1}), 200)
+    pair, triple = associate([(0, 1), (0, 1, 2)], SequenceCounts(frequent, {(0, 1): 10, (1, 2): 8, (0, 2): 1}), 200)
 
     def link(forward, backward, frequency):
         return np.array([forward, forward * frequency, backward, backward * frequency])
