@@ -64,11 +64,15 @@ def confidence(one: float, other: float) -> float:
     return abs(one - other)
 
 
+def agreement(one: Collection[Construction], other: Collection[Construction]) -> float:
+    """Return the share of two grammars' constructions that both have."""
+    return len({*one} & {*other}) / len({*one, *other}) if one or other else 1
+
+
 def stability(grammars: Sequence[Collection[Construction]], mdls: Sequence[float]) -> float:
     """Return the mean agreement of grammars with the best of them, weighted by how near their MDL is to its."""
     least = min(mdls)
-    best = set(grammars[mdls.index(least)])
-    agreements = [len(best & set(other)) / len(best | set(other)) if best or other else 1 for other in grammars]
+    agreements = [agreement(grammars[mdls.index(least)], other) for other in grammars]
     weighted = (a * (1 - confidence(least, mdl) / least) for a, mdl in zip(agreements, mdls, strict=True))
     return sum(weighted) / len(grammars)
 

@@ -1,14 +1,14 @@
 """What a reader wants to see of each construction: its frequency, its fillers and some lines of concordance."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from cxg.arrays import group
-from cxg.corpus import Corpus
-from cxg.grammar import Construction, Grammar, Level
+from cxg.corpus import GAP, Corpus
+from cxg.grammar import Construction, Grammar, Kind, Level
 from cxg.matching import Matcher
 from cxg.usage import SAMPLE_CONSTRUCTS, sampled
 
@@ -32,6 +32,17 @@ def portraits(grammar: Grammar, corpus: Corpus) -> list[Portrait]:
     """Describe the constructions of every level, on evenly spaced sentences if the corpus is large."""
     corpus = sampled(corpus)
     return [each for level in Level if grammar.at(level) for each in _portraits(grammar, level, corpus)]
+
+
+def word_families(grammar: Grammar, corpus: Corpus) -> list[list[str]]:
+    """Return each lemma of a word that the grammar names, followed by its forms in the corpus."""
+    lemmatised, families = corpus.lemmatised or corpus, defaultdict(list)
+    for lemma, word in np.unique(np.stack([lemmatised.words, corpus.words])[:, corpus.tags != GAP], axis=1).T.tolist():
+        families[lemmatised.vocabulary[lemma]].append(corpus.vocabulary[word])
+    slots = (slot for level in Level for each in grammar.at(level) for slot in each.constraints())
+    named = {word for slot in slots if slot.kind in (Kind.WORD, Kind.LEMMA) for word in slot.value.split()}
+    whole = (list(dict.fromkeys([lemma, *forms])) for lemma, forms in families.items())
+    return [family for family in whole if len(family) > 1 and not named.isdisjoint(family)]
 
 
 def _portraits(grammar: Grammar, level: Level, corpus: Corpus) -> Iterator[Portrait]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
+from statistics import fmean
 
 import attrs
 import numpy as np
@@ -17,11 +18,11 @@ from cxg.learning.paper.objective import PaperObjective
 from cxg.learning.paper.sampler import SamplerSpace
 from cxg.learning.paper.tabu import search
 from cxg.learning.paper.units import head_phrases, tag_fusions
-from cxg.learning.segments import Segments
-from cxg.learning.settings import Settings
+from cxg.learning.segments import RESTARTS, Segments
+from cxg.learning.settings import Goal, Settings
 from cxg.learning.true_code.coding import Coded, learn_by_code
 from cxg.matching import find_matches
-from cxg.mdl import describe, slot_costs, stability
+from cxg.mdl import agreement, describe, slot_costs, stability
 from cxg.trie import NONE, build_trie
 
 COHESION = 0.5
@@ -119,7 +120,7 @@ class Pass:
 class CodePass:
     """Learning by the true code. It pays for every parameter, so its grammar is learned from all the text.
 
-    The four runs, on less text each, show how stable that grammar is.
+    The four runs, on the two halves of each fold, show how stable that grammar is.
     """
 
     grammar: Grammar
@@ -141,9 +142,15 @@ class CodePass:
         return learn_by_code(text, self.grammar.domains, self.settings.floor_at(self.level, text.size))
 
 
-def stability_of(runs: Sequence[Run]) -> float:
-    """Return the paper's stability over the runs of one pass."""
-    return stability([run.constructions for run in runs], [run.mdl for run in runs])
+def stability_of(runs: Sequence[Run], objective: Goal) -> float:
+    """Return the paper's stability over the runs of one pass; under the true code, the agreement of disjoint halves.
+
+    The paper's measure counts the best run's agreement with itself, and with runs that saw some of its text.
+    """
+    grammars = [run.constructions for run in runs]
+    if objective is Goal.CODE:
+        return fmean(map(agreement, grammars[::RESTARTS], grammars[1::RESTARTS]))
+    return stability(grammars, [run.mdl for run in runs])
 
 
 def _by_precedence(chosen: Longs, candidates: Candidates, level: Level) -> Longs:

@@ -63,8 +63,8 @@ class Segments:
         return self._join([_FIRST_RESTART + fold * RESTARTS + restart], SEARCH_WORDS)
 
     def half(self, fold: int, restart: int) -> Corpus:
-        """Return a restart's own text, with half of that in which its fold counts."""
-        parts = [_FIRST_RESTART + fold * RESTARTS + restart, *self._counted(fold)[restart::RESTARTS]]
+        """Return half of the text of both folds. A fold's two halves share no sentence, and each fold cuts its own."""
+        parts = [part for n, part in enumerate(range(_FIRST_RESTART, _PARTS)) if (n >> fold) % RESTARTS == restart]
         return self._join(parts, CODE_WORDS // (FOLDS * RESTARTS))
 
     def kept(self) -> Corpus:

@@ -8,6 +8,8 @@ from cxg.errors import CxgError
 from cxg.grammar import Level
 
 LEAST_FLOOR = 4
+_STEADY_FLOOR, _WORDS_A_USE = 10, 2_000
+"""Under the true code, rarer candidates differ most from one sample to the next. A small text cannot spare them."""
 
 
 class Goal(StrEnum):
@@ -39,7 +41,8 @@ class Settings:
 
     def floor_at(self, level: Level, words: int) -> int:
         """Return the floor for a text of so many words. It is doubled for sequences that are to be fused."""
-        floor = self.floor or max(LEAST_FLOOR, round(words * FLOOR_PER_MILLION[self.objective] / 1e6))
+        steady = min(_STEADY_FLOOR, words // _WORDS_A_USE) if self.objective is Goal.CODE else 0
+        floor = self.floor or max(LEAST_FLOOR, steady, round(words * FLOOR_PER_MILLION[self.objective] / 1e6))
         return 2 * floor if level is Level.LEXICAL else floor
 
     def check(self) -> None:

@@ -6,6 +6,8 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const constructions = data.constructions;
 const domains = new Map(data.domains);
+const TAGS = new Set(constructions.flatMap((each) => each.tags));
+const USED = new Set(constructions.flatMap((each) => each.domains));
 const form = byId("choices");
 const DEFAULTS = Object.fromEntries(new FormData(form));
 
@@ -51,20 +53,24 @@ function address(changes) {
 const link = (each) => element("a", { href: address({ chosen: each.rank }) }, each.text);
 const number = (value) => value.toLocaleString("en");
 
-// A term is a slot as it is written, a tag, or a word: one that a slot names, or that often fills a lemma or domain.
-function has(each, term) {
-  if (each.slots.some((slot) => slot === term || slot.replace(/\?$/, "").split("|").includes(term))) return true;
-  if (/^["<(]|^[A-Z]{3,5}$/.test(term)) return false;
+// A term, in any letter case, is a slot as it is written, a tag, or any form of a word that a slot or its domain names.
+// A tag in capitals is only the tag: PART is not the word "part".
+function matcher(term) {
   const word = term.toLowerCase().normalize("NFC").replaceAll("’", "'");
-  return (
-    each.words.some((own) => own.split(" ").includes(word)) ||
-    each.slots.some((slot, n) => /^[<(]/.test(slot) && each.fillers[n].some(([filler]) => filler === word))
-  );
+  const tag = term.toUpperCase();
+  if (term === tag && TAGS.has(tag)) return (each) => each.tags.includes(tag);
+  const forms = new Set([word, ...data.families.filter((family) => family.includes(word)).flat()]);
+  const holders = new Set(data.domains.filter(([, words]) => words.includes(word)).map(([name]) => name));
+  return (each) =>
+    each.slots.some((slot) => [slot, ...slot.replace(/\?$/, "").split("|")].some((own) => own.toLowerCase() === word)) ||
+    each.tags.includes(tag) ||
+    each.words.some((own) => own.split(" ").some((part) => forms.has(part))) ||
+    each.domains.some((name) => holders.has(name));
 }
 
 function list() {
-  const terms = state.find.split(/[\s[\]—]+/).filter(Boolean);
-  const wanted = (each) => each.level === state.level && FILTERS[state.show](each) && terms.every((t) => has(each, t));
+  const terms = state.find.split(/[\s[\]—]+/).filter(Boolean).map(matcher);
+  const wanted = (each) => each.level === state.level && FILTERS[state.show](each) && terms.every((has) => has(each));
   found = constructions.filter(wanted).sort(ORDERS[state.sort]);
   const total = constructions.filter((each) => each.level === state.level).length;
   byId("count").value = `${number(found.length)} of ${number(total)}`;
@@ -100,7 +106,8 @@ function relatives(ranks) {
 function domain(name) {
   const words = domains.get(name);
   const summary = element("summary", {}, `(${name}), ${number(words.length)} words: ${words.slice(0, 8).join(" ")}`);
-  const users = element("a", { href: `#?${new URLSearchParams({ find: `(${name})` })}` }, "Constructions that use it");
+  const href = `#?${new URLSearchParams({ find: `(${name})` })}`;
+  const users = USED.has(name) ? element("a", { href }, "Constructions that use it") : "No construction uses it.";
   return element("details", {}, summary, element("p", {}, words.join(" ")), element("p", {}, users));
 }
 

@@ -11,6 +11,7 @@ from typing import Any
 from cxg.evaluation import GrammarMeasures
 from cxg.grammar import Construction, Grammar, Kind, Level
 from cxg.learning.passes import Run, stability_of
+from cxg.learning.settings import Goal
 from cxg.portraits import Portrait
 from grammar_io.cxg.writer import domain_members
 
@@ -22,11 +23,13 @@ PLOT_WIDTH, PLOT_HEIGHT = 280, 150
 def render_report(
     grammar: Grammar,
     runs: Mapping[Level, Sequence[Run]],
+    objective: Goal,
     evaluation: GrammarMeasures,
     portraits: Sequence[Portrait],
     parents: Network,
+    families: Sequence[Sequence[str]],
 ) -> str:
-    """Return the page."""
+    """Return the page. Its search finds a word by any other of its `families`."""
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -39,11 +42,12 @@ def render_report(
     ]
     return environment.from_string(page).render(
         evaluation=evaluation,
-        stability={level: stability_of(own) for level, own in runs.items()},
+        stability={level: stability_of(own, objective) for level, own in runs.items()},
+        is_coded=objective is Goal.CODE,
         plots={level: _plot(own) for level, own in runs.items()},
         width=PLOT_WIDTH,
         height=PLOT_HEIGHT,
-        data={"constructions": entries, "domains": list(domain_members(grammar).items())},
+        data={"constructions": entries, "domains": list(domain_members(grammar).items()), "families": families},
         script=script,
     )
 
@@ -52,12 +56,13 @@ def _entry(portrait: Portrait, parents: list[int]) -> dict[str, Any]:
     construction = portrait.construction
     named = {
         kind: [each.value for each in construction.constraints() if each.kind is kind]
-        for kind in (Kind.WORD, Kind.LEMMA, Kind.DOMAIN)
+        for kind in (Kind.WORD, Kind.LEMMA, Kind.DOMAIN, Kind.TAG)
     }
     return {
         "slots": list(map(str, construction.slots)),
         "words": named[Kind.WORD] + named[Kind.LEMMA],
         "domains": named[Kind.DOMAIN],
+        "tags": named[Kind.TAG],
         "tag": construction.tag,
         "level": portrait.level,
         "uses": portrait.uses,

@@ -10,13 +10,14 @@ from grammar_io.files import write_text
 
 Survey = Mapping[Level, Mapping[Construction, Usage]]
 
+VERSION = 2
+"""Format 1 is a part of this one, so its files are read as they are."""
 _WORDS_A_LINE = 10
 _EXPLANATIONS = {
     Level.LEXICAL: "With an arrow, the words are one word of that tag below. Earlier lines apply first.",
     Level.SYNTACTIC: "With an arrow, a phrase rule: its constituents fill slots of that tag below.",
-    Level.FULL: 'Slots are TAGS, "words" and (domains).',
+    Level.FULL: 'Slots are TAGS, "words", <lemmas> and (domains). A|B is either, and A? is optional.',
 }
-_FORMAT_2 = 'Slots are TAGS, "words", <lemmas> and (domains). A|B is either, and A? is optional.'
 
 
 def dump(grammar: Grammar, path: Path, survey: Survey | None = None) -> None:
@@ -38,16 +39,13 @@ def domain_members(grammar: Grammar) -> dict[str, list[str]]:
 
 
 def _lines(grammar: Grammar, survey: Survey | None) -> Iterator[str]:
-    is_plain = all(construction.is_plain for level in Level for construction in grammar.at(level))
-    version = 1 if is_plain and not grammar.named(Kind.LEMMA) and not grammar.named(Kind.ANY) else 2
-    explanations = _EXPLANATIONS if version == 1 else _EXPLANATIONS | {Level.FULL: _FORMAT_2}
-    yield f"%cxg {version}"
+    yield f"%cxg {VERSION}"
     if grammar.vocabulary:
         yield f"%vocabulary {grammar.vocabulary}"
     if survey:
         yield "# A construction's comment gives its matches in a million words, and examples."
     for level in filter(grammar.at, Level):
-        yield f"\n%{level}  # {explanations[level]}"
+        yield f"\n%{level}  # {_EXPLANATIONS[level]}"
         for construction in grammar.at(level):
             entry = f"{construction} -> {construction.tag}" if construction.tag else str(construction)
             if survey:

@@ -19,7 +19,7 @@ from cxg.learning.domains import common_words, content_domains, count_vectors, n
 from cxg.learning.passes import Candidates, CodePass, Pass, Run, stability_of
 from cxg.learning.segments import FOLDS, RESTARTS, Segments
 from cxg.learning.settings import Goal, Settings
-from cxg.portraits import portraits
+from cxg.portraits import portraits, word_families
 from cxg.usage import usage
 from grammar_io.corpora.vectors import read_vectors
 from grammar_io.cxg import checkpoint as checkpoints
@@ -47,11 +47,12 @@ class Learned:
     evaluation: GrammarMeasures
     """On the held-out text."""
     segments: Segments = attrs.field(repr=False)
+    objective: Goal = Goal.PAPER
 
     @property
     def stability(self) -> dict[Level, float]:
-        """The paper's stability of each pass."""
-        return {level: stability_of(runs) for level, runs in self.runs.items()}
+        """For each pass, how far runs on different text agree, from 0 to 1."""
+        return {level: stability_of(runs, self.objective) for level, runs in self.runs.items()}
 
     def save(self, path: Location, *, examples: bool = True) -> None:
         """Write the `.cxg` file, with frequencies and examples from the corpus as comments if wanted."""
@@ -61,8 +62,9 @@ class Learned:
         """Write one self-contained HTML page."""
         require("cxg", "jinja2")
         grammar, corpus = self.grammar, self.segments.corpus
+        described, parents = portraits(grammar, corpus), inheritance(grammar, corpus)
         page = render_report(
-            grammar, self.runs, self.evaluation, portraits(grammar, corpus), inheritance(grammar, corpus)
+            grammar, self.runs, self.objective, self.evaluation, described, parents, word_families(grammar, corpus)
         )
         write_text(Path(path), page)
 
@@ -118,7 +120,7 @@ def learn(
     if not grammar.full:
         raise UsageError("no construction pays for itself in this corpus: give more text, or a lower --floor")
     progress.stage("Evaluating")
-    return Learned(grammar, runs, GrammarMeasures.of(grammar, segments.held_out()), segments)
+    return Learned(grammar, runs, GrammarMeasures.of(grammar, segments.held_out()), segments, settings.objective)
 
 
 @attrs.define

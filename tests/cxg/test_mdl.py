@@ -9,6 +9,8 @@ from cxg import mdl
 from cxg.errors import CxgError
 from cxg.grammar import Grammar, Level
 from cxg.learning.paper.objective import PaperObjective
+from cxg.learning.passes import Run, stability_of
+from cxg.learning.settings import Goal
 from cxg.matching import Matcher
 from tests.cxg.helpers import construction, constructions, corpora, corpus, grammars
 
@@ -74,3 +76,9 @@ def test_the_search_objective_is_the_measure_of_the_cheapest_tiling(grammar, tex
     undescribed = text.size - int((used.stop - used.start).sum())
     assert objective(chosen) == approx(costs[chosen].sum() + len(used.start) * pointer + mdl.regret_cost(undescribed))
     assert objective(chosen, costs[chosen].sum()) == inf
+
+
+def test_stability_under_the_true_code_compares_only_the_two_halves_of_a_fold():
+    grammars = [("a", "b"), ("b", "c"), ("a", "b"), ("d",)]
+    runs = [Run(Level.FULL, n // 2, n % 2, grammar, 9, {}, 100) for n, grammar in enumerate(grammars)]
+    assert stability_of(runs, Goal.CODE) == approx((1 / 3 + 0) / 2)

@@ -15,15 +15,17 @@ FAMILIES = ({"NOUN", "PROPN", "PRON", "NUM"}, {"ADJ", "ADV"}, {"VERB", "AUX"}, {
 MODIFIERS = {"ADJ", "ADV", "DET", "NUM", "AUX"}
 """The tags that can be optional."""
 _ROUNDS = 2
+_LEAST_GAIN = 15.0
+"""Nats. A merger that saves less would not be made in another sample of the same language."""
 
 
 def merged(worths: dict[Construction, float], text: Text) -> dict[Construction, float]:
-    """Put one construction in the place of two twins, wherever it alone makes the code shorter than both do."""
+    """Put one construction in the place of two twins, wherever it alone makes the code clearly shorter."""
     worths = worths.copy()
     for _ in range(_ROUNDS):
         gains = {each: _saving(each[2:], text) - _saving(each[:2], text) for each in _mergers(list(worths))}
         for one, other, both in sorted(gains, key=lambda each: -gains[each]):
-            if gains[one, other, both] > 0 and one in worths and other in worths:
+            if gains[one, other, both] > _LEAST_GAIN and one in worths and other in worths:
                 worths[both] = worths.pop(one) + worths.pop(other)
     return worths
 

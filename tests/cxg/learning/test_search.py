@@ -76,4 +76,6 @@ def test_segments_keep_searching_choosing_and_testing_apart():
         counted = set(segments.candidates(fold))
         assert len(one) + len(other) + len(counted) == len(training)
         assert one | other | counted == training == set(segments.half(fold, 0)) | set(segments.half(fold, 1))
+        assert set(segments.half(fold, 0)).isdisjoint(segments.half(fold, 1))
+    assert len({frozenset(segments.half(fold, restart)) for fold in (0, 1) for restart in (0, 1)}) == 4
     assert set(segments.kept()) == sentences - held_out

@@ -27,7 +27,7 @@ def test_version_1_opens_whole():
 
 
 def test_a_file_is_written_in_the_first_version_that_holds_it():
-    assert dumps(GRAMMAR).startswith("%cxg 1\n")
+    assert dumps(GRAMMAR).startswith("%cxg 2\n")
     for text in "[<give> — X]", "[X — _]", '["that"&SCONJ|PRON? — X]', "[X{2} — _{0,3}]":
         written = dumps(loads(text))
         assert written.startswith("%cxg 2\n")
@@ -78,7 +78,7 @@ def test_any_word_survives_writing(form):
     ("old", "new"),
     [
         ("%cxg", "\ufeff%cxg"),
-        ("%cxg 1", ""),
+        ("%cxg 2", ""),
         ("\n", "\r\n"),
         ("\n", "\r"),
         ("\n", " \t\n\n"),

@@ -1,6 +1,8 @@
+import attrs
 import pytest
 
 from benchmarks.cxg_learner.planted import Language
+from grammar_io.cxg.reader import loads
 from hrgkit import cxg
 from tests.cxg.helpers import sentence
 
@@ -58,3 +60,21 @@ def test_every_word_of_a_domain_is_there_and_the_page_fits(page, report):
     words = " ".join(page.locator("#domain-list p:first-of-type").all_text_contents()).split()
     assert sorted(words) == sorted(report[1].domains)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_search_takes_any_case_and_form_and_no_link_is_dead(browser, tmp_path):
+    tags, lemmas = ["PRON", "VERB", "NOUN"], ["we", "give", "thanks"]
+    text = [cxg.Sentence(["we", verb, "thanks"], tags, lemmas=lemmas) for verb in ["give", "gives", "gave"] * 120]
+    grammar = loads('[<give> - NOUN] ["gave" - (gift)] [PRON - VERB] (gift) = "thanks" (idle) = "we"')
+    learned = cxg.learn(text, cxg.Settings(domains=0))
+    attrs.evolve(learned, grammar=grammar).write_report(tmp_path / "r.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "r.html").as_uri())
+    for term, wanted in {"GIVE": 2, "gives": 2, "<GIVE>": 1, '"Gave"': 1, "noun": 1, "NOUN": 1, "Thanks": 1}.items():
+        page.fill("[name=find]", term)
+        assert page.inner_text("#count") == f"{wanted} of 3", term
+    [link] = page.locator("#domain-list a").all()
+    page.goto(page.url.partition("#")[0] + link.get_attribute("href"))
+    page.wait_for_function("document.querySelector('[name=find]').value === '(gift)'")
+    assert page.inner_text("#count") == "1 of 3"
+    page.close()
