@@ -14,16 +14,16 @@ from hrg.jit import kernel
 LONGEST = 5
 MAX_CANDIDATES = 1_000_000
 
-MatchedSlots = tuple[int, ...]
+Pattern = tuple[int, ...]
 
 
 @attrs.define
 class SequenceCounts:
     """How often sequences of symbols occur."""
 
-    frequent: dict[MatchedSlots, int]
+    frequent: dict[Pattern, int]
     """The sequences, single symbols included, that reach the floor."""
-    pairs: dict[MatchedSlots, int]
+    pairs: dict[Pattern, int]
     """Every adjacent pair of frequent symbols, however rare the pair."""
 
     def update(self, other: "SequenceCounts") -> None:
@@ -37,9 +37,9 @@ class SequenceCounts:
         if len(self.frequent) > MAX_CANDIDATES:
             raise CxgError(f"the corpus has more than {MAX_CANDIDATES:,} candidates: give a higher floor")
 
-    def candidates(self) -> list[MatchedSlots]:
+    def candidates(self) -> list[Pattern]:
         """Return, shortest first, the frequent sequences all of whose parts are frequent too."""
-        kept: dict[MatchedSlots, None] = {}
+        kept: dict[Pattern, None] = {}
         for pattern in sorted(self.frequent, key=lambda pattern: (len(pattern), pattern)):
             if len(pattern) == 1 or (pattern[1:] in kept and pattern[:-1] in kept):
                 kept[pattern] = None
@@ -59,9 +59,7 @@ def count_sequences(lattice: Lattice, floor: int, first_symbols: Sequence[int]) 
     frequency = np.bincount(lattice.symbol)
     first, order = group(lattice.symbol, len(frequency))
     counts = SequenceCounts({}, {})
-    prefixes: list[tuple[MatchedSlots, Ints]] = [
-        ((s,), lattice.stop[order[first[s] : first[s + 1]]]) for s in first_symbols
-    ]
+    prefixes: list[tuple[Pattern, Ints]] = [((s,), lattice.stop[order[first[s] : first[s + 1]]]) for s in first_symbols]
     tally = np.zeros(len(frequency), np.int64)
     while prefixes:
         prefix, ends = prefixes.pop()
@@ -78,7 +76,7 @@ def count_sequences(lattice: Lattice, floor: int, first_symbols: Sequence[int]) 
     return counts
 
 
-def as_array(patterns: Sequence[MatchedSlots]) -> Ints:
+def as_array(patterns: Sequence[Pattern]) -> Ints:
     """Return patterns as rows padded with `NONE`."""
     return np.array([p + (NONE,) * (LONGEST - len(p)) for p in patterns], np.int32).reshape(-1, LONGEST)
 

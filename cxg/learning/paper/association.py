@@ -6,7 +6,7 @@ from itertools import groupby, product
 import numpy as np
 
 from cxg.arrays import Floats
-from cxg.learning.candidates import MatchedSlots, SequenceCounts
+from cxg.learning.candidates import Pattern, SequenceCounts
 
 FAMILIES = ("mean", "minimum", "beginning-reduced", "end-reduced", "beginning-divided", "end-divided", "endpoint")
 MEASURES = (
@@ -24,13 +24,13 @@ def delta_p(both: Floats, cue: Floats, outcome: Floats, total: int) -> Floats:
     return np.clip(both / cue, 0, 1) - np.clip((outcome - both) / np.maximum(total - cue, 1), 0, 1)
 
 
-def associate(candidates: Sequence[MatchedSlots], counts: SequenceCounts, total: int) -> Floats:
+def associate(candidates: Sequence[Pattern], counts: SequenceCounts, total: int) -> Floats:
     """Return each of `MEASURES` for each candidate, in a corpus of `total` units: shape (candidates, 30)."""
     blocks = [_same_length(list(block), counts, total) for _, block in groupby(candidates, len)]
     return np.concatenate([np.empty((0, len(MEASURES))), *blocks])
 
 
-def _same_length(patterns: list[MatchedSlots], counts: SequenceCounts, total: int) -> Floats:
+def _same_length(patterns: list[Pattern], counts: SequenceCounts, total: int) -> Floats:
     length = len(patterns[0])
 
     def frequency(start: int, stop: int) -> Floats:
