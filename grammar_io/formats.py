@@ -58,7 +58,7 @@ class FormatSpec:
     sign: str | None = None
     """A regular expression for how a file begins, if the format is read."""
     syntax: Syntax | None = None
-    """How its files are cut into graphs. Without this, the codec is given a whole file."""
+    """How its files are cut into graphs, if the format is read."""
     comments: bool = False
     """Whether a line that begins with `#` may stand before a record."""
     pair: str = "{graph}"

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import attrs
 
-from grammar_io import bolinas, graphs
+from grammar_io import graphs
 from grammar_io.files import read_chunks, source_name
 from grammar_io.formats import Format, GraphFormat, InputFormat, format_spec
 from grammar_io.graphs import GraphRecord
@@ -58,6 +58,8 @@ def stream_graphs(
     `kind` is what an MRS is converted to.
     """
     if name == "bolinas":
+        from grammar_io import bolinas
+
         return bolinas.stream_graphs(split_lines(chunks, source), source, kind)
     head, chunks = graphs.head_of(chunks)
     lines = [line.partition("\t") for line in head[: graphs.HEAD].split("\n") if line.strip()]

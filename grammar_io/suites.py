@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grammar_io.shrg.scanner import STRING
 
-_READINGS = re.compile(r"(?:\d+|infinitely many) readings?")
+_READINGS = re.compile(r"(?:\d+|infinitely\smany)\sreadings?")
 _COMMENT = re.compile(r"^\s*#|(?<=\s)#(?!\S)|(?:(?<=\t)|(?<=  ))#(?![^\s{]+\s*\{)")
 """A hashtag after a single space begins none, nor does the identifier of an EDS."""
 
@@ -41,7 +41,7 @@ def read_cases(text: str) -> Iterator[Case]:
             continue
         sentence, *rest = fields
         sentence = sentence.replace("\\#", "#")
-        counts = [found[0] for found in map(_READINGS.fullmatch, rest) if found]
+        counts = [" ".join(found[0].split()) for found in map(_READINGS.fullmatch, rest) if found]
         graph = " ".join(field for field in rest if not _READINGS.fullmatch(field))
         case = Case(number, sentence.removeprefix("*").strip(), sentence[0] != "*", graph, "".join(counts[:1]))
         if case.sentence:

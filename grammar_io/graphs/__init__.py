@@ -78,8 +78,8 @@ def stream(
     if name not in READABLE:
         raise FormatError(f"{source} is in none of the graph formats: {', '.join(READABLE)}")
     syntax = FORMATS[name].syntax
-    pieces = split(chunks, syntax, source) if syntax else [Piece(1, "".join(chunks))]
-    for number, piece in enumerate(pieces, 1):
+    assert syntax
+    for number, piece in enumerate(split(chunks, syntax, source), 1):
         yield from decoded(piece, number, name, source, kind)
 
 

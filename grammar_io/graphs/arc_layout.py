@@ -60,7 +60,7 @@ class Column:
         return max(self.box_width, self.word_width)
 
 
-class Arc(NamedTuple):
+class PlacedArc(NamedTuple):
     """A role, from above one predicate to above another; or a pointer, which comes straight down to its `end`."""
 
     label: str
@@ -126,7 +126,7 @@ def levels(intervals: Sequence[tuple[float, float]]) -> list[int]:
     return [found[at] for at in range(len(intervals))]
 
 
-def arrange(row: Sequence[Column], roles: Sequence[Edge], pointers: dict[int, str]) -> list[Arc]:
+def arrange(row: Sequence[Column], roles: Sequence[Edge], pointers: dict[int, str]) -> list[PlacedArc]:
     """Set the columns' `x`, leaving room for each role's label, and return the arcs."""
     place = {column.node: at for at, column in enumerate(row)}
     ends = [(place[role.nodes[0]], place[role.nodes[1]]) for role in roles]
@@ -146,9 +146,9 @@ def arrange(row: Sequence[Column], roles: Sequence[Edge], pointers: dict[int, st
         right = column.x + column.width / 2
     xs = [[row[at].x + offsets[number, side] for side, at in enumerate(pair)] for number, pair in enumerate(ends)]
     heights = levels([(min(pair), max(pair)) for pair in xs])
-    arcs = [Arc(label, start, end, level) for label, (start, end), level in zip(labels, xs, heights, strict=True)]
+    arcs = [PlacedArc(label, start, end, level) for label, (start, end), level in zip(labels, xs, heights, strict=True)]
     for number, (node, label) in enumerate(pointers.items(), len(roles)):
-        arcs.append(Arc(label, None, row[place[node]].x + offsets[number, 0], max(heights, default=0) + 1))
+        arcs.append(PlacedArc(label, None, row[place[node]].x + offsets[number, 0], max(heights, default=0) + 1))
     return arcs
 
 

@@ -6,7 +6,7 @@ from html import escape
 import regex
 
 from grammar_io.graphs import arc_layout
-from grammar_io.graphs.arc_layout import PREDICATE_SIZE, ROLE_SIZE, WORD_SIZE, Arc, Column, text_width
+from grammar_io.graphs.arc_layout import PREDICATE_SIZE, ROLE_SIZE, WORD_SIZE, Column, PlacedArc, text_width
 from grammar_io.graphs.records import EMPTY, GraphRecord
 from hrg.errors import LimitError
 from hrg.frameworks.base import Predicate, predicates_by_node
@@ -66,7 +66,7 @@ def _text(text: str, x: float, y: float, size: int, ink: str) -> str:
     return f'<text x="{x:.1f}" y="{y}" font-size="{size}" fill="{ink}">{_as_xml(text)}</text>'
 
 
-def _arrow(arc: Arc, bottom: int) -> str:
+def _arrow(arc: PlacedArc, bottom: int) -> str:
     top, tip = bottom - _LEVEL * arc.level, f"M{arc.end:.1f} {bottom}l-3-6h6z"
     if arc.start is None:
         path, ink = f"M{arc.end:.1f} {top + 8}V{bottom - 6}", _POINTER_INK
@@ -77,7 +77,7 @@ def _arrow(arc: Arc, bottom: int) -> str:
     return f'<path d="{path}" fill="none" stroke="{ink}"/><path d="{tip}" fill="{ink}"/>'
 
 
-def _role(arc: Arc, bottom: int) -> str:
+def _role(arc: PlacedArc, bottom: int) -> str:
     """The label stands above its arc, on white so that no other arc strikes it out."""
     x, ink = (arc.end, _POINTER_INK) if arc.start is None else ((arc.start + arc.end) / 2, _INK)
     y, width = bottom - _LEVEL * arc.level + 3, text_width(arc.label, ROLE_SIZE)

@@ -12,7 +12,7 @@ import conllu
 from conllu.exceptions import ParseException
 
 from grammar_io.graphs.records import EMPTY, GraphRecord, Verbatim, identifier
-from grammar_io.graphs.word_rows import NO_VALUE, Row, cell, rows, spaced
+from grammar_io.graphs.word_rows import NO_VALUE, WordRow, cell, rows, spaced
 from hrg.errors import FormatError
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
@@ -29,9 +29,9 @@ def encode(record: GraphRecord) -> str:
     if record.verbatim and record.verbatim.format == "conllu":
         return f"{record.verbatim.value}\n"
     graph, words = record.graph or EMPTY, rows(record, "CoNLL-U")
-    table: dict[_Id, Row] = dict(enumerate(words, 1))
+    table: dict[_Id, WordRow] = dict(enumerate(words, 1))
     unspoken = (edge for edge, span in graph.predicates() if not span)
-    table |= {(len(words), ".", number): Row(NO_VALUE, (0, 0), edge) for number, edge in enumerate(unspoken, 1)}
+    table |= {(len(words), ".", number): WordRow(NO_VALUE, (0, 0), edge) for number, edge in enumerate(unspoken, 1)}
     ids = {row.node: name for name, row in table.items()}
     arcs: dict[_Id, list[_Arc]] = {name: [] for name in table}
     for edge in graph.roles():
@@ -69,7 +69,7 @@ def _tree(arcs: dict[_Id, list[_Arc]], tops: list[_Id], length: int) -> dict[_Id
     return tree
 
 
-def _token(name: _Id, row: Row, basic: _Arc | None, arcs: list[_Arc], is_joined: bool) -> conllu.Token:
+def _token(name: _Id, row: WordRow, basic: _Arc | None, arcs: list[_Arc], is_joined: bool) -> conllu.Token:
     predicate = row.predicate or Edge(NO_VALUE, ())
     features = sorted((pair for pair in predicate.properties if pair[0] != "xpos"), key=lambda pair: pair[0].lower())
     deprel, head = basic or (None, None)

@@ -14,7 +14,7 @@ from hrg.text.tokens import Token, Tokenizer
 NO_VALUE = "_"
 
 
-class Row(NamedTuple):
+class WordRow(NamedTuple):
     """A word, with the predicate of its node if it has one."""
 
     form: str
@@ -41,13 +41,13 @@ def spaced(forms: Sequence[str]) -> tuple[str, tuple[Token, ...]]:
     return " ".join(forms), tuple([Token(form, at, at + len(form)) for form, at in zip(forms, starts, strict=False)])
 
 
-def rows(record: GraphRecord, name: str) -> list[Row]:
+def rows(record: GraphRecord, name: str) -> list[WordRow]:
     """Return a row for the span of each predicate, and for each token outside them all. `name` is the format's.
 
     Raises `FormatError` if the record has no sentence, or two of its predicates overlap.
     """
     text, predicates = record.text or "", predicates_by_node(record.graph or EMPTY, name).values()
-    found = [Row(cell(text[slice(*span)]), span, edge) for edge, span in predicates if span]
+    found = [WordRow(cell(text[slice(*span)]), span, edge) for edge, span in predicates if span]
     if predicates and not (found and text):
         raise FormatError(f"{name} is for graphs over words, and this one has no sentence or no spans")
     taken: set[int] = set()
@@ -58,5 +58,5 @@ def rows(record: GraphRecord, name: str) -> list[Row]:
     first, last = record.part or (0, len(text))
     for _, start, end, _ in record.tokens or Tokenizer()(text):
         if first <= start < last and taken.isdisjoint(range(start, end)):
-            found.append(Row(cell(text[start:end]), (start, end)))
+            found.append(WordRow(cell(text[start:end]), (start, end)))
     return sorted(found, key=lambda row: row.span)

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
 from grammar_io.files import DEFAULT_ENCODING
-from grammar_io.languages import upgraded_tokenizer
 from grammar_io.shrg import expansion
 from grammar_io.shrg.directives import DIRECTIVES
 from grammar_io.shrg.expansion import Expansion, RowFiller
@@ -17,14 +16,13 @@ from grammar_io.shrg.quoting import unquote
 from grammar_io.shrg.statements import (
     Group,
     OptionalPart,
-    Part,
     SourceFile,
     Statement,
     WrittenDirective,
-    WrittenNonterminal,
     WrittenRule,
     read_statements,
 )
+from grammar_io.shrg.upgrade import upgraded_settings, upgraded_statements
 from grammar_io.shrg.writer import VERSION
 from grammar_io.spreadsheets import Row
 from hrg.errors import FormatError, GrammarError, LimitError
@@ -60,7 +58,7 @@ class Reference(NamedTuple):
     target: SourceFile
 
 
-class Located(NamedTuple):
+class LocatedGrammar(NamedTuple):
     """A grammar, and all that is known of its text."""
 
     grammar: Grammar
@@ -81,7 +79,7 @@ def loads(text: str, name: str = "<text>", folder: Folder | None = None) -> Gram
     return locate(text, name, folder).grammar
 
 
-def locate(text: str, name: str = "<text>", folder: Folder | None = None, *, origins: bool = False) -> Located:
+def locate(text: str, name: str = "<text>", folder: Folder | None = None, *, origins: bool = False) -> LocatedGrammar:
     """Read a grammar as `loads` does. With `origins`, even the rules of format 1 know where they were written."""
     return _Reader(folder or Texts(), origins).read(SourceFile(name, text.replace("\r\n", "\n")))
 
@@ -101,14 +99,12 @@ class _Reader:
         self._settings = Settings("")
         self._given: dict[str, tuple[SourceFile, WrittenDirective]] = {}
 
-    def read(self, main: SourceFile) -> Located:
+    def read(self, main: SourceFile) -> LocatedGrammar:
         self._files[self._folder.identity(main.name)] = main
         self._read_file([main])
         if not self._rules:
             raise FormatError(f"{main.name} has no rules")
-        settings = self._settings
-        if self._version < 3:
-            settings = attrs.evolve(settings, tokenizer=upgraded_tokenizer(attrs.asdict(settings.tokenizer)))
+        settings = upgraded_settings(self._settings, self._version)
         if "%start" not in self._given:
             own = (rule for rule, place in zip(self._rules, self._places, strict=True) if place.file is main)
             if not (first := next(own, None)):
@@ -122,7 +118,7 @@ class _Reader:
         if grammar.is_synchronous and (empty := next((p for p in self._places if not p.expansion.side), None)):
             message = "expected a word or a nonterminal after '->', since the grammar has words"
             raise empty.file.error(empty.written.start, message)
-        return Located(grammar, self._places, list(self._files.values()), self._references)
+        return LocatedGrammar(grammar, self._places, list(self._files.values()), self._references)
 
     def _normalise(self, normal: Callable[[Edge], Edge]) -> None:
         for number, (rule, place) in enumerate(zip(self._rules, self._places, strict=True)):
@@ -134,27 +130,21 @@ class _Reader:
         """Read the last of a `chain` of files, each of which includes the next."""
         file = chain[-1]
         self._included.add(file)
-        statements = _with_question_marks(read_statements(file))
+        version = _version(file, statements := read_statements(file))
+        statements, self._version = upgraded_statements(statements, version), max(self._version, version)
         self._origins = self._origins or _is_shown_as_written(statements)
         given: dict[str, WrittenDirective] = {}
         for statement in statements:
             if isinstance(statement, WrittenRule):
                 self._add_rules(file, statement)
                 continue
-            name, arguments, start, _ = statement
+            name, _, start, _ = statement
             repeats = name == "%include" or (name in DIRECTIVES and DIRECTIVES[name].repeats)
             if given.setdefault(name, statement) is not statement and not repeats:
                 raise file.error(start, f"{name} is already given on line {given[name].line}")
             if name == "%include":
                 self._include(chain, statement)
-            elif name == "%format":
-                if arguments not in [(str(version),) for version in range(1, VERSION + 1)]:
-                    raise file.error(start, f"expected %format N, from 1 to {VERSION}")
-                self._version = max(self._version, int(str(arguments[0])))
-            elif name == "%clean" and self._version < 3:
-                renamed: Any = tuple("characters" if each == "english" else each for each in arguments)
-                self._apply(file, statement._replace(arguments=renamed))
-            elif name != "%start" or len(chain) == 1:
+            elif name != "%format" and (name != "%start" or len(chain) == 1):
                 self._apply(file, statement)
 
     def _apply(self, file: SourceFile, directive: WrittenDirective) -> None:
@@ -255,16 +245,9 @@ def _is_shown_as_written(statements: list[Statement]) -> bool:
     )
 
 
-def _with_question_marks(statements: list[Statement]) -> list[Statement]:
-    """In format 1, `?` is a name like any other. It stays one in a file that has a rule for it."""
-    defined = WrittenNonterminal("?") in {each[0] for each in statements}
-    if not defined or any(each[0] == "%format" and each[1] != ("1",) for each in statements):
-        return statements
-
-    def plain(rule: WrittenRule) -> WrittenRule:
-        parts: list[Part] = []
-        for part in rule.parts:
-            parts += [part.part, WrittenNonterminal("?")] if isinstance(part, OptionalPart) else [part]
-        return rule._replace(parts=tuple(parts))
-
-    return [plain(each) if isinstance(each, WrittenRule) else each for each in statements]
+def _version(file: SourceFile, statements: list[Statement]) -> int:
+    """Return the format that a file names, or else 1."""
+    named = next((each for each in statements if each[0] == "%format"), None)
+    if named and named[1] not in [(str(version),) for version in range(1, VERSION + 1)]:
+        raise file.error(named.start, f"expected %format N, from 1 to {VERSION}")
+    return int(str(named[1][0])) if named else 1

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import attrs
 
-from grammar_io import bolinas, graphs, pairs
+from grammar_io import graphs, pairs
 from grammar_io.files import DEFAULT_ENCODING, joined, read_chunks, source_name
 from grammar_io.formats import Format, InputFormat, format_spec, kind_for
 from grammar_io.graphs import GraphRecord
 from grammar_io.graphs.records import unknown_stems
-from grammar_io.shrg import writer
 from hrg.errors import FormatError, LimitError, UsageError
 from hrg.morphology import Morphology
 
@@ -40,11 +39,15 @@ def converted(
     name = source_name(path)
     head, chunks = graphs.head_of(read_chunks(path, encoding))
     told = source or graphs.guess_format(head)
-    if told in (None, "bolinas") and bolinas.is_grammar(head):
-        if target:
-            raise UsageError(f"{name} is a grammar, and --to is for graphs")
-        yield writer.dumps(bolinas.read_grammar(joined(chunks, name), name))
-        return
+    if told in (None, "bolinas"):
+        from grammar_io import bolinas
+        from grammar_io.shrg import writer
+
+        if bolinas.is_grammar(head):
+            if target:
+                raise UsageError(f"{name} is a grammar, and --to is for graphs")
+            yield writer.dumps(bolinas.read_grammar(joined(chunks, name), name))
+            return
     if target and format_spec(target).shows_derivation:
         raise UsageError(f"a file of graphs has no {target}s: hrg generate finds them")
     records = pairs.stream_graphs(chunks, source, name, kind_for(target))

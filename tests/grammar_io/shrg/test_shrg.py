@@ -89,6 +89,25 @@ def test_damage_gives_only_our_errors(data):
         assert reader.loads(writer.dumps(grammar)) == grammar
 
 
+def test_a_question_mark_that_has_a_rule_is_a_name_in_format_1_alone():
+    text = 'S -> "a"?  "b"\n? -> "c"'
+    assert [len(rule.symbols) for rule in reader.loads(text).rules] == [3, 1]
+    assert [len(rule.symbols) for rule in reader.loads(f"%format 2\n{text}").rules] == [2, 1, 1]
+
+
+def test_a_derivation_shows_the_values_of_its_variables(tmp_path):
+    (tmp_path / "g").write_text('S -> N[NUM=?n] V[NUM=?n]\nN[NUM=pl] -> "geese"\nV[NUM=?m] -> "slept"')
+    lines = hrgkit.Parser.load(tmp_path / "g").parse("geese slept").format("derivation").splitlines()
+    assert [line.rpartition("/g:")[2] for line in lines] == ["1 ?n=pl", "2", "3 ?m=pl"]
+
+
+def test_a_cached_grammar_is_compiled_again_when_its_table_changes(tmp_path):
+    (tmp_path / "g").write_text('S -> "{word}" %from "t.csv"')
+    for size in (2500, 2500, 2501):
+        (tmp_path / "t.csv").write_text("\n".join(["word", *(f"w{n}" for n in range(size))]))
+        assert len(cache.load_tables(tmp_path / "g").weights) == size
+
+
 def test_half_a_surrogate_pair_is_no_escape():
     assert reader.loads(r'S -> "\ud800\u00e9"').rules[0].symbols[0].text == "\\ud800é"
 
