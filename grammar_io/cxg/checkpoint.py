@@ -1,6 +1,7 @@
 """What an interrupted `learn` leaves behind: a checksum, then the domains and the finished runs as JSON."""
 
 import json
+import re
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,12 @@ def dump(checkpoint: SavedWork, path: Path) -> None:
     body = json.dumps(attrs.asdict(checkpoint)).encode()
     with replacing(path) as scratch:
         scratch.write_bytes(sha256(body).hexdigest().encode() + b"\n" + body)
+
+
+def is_checkpoint(path: Path) -> bool:
+    """Whether a file begins as we write checkpoints, even if the rest is damaged."""
+    with path.open("rb") as stream:
+        return re.fullmatch(rb"[0-9a-f]{64}\n", stream.read(65)) is not None
 
 
 def load(path: Path, key: str) -> SavedWork | None:

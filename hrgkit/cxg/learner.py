@@ -27,7 +27,7 @@ from grammar_io.cxg import writer
 from grammar_io.cxg.checkpoint import SavedWork
 from grammar_io.cxg.report import render_report
 from grammar_io.extras import cannot_have_gensim, require, require_gensim
-from grammar_io.files import write_text
+from grammar_io.files import check_ours, write_text
 from hrg.errors import UsageError
 from hrgkit.cxg.sources import CorpusSource, Location, sentences_of
 from hrgkit.progress import SILENT, Progress
@@ -137,6 +137,7 @@ class _Job:
 
     def resume(self, path: Path) -> None:
         self.path, self.done = path, SavedWork(self._key())
+        check_ours(path, checkpoints.is_checkpoint, "move it, or give the output another name")
         if not path.exists():
             return
         if found := checkpoints.load(path, self.done.key):

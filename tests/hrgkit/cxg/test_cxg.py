@@ -73,6 +73,13 @@ def test_an_interrupted_job_resumes_to_the_same_grammar(text, learned, tmp_path)
     assert (resumed.grammar, resumed.runs) == (learned.grammar, learned.runs)
 
 
+def test_another_file_in_the_place_of_the_checkpoint_is_kept(text, tmp_path):
+    (path := tmp_path / "partial").write_text("my notes")
+    with pytest.raises(UsageError, match="would be replaced"):
+        cxg.learn(text, QUICK, checkpoint=path)
+    assert path.read_text() == "my notes"
+
+
 @pytest.mark.parametrize("change", ["settings", "corpus", "damage"])
 def test_a_checkpoint_that_does_not_fit_is_not_used(text, tmp_path, change):
     path, progress = tmp_path / "partial", Interrupter()
