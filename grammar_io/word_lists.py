@@ -45,7 +45,11 @@ def numbered_words(path: Path) -> dict[int, ListedWord | None]:
     for line, cells in rows:
         filled = cells[: max((place for place, cell in enumerate(cells) if cell), default=0) + 1]
         columns = names if header else _UNNAMED_COLUMNS.get(len(filled), [])
-        named = {column: cell for column, cell in zip(columns, filled, strict=False) if column and cell}
+        named = {
+            column: " ".join(cell.split())
+            for column, cell in zip(columns, filled, strict=False)
+            if column and cell.strip()
+        }
         is_whole = {"form", "meaning"} <= named.keys() and all(cell.isprintable() for cell in named.values())
         found[line] = ListedWord(**named) if is_whole else None
     if not found:

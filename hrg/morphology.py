@@ -198,3 +198,12 @@ class Morphology:
         """Return a morphology that has these, in place of any of the same names."""
         named = {(each.part_of_speech, each.name): each for each in (*self.inflections, *inflections)}
         return Morphology(tuple(sorted(named.values(), key=lambda each: (each.part_of_speech, each.name != STEM))))
+
+    def extended(self, later: "Morphology") -> "Morphology":
+        """Add another's irregular forms and further parts of speech. It may name the same inflections otherwise."""
+        irregular = {(each.part_of_speech, each.name): each.irregular for each in later.inflections}
+        own = [
+            attrs.evolve(each, irregular={**irregular.get((each.part_of_speech, each.name), {}), **each.irregular})
+            for each in self.inflections
+        ]
+        return Morphology((*own, *(each for each in later.inflections if each.part_of_speech not in self._paradigms)))

@@ -162,7 +162,7 @@ def merged(earlier: Grammar, later: Grammar) -> Grammar:
         rules[key] = max(rules.get(key, rule), rule, key=lambda each: each.weight)
     tokenizer = earlier.settings.tokenizer.joined(later.settings.tokenizer)
     semi = _joined(earlier.settings.semi, later.settings.semi)
-    morphology = later.settings.morphology.with_inflections(earlier.settings.morphology.inflections)
+    morphology = earlier.settings.morphology.extended(later.settings.morphology)
     return Grammar(
         tuple(rules.values()), attrs.evolve(earlier.settings, tokenizer=tokenizer, semi=semi, morphology=morphology)
     )

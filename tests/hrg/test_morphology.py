@@ -88,6 +88,13 @@ def test_a_prefix_is_spelled_by_the_beginning_of_its_stem():
     assert "bayar" in [stem for stem, _ in morphology.analyses("dibayar")]
 
 
+def test_a_small_treebank_adds_no_inflections_to_a_known_part_of_speech():
+    rules = [*seen("barked:bark jumped:jump", "_v_1", PAST), *seen("oddly:odd shyly:shy", "_a_1")]
+    extended = MORPHOLOGY.extended(morphology_of(Grammar(rules, Settings("X"))))
+    assert extended.paradigm("v") == MORPHOLOGY.paradigm("v")
+    assert [each.name for each in extended.paradigm("a")] == ["stem", "-ly"]
+
+
 def test_a_grammar_file_keeps_its_morphology():
     grammar = Grammar(RULES, Settings("X", morphology=MORPHOLOGY))
     assert reader.loads(writer.dumps(grammar)).settings.morphology == MORPHOLOGY

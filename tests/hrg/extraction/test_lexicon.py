@@ -285,6 +285,11 @@ def test_a_word_list_may_have_quotes_row_names_and_a_title(tmp_path, name, text)
     assert read_words(tmp_path / name) == [ListedWord("flew", "fly"), ListedWord("gave up", "give")]
 
 
+def test_a_term_may_have_a_no_break_space(tmp_path):
+    (tmp_path / "words.tsv").write_text("sea\u00a0cow\t_manatee_n_1\n", encoding="utf-8")
+    assert read_words(tmp_path / "words.tsv") == [ListedWord("sea cow", "_manatee_n_1")]
+
+
 def test_a_word_list_has_its_accents_composed(tmp_path):
     (tmp_path / "words.tsv").write_text("cafe\u0301s\tcafe\u0301\n", encoding="utf-8")
     assert read_words(tmp_path / "words.tsv") == [ListedWord("cafés", "café")]

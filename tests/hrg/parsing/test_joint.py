@@ -41,7 +41,7 @@ SEMI = SemI.of(
     {
         "_the_q": [Synopsis((Argument("RSTR"),))],
         "_dog_n": [Synopsis((Argument("ARG0"),))],
-        "_see_v": [Synopsis((Argument("ARG1"),)), Synopsis((Argument("ARG2"),))],
+        "_see_v": [Synopsis((Argument("ARG0", "e"), Argument("ARG1", "x"))), Synopsis((Argument("ARG2", "e"),))],
     }
 )
 PREDICATES = (Edge("_the_q", ()), Edge("_dog_n", (), None, (("type", "x"),)), Edge("_see_v", ()), Edge("_odd_v", ()))
@@ -77,6 +77,8 @@ def joint_total(scorer, derivation):
         own = {role for source, _, role in roles if source == node}
         is_bound_rightly = bool(binders[node]) == (label == "_dog_n") and ("RSTR" in own) == (label == "_the_q")
         invalid += not (is_bound_rightly and SEMI.allows(label, own))
+    wrong_sorts = {("_see_v", "ARG1", "_see_v"), ("_see_v", "ARG2", "_dog_n")}
+    invalid += sum((found.first.get(one), role, found.first.get(other)) in wrong_sorts for one, other, role in roles)
     rebound = binders.total() - len(binders)
     return scorer.total(derivation) + scorer.repeated * rebound + scorer.invalid * invalid
 
