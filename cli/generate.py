@@ -30,6 +30,7 @@ def generate(
         str | None, typer.Option(metavar="NAME", help="count, or a plug-in.", show_default="the model's own")
     ] = None,
     scorer_option: shared.ScorerOption = None,
+    words: shared.Words = None,
     source: From = None,
     kbest: Kbest = None,
     budget: Budget = None,
@@ -56,12 +57,13 @@ def generate(
     for path in set(files or ()) - {STANDARD_INPUT}:
         path.stat()  # A mistyped name shows before the grammar is compiled.
     output, workers = OutputOptions(format, as_json, kbest, budget), Workers(jobs, scheduler)
+    rows = shared.word_rows(words, grammar, grammar_encoding)
     if sample:
-        generator = Generator.load(grammar, encoding=grammar_encoding, scorer="count")
+        generator = Generator.load(grammar, encoding=grammar_encoding, scorer="count", words=rows)
         failed = _report(sample_outputs(generator, sample, seed, size, output), "sample")
     else:
         place = find_source(grammar).absolute() if grammar and scheduler else grammar  # Workers stand elsewhere.
-        options = GeneratorOptions(place, grammar_encoding, scorer, shared.scorer_options(scorer_option))
+        options = GeneratorOptions(place, grammar_encoding, scorer, shared.scorer_options(scorer_option), words=rows)
         with closing(generate_files(options, files or [STANDARD_INPUT], source, encoding, output, workers)) as answers:
             failed = _report(answers, "graph")
     if failed:

@@ -66,6 +66,16 @@ def source(grammar: Path | None, model: Path | None) -> Path | None:
     return grammar_file(grammar) if grammar else model and model_folder(model)
 
 
+def word_rows(words: Path | None, source: Path | None, encoding: str) -> tuple[tuple[str, ...], ...] | None:
+    """Read `--words`, and name the rows that the grammar or model cannot use."""
+    if words is None:
+        return None
+    from cli.console import say
+    from hrgkit.runtime.word_lists import usable_rows
+
+    return usable_rows(words, source, encoding, say)
+
+
 def scorer_options(pairs: list[str] | None) -> dict[str, str]:
     """Return what `--scorer-option` gives."""
     options = {}

@@ -30,6 +30,7 @@ def parse(
     text: Annotated[str | None, typer.Option(metavar="TEXT", help="Parse this in place of a file.")] = None,
     grammar: Annotated[Path | None, typer.Option(metavar="G.shrg", help="Parse with this grammar.")] = None,
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="Parse with this model.")] = None,
+    words: shared.Words = None,
     graph: shared.Graph = None,
     syntax: shared.Syntax = None,
     scorer: Annotated[str | None, typer.Option(metavar="NAME", help=shared.SCORER_HELP)] = None,
@@ -73,8 +74,11 @@ def parse(
         from grammar_io.graphs import svg
 
         svg.check_installed()
+    rows = shared.word_rows(words, source, grammar_encoding)
     plugins = add_scorer, shared.scorer_options(scorer_option)
-    options = ParserOptions(source, graph, syntax, scorer, decoder, beam, device, grammar_encoding, *plugins)
+    options = ParserOptions(
+        source, graph, syntax, scorer, decoder, beam, device, grammar_encoding, *plugins, words=rows
+    )
     lines = LineOptions(
         format, tokenized, ids, split_sentences, kbest, budget, html is not None, nbest, require or (), forbid or ()
     )

@@ -25,6 +25,7 @@ def process(
     grammar: Annotated[Path | None, typer.Option(metavar="G.shrg", help="Use this grammar.")] = None,
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="Use this model.")] = None,
     scorer: Annotated[str | None, typer.Option(metavar="NAME", help=shared.SCORER_HELP)] = None,
+    words: shared.Words = None,
     add_scorer: shared.AddScorer = None,
     scorer_option: shared.ScorerOption = None,
     device: shared.Device = "auto",
@@ -43,6 +44,7 @@ def process(
         encoding=grammar_encoding,
         add_scorers=add_scorer,
         scorer_options=shared.scorer_options(scorer_option),
+        words=shared.word_rows(words, shared.source(grammar, model), grammar_encoding),
     )
     workers = hrgkit.Workers(jobs, scheduler)
     with progress_bars() as progress:

@@ -23,6 +23,7 @@ def serve(
     allow_origin: Annotated[
         list[str] | None, typer.Option(metavar="ORIGIN", help="Let the pages of this site call the API; * is any.")
     ] = None,
+    words: shared.Words = None,
     device: shared.Device = "auto",
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
 ) -> None:
@@ -31,5 +32,7 @@ def serve(
     from hrgkit.options import ParserOptions
     from hrgkit.server import app
 
-    options = ParserOptions(shared.source(grammar, model), device=device, encoding=grammar_encoding)
+    source = shared.source(grammar, model)
+    rows = shared.word_rows(words, source, grammar_encoding)
+    options = ParserOptions(source, device=device, encoding=grammar_encoding, words=rows)
     app.serve(options, host, port, jobs, timeout, say, allow_origin or ())

@@ -28,7 +28,7 @@ from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.scoring import GraphScorer, UseState, WordQuery, WordScores, WordState
 from hrg.traversal import postorder
 from hrgkit.diagnosis import explain_graph
-from hrgkit.options import GeneratorOptions, find_source
+from hrgkit.options import GeneratorOptions, Words, find_source
 from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking, as_graph, check_k
 from hrgkit.runtime.batching import batch_size, batched
@@ -68,6 +68,7 @@ class Generator(Processor):
         encoding: str = DEFAULT_ENCODING,
         scorer: "GraphScorerChoice | None" = None,
         scorer_options: Mapping[str, object] | None = None,
+        words: Words = None,
     ) -> "Generator":
         """Load a generator.
 
@@ -77,12 +78,14 @@ class Generator(Processor):
             scorer: `"count"` for the grammar's weights alone, or a plug-in. By default it is the model's trained
                 generator, if there is one.
             scorer_options: Keyword arguments for the plug-in.
+            words: A table of further words, or pairs of a form and a predicate. A warning names each unusable row.
 
         Raises:
             ModelError: The model or the scorer cannot be used.
         """
         path, grammar = (None, source) if isinstance(source, Grammar) else (source, None)
-        generator = cls(*load_generation(GeneratorOptions(path, encoding, scorer, scorer_options), grammar))
+        options = GeneratorOptions(path, encoding, scorer, scorer_options, words=words)
+        generator = cls(*load_generation(options, grammar))
         generator.name = "" if grammar else find_source(path).name
         return generator
 

@@ -19,7 +19,7 @@ from hrg.parsing.pipeline import Pipeline
 from hrg.policy import DecoderName
 from hrg.views import view_grammar
 from hrgkit.batches import BatchParser, Constraints, Tokenized
-from hrgkit.options import ParserOptions, find_source
+from hrgkit.options import ParserOptions, Words, find_source
 from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking
 from hrgkit.runtime.batching import batch_size, batched
@@ -74,6 +74,7 @@ class Parser(Processor):
         encoding: str = DEFAULT_ENCODING,
         add_scorers: "AddedChoices | None" = None,
         scorer_options: Mapping[str, object] | None = None,
+        words: Words = None,
     ) -> "Parser":
         """Load a parser. What is left out is chosen by the grammar or model.
 
@@ -89,6 +90,7 @@ class Parser(Processor):
             encoding: That of a grammar file.
             add_scorers: Scorers whose scores are added to those: a list, or a mapping from each to its weight.
             scorer_options: Keyword arguments for the plug-ins that take them.
+            words: A table of further words, or pairs of a form and a predicate. A warning names each unusable row.
 
         Raises:
             UsageError: The arguments do not fit together.
@@ -96,7 +98,9 @@ class Parser(Processor):
         """
         path, grammar = (None, source) if isinstance(source, Grammar) else (source, None)
         added = added_scorers(add_scorers)
-        options = ParserOptions(path, graph, syntax, scorer, decoder, beam, device, encoding, added, scorer_options)
+        options = ParserOptions(
+            path, graph, syntax, scorer, decoder, beam, device, encoding, added, scorer_options, words=words
+        )
         return cls.from_options(options, grammar=grammar)
 
     @classmethod

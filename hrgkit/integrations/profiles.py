@@ -84,7 +84,8 @@ def process(
             raise UsageError(f"{origin} has no {'results to generate from' if generate else 'items to parse'}")
         run = responses.run(options.name) | {"items": total}
         if generate:
-            own = GeneratorOptions(options.source, options.encoding, cast(Any, options.scorer), options.scorer_options)
+            scorer = cast(Any, options.scorer), options.scorer_options
+            own = GeneratorOptions(options.source, options.encoding, *scorer, words=options.words)
             setup, size = partial(_generating, own, nbest), _GRAPHS
         else:
             options = stack.enter_context(shared_gpu(options, workers, progress.note))

@@ -56,6 +56,14 @@ def save_grammar(grammar: Grammar, path: str | PathLike[str]) -> None:
     cache.save_grammar(grammar, Path(path))
 
 
+def _with_words(tables: Tables, options: ParserOptions | GeneratorOptions) -> Tables:
+    if not options.words:
+        return tables
+    from hrgkit.runtime.word_lists import with_words
+
+    return with_words(tables, options.words)
+
+
 class Loaded(NamedTuple):
     """What a parser is made of."""
 
@@ -82,8 +90,9 @@ def load_pipeline(
         syntax, scorer = "span", model.manifest.scorer
         if is_neural(options.syntax or syntax) or is_neural(options.scorer or scorer):
             model.read_ahead()
-        tables = model.tables
-    tables = tables or cache.load_tables(path, options.encoding, say=say)
+        tables = model.tables = _with_words(model.tables, options)
+    else:
+        tables = _with_words(tables or cache.load_tables(path, options.encoding, say=say), options)
     own = tables.grammar.settings.graph
     if not gives(own, options.graph):
         raise UsageError(f"this grammar makes {own} graphs, not {options.graph}")
@@ -149,14 +158,17 @@ def load_generation(options: GeneratorOptions, grammar: Grammar | None = None) -
         from scorers.realizer.scorer import load_realizer
 
         model = Model(path)
+        model.tables = _with_words(model.tables, options)
         tables = view_tables(model.tables, model.view)
         grammar, trained = (
             tables.grammar,
             None if choice == "count" else load_realizer(model.grammar_folder, model.tables),
         )
-    elif grammar is None:
-        tables = cache.load_tables(path, options.encoding)
-        grammar = tables.grammar.as_written
+    elif grammar is None or options.words:
+        tables = _with_words(
+            compile_grammar(grammar) if grammar else cache.load_tables(path, options.encoding), options
+        )
+        grammar = tables.grammar if options.words else tables.grammar.as_written
     arguments, scorer = PluginOptions(options.scorer_options or {}), None
     if choice is not None and choice != "count":
         scorer = find_graph_scorer(choice, tables or compile_grammar(grammar), arguments)

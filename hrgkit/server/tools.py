@@ -30,7 +30,7 @@ class Tools:
         files = watched(find_source(options.source), options.encoding) if options.source else []
         stamps = {file: stamp(file) for file in files}
         parser = Parser.from_options(options)
-        generator = Generator.load(options.source, encoding=options.encoding)
+        generator = Generator.load(options.source, encoding=options.encoding, words=options.words)
         self.parser, self.generator, self._stamps = parser, generator, stamps
         sentence = _FIRST_SENTENCE
         if not self.parser.grammar.settings.fallback:

@@ -115,6 +115,8 @@ class EmbeddingState:
         for sentence, spans, leaves, phrases in zip(self.sentences, likely, leaf_rows, phrase_rows, strict=True):
             own = (of_leaves[leaves], spans.leaf_scores, spans.leaves, scorer.leaf_labels)
             leaf_table = kernels.spread_labels(*own, leaf_weights, (len(sentence.leaves), count))
+            if scorer.listed:
+                leaf_table += scorer.listed.leaves(sentence)
             rows = np.arange(len(spans.phrases), dtype=np.int32)
             own = (of_phrases[phrases], spans.phrase_scores, rows, scorer.phrase_labels)
             table = kernels.spread_labels(*own, phrase_weights, (len(spans.phrases), count))
@@ -144,7 +146,10 @@ class EmbeddingState:
                 scores, bags = self._priors(sentence, query, nodes), scorer.bundle.rule_features
                 kernels.add_bags(vectors[own], nodes, rules, bags, scorer.features, scores)
                 weighing = (float(tuning.rules), float(tuning.rule_margin * self.breadth), bool(tuning.normalised))
+                before, after = scorer.listed.rules(sentence, query) if scorer.listed else (0, 0)
+                scores += before
                 kernels.compare_rules(rules.offsets, scores, *weighing)
+                scores += after
             answers.append(scores)
         return answers
 

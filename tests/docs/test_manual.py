@@ -14,6 +14,7 @@ PAGES = [
     "docs/api.md",
     "docs/formats.md",
     "docs/parsing.md",
+    "docs/teaching.md",
     "docs/training.md",
     "docs/generation.md",
     "docs/ace.md",
