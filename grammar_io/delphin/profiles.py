@@ -53,8 +53,8 @@ def columns(schema: Schema, relation: str, written: Iterable[str], *names: str) 
     if relation in schema:
         index = tsdb.make_field_index(schema[relation])
         for line in written:
-            row = tsdb.split(line.rstrip("\r\n"))
-            yield [row[index[name]] or "" for name in names]
+            row = line.rstrip("\r\n").split(tsdb.FIELD_DELIMITER)  # `tsdb.split` walks every character of every column.
+            yield [tsdb.unescape(cell) if "\\" in (cell := row[index[name]]) else cell for name in names]
 
 
 def check_profile(path: Path) -> None:

@@ -58,6 +58,8 @@ def source_names(sources: Sequence[Path | StoredGraph]) -> list[str]:
 
 def bank_kind(sources: Sequence[Path | StoredGraph]) -> GraphKind | None:
     """Return the kind of graph that a graph bank has, or `None` for a treebank of MRSs, which gives several."""
+    if any(isinstance(first, Path) and _sources(first)[0].is_dir() for first in sources[:1]):
+        return None
     for record in read_treebanks(sources):
         if not isinstance(record, StoredGraph) or record.record.mrs is not None:
             return None

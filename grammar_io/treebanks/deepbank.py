@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from grammar_io.treebanks.erg import Analysis, keep_offsets
+from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.udf import keep_offsets
 from hrg.errors import FormatError
 
 _START = re.compile(r"(?:^|(?<=\f))\[\d+\] \(\d+ of ", re.MULTILINE)

@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 import attrs
-from delphin import derivation
-from delphin.codecs import simplemrs
 from delphin.exceptions import PyDelphinException
 from delphin.lnk import Lnk
 
 from grammar_io.delphin import convert, repair
+from grammar_io.delphin.reading import decode_mrs
 from grammar_io.languages import language_with, treebank_tokenizer
+from grammar_io.treebanks.udf import read_tree
 from hrg.errors import ExtractionError
 from hrg.extraction.alignment import Binding, Unaligned
 from hrg.extraction.conventions import Conventions
@@ -22,12 +21,9 @@ from hrg.extraction.trees import Tree
 from hrg.frameworks import GraphKind
 from hrg.hypergraph import AlignedGraph, Span
 from hrg.text.tokens import Tokenizer
-from hrg.traversal import pop_last, postorder
+from hrg.traversal import postorder
 
-_TOKEN_STRUCTURE = re.compile(r'"token \[[^"]*+(?:(?<=\\)"[^"]*+)*+"')
-_OFFSET = re.compile(r'\+(FROM|TO) (?:(#\d+)=?)?(?:\\*"?(\d+))?')
 _CHARACTER_SPAN = re.compile(r"<\d+:[1-9]\d*>")
-_ENTRY_TYPE = re.compile(r"[@/][^@/]*$")
 
 _UNUSABLE = (PyDelphinException, LookupError, ValueError, TypeError, AttributeError, StopIteration, RecursionError)
 """PyDelphin reports most ill-formed structures by whichever error they happen to cause."""
@@ -82,8 +78,8 @@ class Analysis(NamedTuple):
     def tree(self) -> Tree | None:
         """Return the derivation's tree, or `None` if it cannot be read."""
         try:
-            return _tree(derivation.from_string(self.derivation), self.text)[0]
-        except (ExtractionError, *_UNUSABLE):
+            return read_tree(self.derivation, self.text)[0]
+        except ExtractionError:
             return None
 
     def unaligned(self) -> Unaligned | None:
@@ -105,7 +101,7 @@ class Analysis(NamedTuple):
 
     def _structure(self) -> Any:
         try:
-            structure = repair.with_top(repair.with_intrinsic_arguments(simplemrs.decode(self.mrs)))
+            structure = repair.with_top(repair.with_intrinsic_arguments(decode_mrs(self.mrs)))
         except _UNUSABLE as error:
             raise ExtractionError(f"PyDelphin cannot convert its MRS ({type(error).__name__})") from error
         for predication, span in zip(structure.rels, self.inferred, strict=False):
@@ -119,11 +115,9 @@ class Analysis(NamedTuple):
         structure = self._structure()
         graphs = [_converted(structure, kind) for kind in kinds]
         try:
-            tree, words = _tree(derivation.from_string(self.derivation), self.text)
-        except (ExtractionError, *_UNUSABLE) as error:
-            unread = f"its derivation cannot be read ({type(error).__name__})"
-            cause = str(error) if isinstance(error, ExtractionError) else unread
-            return [Item(self.id, self.text, graph, None, cause) for graph in graphs]
+            tree, words = read_tree(self.derivation, self.text)
+        except ExtractionError as error:
+            return [Item(self.id, self.text, graph, None, str(error)) for graph in graphs]
         if not self.inferred:
             graphs = [_in_characters(graph, tree, words) for graph in graphs]
         return [Item(self.id, self.text, graph, tree, is_condensed=self.is_ours) for graph in graphs]
@@ -142,59 +136,6 @@ def _converted(structure: Any, kind: GraphKind) -> AlignedGraph:
         predicate = repair.culprit(structure, converts)
         cause = f"the arguments of {predicate} are ill-formed" if predicate else f"{type(error).__name__}: {error}"
         raise ExtractionError(f"PyDelphin cannot convert its MRS ({cause})") from error
-
-
-def keep_offsets(udf: str) -> str:
-    """Cut each token structure, escaped or not, down to its offsets; the rest is most of a treebank's bulk."""
-
-    def shortened(structure: re.Match[str]) -> str:
-        found = _offsets(structure[0])
-        return f'"token [ +FROM {found[0]} +TO {found[1]} ]"' if found else '"token [ ]"'
-
-    return _TOKEN_STRUCTURE.sub(shortened, udf)
-
-
-def _offsets(structure: str) -> Span | None:
-    values = {}
-    for feature, tag, value in _OFFSET.findall(structure):
-        if not value and tag and (shared := re.search(rf'{tag}=\\*"(\d+)', structure)):
-            value = shared[1]
-        if value:
-            values[feature] = int(value)
-    return (values["FROM"], values["TO"]) if len(values) == 2 else None
-
-
-def _tree(root: Any, text: str) -> tuple[Tree, list[Span]]:
-    """Return the tree over characters, and where each leaf stands among the words."""
-    order = []
-    pending = [root.daughters[0] if root.is_root() else root]
-    while pending:
-        order.append(node := pending.pop())
-        pending += [daughter for daughter in node.daughters if isinstance(daughter, derivation.UDFNode)]
-    stack: list[Tree] = []
-    words = []
-    reached = 0
-    for node in reversed(order):
-        name = unquote(node.entity) if root.entity == START else _ENTRY_TYPE.sub("", node.entity).lower().lstrip("^")
-        if isinstance(node.daughters[0], derivation.UDFNode):
-            children = pop_last(stack, len(node.daughters))
-            stack.append(Tree(name, children[0].start, children[-1].end, children))
-        else:
-            start, reached = _leaf_span(node.daughters, text, reached)
-            stack.append(Tree(name, start, reached))
-            words.append((node.start, node.end))
-    return stack[0], words
-
-
-def _leaf_span(terminals: list[Any], text: str, reached: int) -> Span:
-    spans = [span for terminal in terminals for token in terminal.tokens if (span := _offsets(token.tfs))]
-    if spans:
-        return min(start for start, _ in spans), max(end for _, end in spans)
-    form = " ".join(terminal.form for terminal in terminals)
-    found = re.compile(r"\s*".join(map(re.escape, form.split())), re.IGNORECASE).search(text, reached)
-    if found is None:
-        raise ExtractionError(f"its leaf {form!r} has no character offsets and is not in its text")
-    return found.span()
 
 
 def _in_characters(graph: AlignedGraph, tree: Tree, words: list[Span]) -> AlignedGraph:

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from delphin.codecs import simplemrs
 from delphin.mrs import is_isomorphic
 
+from grammar_io.delphin.reading import decode_mrs
 from grammar_io.treebanks import Record
 from grammar_io.treebanks.erg import Analysis
 from grammar_io.treebanks.graphbank import StoredGraph
@@ -17,7 +17,7 @@ def gold_mrs(record: Record) -> Any | None:
     if isinstance(record, Decoded):
         return record.with_mrs and gold_mrs(record.with_mrs)
     if isinstance(record, Analysis):
-        return simplemrs.decode(record.mrs)
+        return decode_mrs(record.mrs)
     return record.record.mrs if isinstance(record, StoredGraph) else None
 
 

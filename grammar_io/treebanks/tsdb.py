@@ -5,7 +5,8 @@ from pathlib import Path
 
 from grammar_io.delphin import profiles
 from grammar_io.files import read_text
-from grammar_io.treebanks.erg import Analysis, keep_offsets
+from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.udf import keep_offsets
 from hrg.errors import FormatError
 
 

@@ -100,6 +100,14 @@ def _fit_tokens(text: str, tokens: Sequence[Token], leaves: Sequence[Tree]) -> t
             raise ExtractionError(f"the leaf at {start}:{end} is empty, outside the text or overlaps another")
         while first < len(tokens) and tokens[first].end <= start:
             first += 1
+        if (
+            first < len(tokens)
+            and tokens[first][1:3] == (start, end)
+            and (first + 1 == len(tokens) or tokens[first + 1].start >= end)
+        ):
+            bounds.append((len(fitted), len(fitted) + 1))
+            fitted.append(tokens[first])
+            continue
         inside = []
         for token in tokens[first:]:
             if token.start >= end:
@@ -175,31 +183,34 @@ def _derive(
         degree[node] += 1
 
     leaf_bounds, place_of = iter(bounds), placement.order.__getitem__
-    stack: list[tuple[Derivation, dict[int, int]]] = []  # With each external node, how many of its edges are inside.
+    stack: list[tuple[Derivation, dict[int, int]]] = []  # With each external node, how many of its edges are outside.
     for constituent, edges in zip([*constituents, Tree(START, 0, 0, (constituents[-1],))], added, strict=True):
-        below = pop_last(stack, len(constituent.children))
-        inside: dict[int, int] = {}
-        for _, counts in below:
+        local: dict[int, int] = {}
+        outside: dict[int, int] = {}
+        symbols: list[_Symbol] = []
+        children = []
+        for child, counts in pop_last(stack, len(constituent.children)):
             for node, count in counts.items():
-                inside[node] = inside.get(node, 0) + count
+                outside[node] = outside[node] + count - degree[node] if node in outside else count
+                local.setdefault(node, len(local))
+            symbols.append((child.rule.name, tuple(map(local.__getitem__, counts))))
+            children.append(child)
         for edge in edges:
             for node in edge.nodes:
-                inside[node] = inside.get(node, 0) + 1
-        external = sorted([node for node, count in inside.items() if count < degree[node]], key=place_of)
-        start, end = (below[0][0].start, below[-1][0].end) if below else next(leaf_bounds)
-        local = {node: number for number, node in enumerate(inside)}
-        moved = tuple([edge.moved(local) for edge in edges])
-        symbols: tuple[_Symbol, ...]
-        if below:
-            symbols = tuple([(child.rule.name, tuple([local[node] for node in counts])) for child, counts in below])
+                outside[node] = outside.get(node, degree[node]) - 1
+                local.setdefault(node, len(local))
+        external = sorted(filter(outside.__getitem__, outside), key=place_of)
+        moved = [edge.moved(local) for edge in edges] if edges else ()
+        if children:
+            start, end = children[0].start, children[-1].end
         else:
+            start, end = next(leaf_bounds)
             text = join(tokens[start:end])
-            symbols = (words.plain(text).lower(),)
+            symbols.append(words.plain(text).lower())
             if keeps_case or not text.islower():
-                moved = tuple([edge._replace(constant="{text}") if edge.constant == text else edge for edge in moved])
-        rule = _rule(constituent.label, tuple([local[node] for node in external]), symbols, moved)
-        step = Derivation(rule, tuple([child for child, _ in below]), start, end)
-        stack.append((step, {node: inside[node] for node in external}))
+                moved = [edge._replace(constant="{text}") if edge.constant == text else edge for edge in moved]
+        rule = _rule(constituent.label, tuple(map(local.__getitem__, external)), tuple(symbols), tuple(moved))
+        stack.append((Derivation(rule, tuple(children), start, end), {node: outside[node] for node in external}))
     return stack[0][0]
 
 

@@ -1,6 +1,7 @@
 """Syntax trees: traversal, condensing, and random trees that fit an alignment."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from random import Random
 from typing import NamedTuple
@@ -47,25 +48,30 @@ def condense(tree: Tree, labels: Labels, coarse_label: Callable[[str], str], mar
     the phrase above it, as in `head-comp+@ga`.
     """
     stack: list[Tree] = []
-    for node in postorder(tree):
-        children = pop_last(stack, len(node.children))
-        name = coarse_label(node.label) if labels == "coarse" else node.label
-        if not children:
-            stack.append(node._replace(label=""))
-        elif len(children) == 1:
-            chain = (part for part, _ in groupby([name, *children[0].label.split("+")]) if part)
-            stack.append(children[0]._replace(label="+".join(chain)))
-        else:
-            named = [child._replace(label=child.label or f"{name}.{place}") for place, child in enumerate(children, 1)]
-            while len(named) > 2:
-                pair = pop_last(named, 2)
-                named.append(Tree(f"{name}.rest", pair[0].start, pair[1].end, pair))
-            stack.append(Tree(name, node.start, node.end, tuple(named)))
+    for label, start, end, below in postorder(tree):
+        if not below:
+            stack.append(Tree("", start, end))
+            continue
+        name = coarse_label(label) if labels == "coarse" else label
+        if len(below) == 1:
+            stack[-1] = Tree(_chained(name, stack[-1].label), *stack[-1][1:])
+            continue
+        children = enumerate(pop_last(stack, len(below)), 1)
+        named = [child if child.label else Tree(f"{name}.{place}", *child[1:]) for place, child in children]
+        while len(named) > 2:
+            pair = pop_last(named, 2)
+            named.append(Tree(f"{name}.rest", pair[0].start, pair[1].end, pair))
+        stack.append(Tree(name, start, end, tuple(named)))
     root = stack[0]._replace(label=stack[0].label or UNLABELLED)
     if labels == "none":
         return _unlabelled(root)
     marks = {leaf.span: f"+@{leaf.label}" for leaf in tree.leaves() if leaf.label in marked} if marked else {}
     return _with_marks(root, marks) if marks else root
+
+
+@lru_cache(maxsize=1 << 12)
+def _chained(name: str, chain: str) -> str:
+    return "+".join(part for part, _ in groupby([name, *chain.split("+")]) if part)
 
 
 def _with_marks(tree: Tree, marks: Mapping[Span, str]) -> Tree:

@@ -46,6 +46,7 @@ def is_word(text: str) -> bool:
     return text.isalpha() or _LETTERS.fullmatch(text) is not None
 
 
+@lru_cache(maxsize=1 << 13)
 def shape(text: str) -> str:
     """Write capitals as `X`, other letters as `x` and digits as `d`, without repeats: `Mr.` is `Xx.`."""
     bare = plain(text) if text.isascii() else _ACCENTS.sub("", plain(text))
