@@ -341,7 +341,10 @@ def without_properties(rule: Rule) -> Rule:
     """Return what extraction counts as one rule, whatever its tense or number."""
     if not any(edge.properties for edge in rule.edges):
         return rule
-    return rule.with_edges(edge._replace(properties=()) for edge in rule.edges)
+    bare = [edge.with_properties(()) for edge in rule.edges]
+    if rule.size > rule.rank + 1 or len({edge.nodes for edge in bare}) < len(bare):  # Else no order can change.
+        return rule.with_edges(bare)
+    return Rule(rule.name, rule.rank, rule.symbols, tuple(bare), rule.size, rule.weight, rule.features)
 
 
 def label_totals(labels: Iterable[Label], weights: Iterable[float]) -> dict[Label, float]:

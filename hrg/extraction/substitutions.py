@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from hrg.extraction.templates import weighted
 from hrg.grammar import Rule, Template, without_properties
@@ -43,9 +44,16 @@ def substituted(rule: Rule, substitution: Substitution, form: str) -> Rule:
 def substitution_templates(rules: Sequence[Rule], substitutions: Iterable[Substitution]) -> list[Rule]:
     """Return the templates for all forms, given the treebank's own rules."""
     lexical = [rule for rule in rules if rule.text]
+    by_text, by_shape = defaultdict(list), defaultdict(list)
+    for place, rule in enumerate(lexical):
+        by_text[rule.text].append(place)
+        by_shape[words.shape(rule.text)].append(place)
     found: dict[Rule, Rule] = {}
     for substitution in substitutions:
-        sources = [rule for rule in lexical if replaced_meaning(rule, substitution) is not None]
+        places = {
+            *chain(*map(by_text.__getitem__, substitution.words), *map(by_shape.__getitem__, substitution.shapes))
+        }
+        sources = [lexical[n] for n in sorted(places) if replaced_meaning(lexical[n], substitution) is not None]
         for template in _templates(sources, substitution):
             found.setdefault(without_properties(template), template)
     return list(found.values())

@@ -177,7 +177,8 @@ class EmbeddingState:
         return ints(list(map(self.scorer.predicate_row, labels)))
 
     def annotations(self, queries: Sequence[GraphQuery]) -> list[Annotation]:
-        places = [[place for place, edge in enumerate(query.graph.edges) if len(edge.nodes) == 1] for query in queries]
+        is_predicate = self.scorer.bundle.tables.grammar.settings.framework.is_predicate
+        places = [[place for place, edge in enumerate(query.graph.edges) if is_predicate(edge)] for query in queries]
         pairs = list(zip(queries, places, strict=True))
         edges = [query.graph.edges[place] for query, own in pairs for place in own]
         if not edges:

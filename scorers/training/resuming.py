@@ -16,11 +16,11 @@ _LIMITS = ("epochs", "tokens", "minutes", "checkpoint_minutes")
 
 
 def _digest(paths: str | Sequence[str] | None) -> str:
-    """Hash the content of files and folders."""
+    """Hash the content of files and folders. A name that is no absolute path, as that of pairs, stands for itself."""
     digest = hashlib.sha256()
     for path in map(Path, [paths] if isinstance(paths, str) else paths or ()):
         for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-            digest.update(file_digest(file).encode())
+            digest.update((file_digest(file) if file.is_absolute() else str(file)).encode())
     return digest.hexdigest()
 
 
