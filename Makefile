@@ -1,8 +1,6 @@
 PYTHON ?= python3
-# The profile whose sentences `make bench` parses.
-TREEBANK ?= $(or $(HRG_TEST_DATA),../shared)/redwoods/dev/wsj20
-# The folder with redwoods/, erg/ and text/, on which `make model` trains.
-DATA ?= ../shared
+# The folder with redwoods/, erg/, text/ and ud/, which `make model` and `make bench` read.
+DATA ?= $(or $(HRG_TEST_DATA),../shared)
 BIN := .venv/bin
 
 .PHONY: demo test bench model
@@ -17,8 +15,9 @@ test: .venv/dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-bench: .venv/base
-	$(BIN)/python -m benchmarks.speed $(TREEBANK)
+# RELEASE is another checkout to time side by side, ONLY a regular expression for rows, and SIZES the inputs' sentences.
+bench: .venv/dev
+	$(BIN)/python -m benchmarks.speed $(DATA) --only '$(ONLY)' $(if $(RELEASE),--release $(RELEASE)) $(if $(SIZES),--sizes $(SIZES))
 
 model: .venv/dev
 	DATA=$(abspath $(DATA)) $(BIN)/hrg train --config grammars/english/training.toml -o grammars
