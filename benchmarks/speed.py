@@ -13,7 +13,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
@@ -30,6 +29,16 @@ from hrgkit.runtime.parallel.machine import usable_cores
 ROOT = Path(__file__).resolve().parents[1]
 _SPACY = """python -c 'import spacy, sys
 for doc in spacy.load("en_core_web_sm").pipe(open(sys.argv[1])): print([word.head.i for word in doc])'"""
+_TIMER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+megabytes = used.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, megabytes)
+sys.exit(status)
+"""
+"""It is a small process, because a child's peak memory is at least that of its parent."""
 _TEXT = "--text 'Some boys want to go.'"
 
 
@@ -143,17 +152,12 @@ def run(line: str, checkout: Path, inputs: Path, cold: str = "") -> Run | None:
     with TemporaryDirectory() as out:
         words = [word.replace("{in}", str(inputs)).replace("{out}", out) for word in shlex.split(line)]
         variables = _environment(checkout) | ({cold: out} if cold else {})
-        with Path(out, "errors").open("wb") as errors:
-            began = time.perf_counter()
-            process = subprocess.Popen(words, cwd=checkout, env=variables, stdout=subprocess.DEVNULL, stderr=errors)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
-        if "Traceback" in (said := Path(out, "errors").read_text("utf-8")) or process.returncode not in (0, 1):
-            print(f"{checkout}: {line}: {said.strip()[-300:]}", file=sys.stderr)
-            return None
-    return Run(
-        seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    )
+        command = [sys.executable, "-S", "-c", _TIMER, *words]
+        done = subprocess.run(command, cwd=checkout, env=variables, capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1) or "Traceback" in done.stderr:
+        print(f"{checkout}: {line}: {done.stderr.strip()[-300:]}", file=sys.stderr)
+        return None
+    return Run(*map(float, done.stdout.split()))
 
 
 def _row(name: str, size: object, figures: list[float | None], peer: str, *more: str) -> str:

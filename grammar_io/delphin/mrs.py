@@ -13,7 +13,7 @@ from delphin import mrs
 from delphin.lnk import Lnk
 
 from grammar_io.delphin.additions import CONSTANT, FREE, LABEL, SAME, Additions, Fact, Place, Variable
-from grammar_io.delphin.dependencies import FIRST_DMRS_NODE, dmrs_dependencies, role_and_scope
+from grammar_io.delphin.dependencies import role_and_scope, sort_and_properties, writable_nodes
 from hrg.frameworks.scopes import BODY, LABEL_ARGUMENT, MODIFIER, QEQ, SAME_LABEL, Scopes, partition
 from hrg.frameworks.semi import INTRINSIC
 from hrg.hypergraph import AlignedGraph
@@ -26,33 +26,37 @@ def to_mrs(graph: AlignedGraph, text: str | None = None, additions: Additions | 
 
     Raises `FormatError` if the graph is no DMRS.
     """
-    named, scopes, numbers = dmrs_dependencies(graph), Scopes(graph), count(1)
-    nodes = dict(zip(scopes.predicates, named.nodes, strict=True))
-    node_of = dict(enumerate(nodes, FIRST_DMRS_NODE))
-    links = [(node_of[start], *role_and_scope(label), node_of[end]) for start, label, end in named.links]
+    nodes, scopes, numbers = writable_nodes(graph, "DMRS"), Scopes(graph), count(1)
+    places = dict(zip(nodes, count()))
+    links = [(edge.nodes[0], *role_and_scope(edge.label), edge.nodes[1]) for edge in graph.roles()]
+    links.sort(key=lambda link: (places[link[0]], link[1]))
     unexpressed, facts = additions or Additions({}, ())
     equal = [(start, end) for start, _, post, end in links if post == SAME_LABEL]
     equal += [(fact.left.node, fact.right.node) for fact in facts if fact.left.role == LABEL]
     labels = _labels(list(nodes), partition(graph.hypergraph.size, equal), numbers)
-    own = {node: f"{each.sort or 'u'}{next(numbers)}" for node, each in nodes.items() if node not in scopes.binds}
-    variables = {name: dict(nodes[node].properties) for node, name in own.items()}
+    own, variables = {}, {}
+    for node, (edge, _) in nodes.items():
+        sort, properties = sort_and_properties(edge.properties)
+        if node not in scopes.binds:
+            own[node] = name = f"{sort or 'u'}{next(numbers)}"
+            variables[name] = dict(properties)
     arguments = {node: {INTRINSIC: own.get(scopes.binds.get(node, node)) or f"x{next(numbers)}"} for node in nodes}
-    constraints = [] if named.top is None else [mrs.HCons.qeq(_TOP, labels[node_of[named.top]])]
+    constraints = [mrs.HCons.qeq(_TOP, labels[graph.top])] if graph.top in nodes else []
     for start, role, post, end in links:
         if post == QEQ:
             arguments[start][role] = hole = f"h{next(numbers)}"
             constraints.append(mrs.HCons.qeq(hole, labels[end]))
         elif role != MODIFIER:
             arguments[start][role] = labels[end] if post == LABEL_ARGUMENT else arguments[end][INTRINSIC]
-    for node, each in nodes.items():
+    for node, (edge, _) in nodes.items():
         if node in scopes.binds:
             arguments[node].setdefault(BODY, f"h{next(numbers)}")
-        if each.constant is not None:
-            arguments[node][CONSTANT] = each.constant
-    for places in _shared(unexpressed, facts):
-        sort, properties = unexpressed[places[0]]
+        if edge.constant is not None:
+            arguments[node][CONSTANT] = edge.constant
+    for group in _shared(unexpressed, facts):
+        sort, properties = unexpressed[group[0]]
         variables[name := f"{sort}{next(numbers)}"] = dict(properties)
-        for node, role in places:
+        for node, role in group:
             arguments[node][role] = name
 
     def variable(place: Place) -> str:
@@ -61,12 +65,12 @@ def to_mrs(graph: AlignedGraph, text: str | None = None, additions: Additions | 
         return arguments[place.node][place.role]
 
     def predication(node: int) -> Any:
-        span = nodes[node].span
-        return mrs.EP(nodes[node].predicate, labels[node], arguments[node], lnk=span and Lnk.charspan(*span))
+        edge, span = nodes[node]
+        return mrs.EP(edge.label, labels[node], arguments[node], lnk=span and Lnk.charspan(*span))
 
     return mrs.MRS(
-        None if named.top is None else _TOP,
-        None if named.index is None else arguments[node_of[named.index]][INTRINSIC],
+        _TOP if graph.top in nodes else None,
+        arguments[graph.index][INTRINSIC] if graph.index in nodes else None,
         list(map(predication, predication_order(scopes))),
         constraints,
         [mrs.ICons(variable(left), relation, variable(right)) for relation, left, right in facts if relation != SAME],

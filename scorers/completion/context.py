@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from hrg.derivation import Derivation
 from hrg.extraction.trees import Tree
@@ -14,6 +13,9 @@ from hrg.text.tokens import Token
 from hrg.traversal import pop_last, postorder
 
 _OUT, _IN = ">", "<"
+SIDES = ("left", "right", "over")
+RELATIONS = ("meeting", "depths", "near", "far", "outscoped")
+"""What the features of `Context.relate` begin with. Each also names the phrase at which the predicates meet."""
 
 
 LinkStep = tuple[str, str, int]
@@ -24,7 +26,7 @@ def phrases(derivation: Derivation, tokens: Sequence[Token]) -> Tree:
     """Return a derivation as a tree of phrases, each with its label and character offsets."""
     stack: list[Tree] = []
     for step in postorder(derivation):
-        children = pop_last(stack, len(step.children))
+        children = pop_last(stack, len(step.children)) if step.children else ()
         stack.append(Tree(step.rule.name, *step.span(tokens) or (0, 0), children))
     return stack[0]
 
@@ -36,18 +38,12 @@ def word_class(predicate: str) -> str:
     return narrow if parts is None or parts.is_unknown else f"_{parts.part_of_speech}"
 
 
-class Meeting(NamedTuple):
-    """Where the phrases around two predicates come together."""
+Meeting = tuple[str, int, str, Tree, Tree]
+"""Where the phrases around two predicates come together.
 
-    side: str
-    """Where the second predicate stands, as seen from the first: `left`, `right` or `over`."""
-    depth: int
-    """How far below the root the lowest phrase around both is."""
-    label: str
-    """That phrase's label."""
-    near: Tree
-    far: Tree
-    """Its daughters that hold the first and the second predicate, if any do."""
+It has the side on which the second stands, one of `SIDES`; the depth and the label of the lowest phrase around both;
+and that phrase's daughters that hold the first and the second, if any do.
+"""
 
 
 class Context:
@@ -62,6 +58,8 @@ class Context:
         for source, target, (role, post, _) in self.scopes.links:
             self.steps[source].append((_OUT + role, post, target))
             self.steps[target].append((_IN + role, post, source))
+        for steps in self.steps.values():
+            steps.sort()
         self._filled = set(self.spans.values())
         self._chains: dict[int, list[Tree]] = {}
         self._meetings: dict[tuple[int, int], Meeting] = {}
@@ -81,7 +79,7 @@ class Context:
 
     def roles(self, node: int) -> str:
         """Return the roles that a predicate expresses, as one string."""
-        return " ".join(sorted([name for name, _, _ in self.steps[node] if name[0] == _OUT]))
+        return " ".join([name for name, _, _ in self.steps[node] if name[0] == _OUT])
 
     def describe(self, node: int) -> list[str]:
         """Return the features of one predicate: what it is, its phrases and words, and where its arguments stand."""
@@ -135,13 +133,13 @@ class Context:
 
     def meeting(self, node: int, other: int) -> Meeting:
         """Return the lowest phrase around two predicates."""
-        if (node, other) in self._meetings:
-            return self._meetings[node, other]
+        if known := self._meetings.get((node, other)):
+            return known
         own, others = self._chain(node), self._chain(other)
         shared = sum(map(operator.is_, own, others))
         near, far = own[min(shared, len(own) - 1)], others[min(shared, len(others) - 1)]
         side = "left" if far.end <= near.start else "right" if near.end <= far.start else "over"
-        found = self._meetings[node, other] = Meeting(side, shared - 1, own[shared - 1].label, near, far)
+        found = self._meetings[node, other] = side, shared - 1, own[shared - 1].label, near, far
         return found
 
     def _first_word(self, phrase: Tree) -> str:

@@ -13,7 +13,8 @@ import attrs
 
 from grammar_io.delphin.additions import FREE, LABEL, SAME, Fact, Place
 from hrg.frameworks.semi import INTRINSIC
-from scorers.completion.context import Context, LinkStep
+from hrg.memo import memoized
+from scorers.completion.context import RELATIONS, SIDES, Context, LinkStep
 
 LONGEST_PATH = 4
 _RIGHT = "right "
@@ -70,14 +71,14 @@ def features(context: Context, candidate: CandidateFact) -> list[str]:
 
 def _path_features(context: Context, candidate: CandidateFact) -> list[str]:
     (_, (left, _), (right, _)), pattern, steps = candidate
-    way, meeting = pattern.way, context.meeting(left, right)
+    way, (side, _, label, _, _) = pattern.way, context.meeting(left, right)
     return [
         f"path {way}",
         f"posts {way} {' '.join([post for _, post, _ in steps])}",
         f"classes {way} {pattern.word_class} {' '.join([context.classes[node] for _, _, node in steps])}",
         f"left name {way} {context.names[left]}",
         *[f"step {way} {place} {context.names[node]}" for place, (_, _, node) in enumerate(steps)],
-        f"path {way} meeting {meeting.side} {meeting.label}",
+        f"path {way} meeting {side} {label}",
         f"path {way} roles {pattern.word_class} {context.roles(left)}",
     ]
 
@@ -108,8 +109,10 @@ class Relations:
         return root.longer
 
     @cached_property
-    def _weights(self) -> "dict[str, _Weights]":
-        return {family: _Weights(own) for family, own in self.weights.items()}
+    def _by_pattern(self) -> "dict[FactPattern, tuple[_Weights, float]]":
+        """The weights of each pattern's family, and the most that the features of its path can add."""
+        families = {name: _Weights(self.weights.get(name, {})) for name in {each.family for each in self.patterns}}
+        return {each: (own := families[each.family], own.path_bound(each.way)) for each in self.patterns}
 
     def candidates(self, context: Context, unexpressed: Collection[Place]) -> Iterator[CandidateFact]:
         """Yield each fact that a pattern proposes, once, with its shortest path."""
@@ -124,7 +127,7 @@ class Relations:
                     if fact not in seen and _is_possible(context, unexpressed, fact):
                         seen.add(fact)
                         yield fact, pattern, steps
-                for step in sorted(context.steps[visited[-1]]) if longer else ():
+                for step in context.steps[visited[-1]] if longer else ():
                     if step[0] in longer and step[2] not in visited:
                         ways.append((longer[step[0]], (*visited, step[2]), (*steps, step)))
 
@@ -135,15 +138,14 @@ class Relations:
         an upper bound on them could still raise the total above 0.
         """
         describe = cache(context.describe)
-        as_left = cache(lambda family, node: self._weights[family].total(["", *describe(node)]))
-        as_right = cache(lambda family, node: self._weights[family].right.total(describe(node)))
+        weigh = cache(lambda weights, node: weights.total(describe(node)))
         found = []
         for candidate in self.candidates(context, unexpressed):
             (relation, (left, left_role), (right, right_role)), pattern, _ = candidate
-            if (weights := self._weights.get(family := pattern.family)) is None:
-                continue
-            score, path_bound = as_left(family, left) + as_right(family, right), weights.bound(pattern)
-            if score + path_bound + weights.bound(context.meeting(left, right).label) > 0:
+            weights, path_bound = self._by_pattern[pattern]
+            score = weights.intercept + weigh(weights, left) + weigh(weights.right, right)
+            side, _, label, _, _ = context.meeting(left, right)
+            if score + path_bound + weights.meeting_bound(side, label) > 0:
                 score += weights.total(context.relate(left, right))
                 if score + path_bound > 0 and score + weights.total(_path_features(context, candidate)) > 0:
                     found.append(Fact(relation, Place(left, left_role), Place(right, right_role)))
@@ -154,8 +156,10 @@ class _Weights:
     """The weights of one family's features. The empty name has the intercept."""
 
     def __init__(self, weights: Mapping[str, float]) -> None:
-        self._weights = weights
-        self._bounds: dict[FactPattern | str, float] = {}
+        self._weights, self.intercept = weights, weights.get("", 0.0)
+        self._positive = [(f"{name} ", weight) for name, weight in weights.items() if weight > 0]
+        self._relational = [pair for pair in self._positive if pair[0].startswith(RELATIONS)]
+        self.meeting_bound = memoized(self._meeting_bound, 1 << 12)
 
     @cached_property
     def right(self) -> "_Weights":
@@ -166,12 +170,22 @@ class _Weights:
         """Count a feature once, however often it is named. `fsum` gives the same total in any order."""
         return math.fsum(map(self._weights.__getitem__, self._weights.keys() & names))
 
-    def bound(self, key: FactPattern | str) -> float:
-        """Return the most that the features of a pattern's path can add, or those of a meeting at a phrase label."""
-        if key not in self._bounds:
-            part = f" {key if isinstance(key, str) else key.way} "
-            self._bounds[key] = sum([w for name, w in self._weights.items() if w > 0 and part in f"{name} "])
-        return self._bounds[key]
+    def path_bound(self, way: str) -> float:
+        """Return the most that a path's features can add. Of those that differ only at the end, it has just one."""
+        best: dict[str, float] = {}
+        for name, weight in self._positive:
+            kind, found, rest = name.partition(f" {way} ")
+            if found:
+                kind += rest.partition(" ")[0] if kind in ("path", "step") else ""
+                best[kind] = max(best.get(kind, 0.0), weight)
+        return sum(best.values())
+
+    def _meeting_bound(self, side: str, label: str) -> float:
+        """Return the most that `Context.relate` can add, where two predicates meet so."""
+        others = [f" {other} {label} " for other in SIDES if other != side]
+        phrase = f" {label} "
+        own = [pair for pair in self._relational if phrase in pair[0]]
+        return sum([weight for name, weight in own if not any(other in name for other in others)])
 
 
 def _is_possible(context: Context, unexpressed: Collection[Place], fact: PlainFact) -> bool:
