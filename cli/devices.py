@@ -14,13 +14,14 @@ def devices(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="One sentence a line; some thousands time well.")],
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="Parse with this model.")] = None,
     encoding: shared.Encoding = DEFAULT_ENCODING,
-    jobs: shared.Jobs = 1,
+    jobs: shared.FreeJobs = None,
 ) -> None:
     """Parse a file on the GPU and on the CPU, and compare their graphs and speed."""
     import hrgkit
 
     options = hrgkit.ParserOptions(shared.source(None, model))
-    found = hrgkit.compare_devices(file, options, workers=hrgkit.Workers(jobs), encoding=encoding)
+    workers = hrgkit.Workers(shared.default_jobs(None) if jobs is None else jobs)
+    found = hrgkit.compare_devices(file, options, workers=workers, encoding=encoding)
     show_table(
         ["Device", "seconds in all", "tokens a second, once started"], [["cpu", *found.cpu], ["cuda", *found.cuda]]
     )

@@ -42,7 +42,7 @@ def evaluate(
     as_json: shared.Json = False,
     encoding: shared.Encoding = DEFAULT_ENCODING,
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
-    jobs: shared.Jobs = 1,
+    jobs: shared.FreeJobs = None,
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Score parses against a treebank. Repeat --grammar, --model, --scorer or --parsed to compare.
@@ -71,7 +71,7 @@ def evaluate(
             for path in parsed or ()
         ]
         if parsers:
-            workers = hrgkit.Workers(jobs, scheduler)
+            workers = hrgkit.Workers.of(jobs, scheduler)
             results[:0] = hrgkit.evaluate(
                 treebanks,
                 parsers,

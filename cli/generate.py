@@ -43,7 +43,7 @@ def generate(
     size: Annotated[int, typer.Option(metavar="N", min=1, max=5000, help="The most rules in a sample.")] = 100,
     encoding: shared.Encoding = DEFAULT_ENCODING,
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
-    jobs: shared.Jobs = 1,
+    jobs: shared.FreeJobs = None,
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Turn graphs into sentences, by default with the bundled English model; find derivations; or draw samples."""
@@ -56,7 +56,7 @@ def generate(
         raise UsageError("--sample reads no graphs: give it without files, --from and --kbest")
     for path in set(files or ()) - {STANDARD_INPUT}:
         path.stat()  # A mistyped name shows before the grammar is compiled.
-    output, workers = OutputOptions(format, as_json, kbest, budget), Workers(jobs, scheduler)
+    output, workers = OutputOptions(format, as_json, kbest, budget), Workers.of(jobs, scheduler)
     rows = shared.word_rows(words, grammar, grammar_encoding)
     if sample:
         generator = Generator.load(grammar, encoding=grammar_encoding, scorer="count", words=rows)

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -30,6 +29,10 @@ Tokenized = Annotated[bool, typer.Option("--tokenized", help="Split at spaces on
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.", show_default="UTF-8")]
 GrammarEncoding = Annotated[str, typer.Option(metavar="NAME", help="The grammar's encoding.", show_default="UTF-8")]
 Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes, of one thread each.")]
+FreeJobs = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Worker processes, of one thread each.", show_default="the free cores, if needed"),
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object.")]
 
@@ -86,9 +89,12 @@ def scorer_options(pairs: list[str] | None) -> dict[str, str]:
     return options
 
 
-def default_jobs() -> int:
-    """One process reads the treebank, and cannot feed many more."""
-    return min(os.cpu_count() or 1, 4)
+def default_jobs(most: int | None = 4) -> int:
+    """Return as many as the machine has room for. One process that reads a treebank cannot feed more than four."""
+    from hrgkit.runtime.parallel import machine
+
+    room = max(min(machine.usable_cores(), machine.jobs_in_memory()), 1)
+    return min(room, most or room)
 
 
 Kbest = Annotated[

@@ -55,7 +55,7 @@ def parse(
     split_sentences: Annotated[bool, typer.Option("--split-sentences", help="A line may be a paragraph.")] = False,
     encoding: shared.Encoding = DEFAULT_ENCODING,
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
-    jobs: shared.Jobs = 1,
+    jobs: shared.FreeJobs = None,
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Turn sentences into graphs, by default with the bundled English model."""
@@ -82,9 +82,8 @@ def parse(
     lines = LineOptions(
         format, tokenized, ids, split_sentences, kbest, budget, html is not None, nbest, require or (), forbid or ()
     )
-    with closing(
-        parse_lines(_arrivals(files, text, encoding), options, lines, Workers(jobs, scheduler), say)
-    ) as batches:
+    workers = Workers.of(1 if jobs is None and text is not None else jobs, scheduler)
+    with closing(parse_lines(_arrivals(files, text, encoding), options, lines, workers, say)) as batches:
         if _report(_paged(batches, html) if html else batches, bars=text is None and not sys.stdout.isatty()):
             raise typer.Exit(1)
 

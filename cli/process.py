@@ -31,7 +31,7 @@ def process(
     device: shared.Device = "auto",
     encoding: shared.Encoding = DEFAULT_ENCODING,
     grammar_encoding: shared.GrammarEncoding = DEFAULT_ENCODING,
-    jobs: shared.Jobs = 1,
+    jobs: shared.FreeJobs = None,
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Fill an [incr tsdb()] profile with parses or sentences, as delphin process does with ACE."""
@@ -46,7 +46,7 @@ def process(
         scorer_options=shared.scorer_options(scorer_option),
         words=shared.word_rows(words, shared.source(grammar, model), grammar_encoding),
     )
-    workers = hrgkit.Workers(jobs, scheduler)
+    workers = hrgkit.Workers.of(jobs, scheduler)
     with progress_bars() as progress:
         inputs, failed = hrgkit.process(
             profile,

@@ -61,10 +61,8 @@ def generate_files(
         check_format(generator.wanted_kind, output.format)
     size = batch_size() if parts.realizer else 1
     batches = (batch for path in paths for batch in _batches(path, source, encoding, generator.wanted_kind, size))
-    setup = (
-        (lambda: partial(_answers, generator, output)) if workers == Workers() else partial(_worker, options, output)
-    )
-    return _flattened(ordered_map(setup, batches, workers))
+    own = partial(_answers, generator, output)
+    return _flattened(ordered_map(partial(_worker, options, output), batches, workers, own))
 
 
 def _flattened(batches: Stream[list[Answer], None, None]) -> Stream[Answer, None, None]:

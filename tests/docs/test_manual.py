@@ -18,6 +18,7 @@ PAGES = [
     "docs/training.md",
     "docs/generation.md",
     "docs/ace.md",
+    "docs/meanings.md",
 ]
 
 

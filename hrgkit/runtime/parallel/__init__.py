@@ -45,9 +45,11 @@ class Workers:
 
 
 def ordered_map(
-    setup: Callable[[], Callable[[T], R]], items: Iterable[T], workers: Workers
+    setup: Callable[[], Callable[[T], R]], items: Iterable[T], workers: Workers, own: Callable[[T], R] | None = None
 ) -> Generator[R, None, None]:
     """Yield `setup()(item)` for each item, in order, calling `setup` once in each worker.
+
+    `own` is what `setup` would return, if this process has it already.
 
     `setup`, the items and the results must be picklable. The item of a worker that dies is run again, so the
     function should have no side effects. An exception from `items`, `setup` or the function is raised in its
@@ -57,10 +59,10 @@ def ordered_map(
     pipe does, let it own its stream: closing a stream waits for the thread that is reading it.
     """
     if workers == Workers():
-        yield from map(setup(), items)
+        yield from map(own or setup(), items)
         return
     with closing(_open_pool(pack(setup), workers)) as pool, closing(_Feeder(pool, items)) as feeder:
-        pool.prepare()
+        pool.prepare(own)
         while (answer := feeder.take()) is not None:
             yield unpack(answer())
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cached_property, partial
+from typing import Any
 
 from hrgkit.runtime.parallel import machine
 from hrgkit.runtime.parallel.processes import Process, ProcessPool
@@ -33,11 +34,11 @@ class GrowingPool(ProcessPool):
         self._setup, self._own = setup, Worker(setup)
         self._worked, self._ready = 0.0, 0
 
-    def prepare(self) -> None:
+    def prepare(self, own: Callable[[Any], Any] | None) -> None:
         """Set up this process, side by side with a first worker if the input is long. Raises what the setup does."""
         time.sleep(_GLANCE_SECONDS)
         self._grow()
-        _ = self._own.function
+        self._own.function = own or self._own.function
 
     def submit(self, number: int, item: bytes) -> Callable[[], bytes]:
         """Start on the `number`th item, and return a call that waits for its answer."""

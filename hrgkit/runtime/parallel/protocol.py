@@ -18,8 +18,8 @@ class Pool(Protocol):
 
     size: int
 
-    def prepare(self) -> None:
-        """Do what this process must before it waits for answers. Items may already be coming in."""
+    def prepare(self, own: Callable[[Any], Any] | None) -> None:
+        """Set up this process, if it works on items too. `own` spares it the setup. Items may already be coming in."""
         return
 
     def submit(self, number: int, item: bytes) -> Callable[[], bytes]:
