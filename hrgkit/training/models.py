@@ -31,7 +31,7 @@ from scorers.devices import Device
 from scorers.neural.manifest import COMPLETION, MANIFEST, OF_A_MODEL, PROPERTIES, REALIZER, Manifest, member
 from scorers.neural.model import Model
 from scorers.neural.scorer import NeuralScorer
-from scorers.training.dataset import Dataset
+from scorers.training.dataset import DATASET_FILES, Dataset
 from scorers.training.options import TrainingOptions
 from scorers.training.properties import learn_properties
 from scorers.training.resuming import resumed_options, save_options
@@ -134,14 +134,16 @@ def train(
         if options.generator:
             add_generator()
         progress.stage("Learning properties and constants")
-        if table := learn_properties(dataset.tables.grammar, dataset.examples, earlier and earlier.properties):
+        table = earlier.properties if earlier else None
+        if table := table if run.is_adaptation else learn_properties(dataset.tables.grammar, dataset.examples, table):
             (folder / kind).mkdir(exist_ok=True)
             table.save(folder / kind / PROPERTIES)
         if kind == COMPLETED_KIND:
             _add_completion(folder, sources, dataset, options, earlier, workers, progress)
         progress.stage("Exporting")
         run.export(folder, [Path(source).name for source in source_names(sources)])
-        if options.objective == "likelihood" and not (run.is_tuned and len(items) < _LEAST_FOR_RETUNING):
+        keeps_tuning = run.is_tuned and (run.is_adaptation or len(items) < _LEAST_FOR_RETUNING)
+        if options.objective == "likelihood" and not keeps_tuning:
             progress.stage("Tuning the decoder")
             fit_model(folder, items)
         scores = _score(folder, options.graphs, held_out, progress)
@@ -158,7 +160,8 @@ def train(
 def _check_unused(folder: Path, *, started: bool, resume: bool) -> None:
     if started and not resume:
         raise UsageError(f"{folder} holds an unfinished run: add --resume, or choose another folder")
-    if not started and folder.is_dir() and any(path.name != CHECKPOINT for path in folder.iterdir()):
+    ours = {folder / CHECKPOINT, *(folder / CHECKPOINT / name for name in DATASET_FILES)}  # Of a run that was stopped.
+    if not started and not ours.issuperset(folder.rglob("*")):
         raise UsageError(f"{folder} is not empty: choose another folder, and give a model to go on from with --init")
 
 

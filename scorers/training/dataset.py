@@ -17,7 +17,7 @@ from hrg.errors import FormatError, ModelError
 from hrg.text.tokens import Token
 from scorers.training.examples import Example, GoldPredicate, GoldRole, GoldStep
 
-_EXAMPLES, _TABLES = "examples.jsonl.gz", "tables.npz"
+DATASET_FILES = _EXAMPLES, _TABLES = "examples.jsonl.gz", "tables.npz"
 _SOURCE = "checkpoint"
 
 

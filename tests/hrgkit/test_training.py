@@ -169,3 +169,10 @@ def test_a_correction_is_learned_and_other_words_stay(tiny_bert, tmp_path):
     assert all(
         np.array_equal(before[name], after[name]) for name in before.files if ".layer." in name and ":" not in name
     )
+
+
+def test_a_users_own_folder_named_checkpoint_is_left_alone(treebank, tmp_path):
+    (tmp_path / "checkpoint").mkdir()
+    (tmp_path / "checkpoint" / "thesis.txt").write_text("mine")
+    with pytest.raises(UsageError, match="not empty"):
+        hrgkit.train(treebank, treebank, tmp_path, QUICK)
