@@ -39,52 +39,51 @@ def cut(deficits: Doubles, most: int) -> float:
 
 def best_arcs(forest: TreeForest, asked: Question, scores: Floats, margin: float, rules: int, most: int) -> Arcs:
     """Return about `most` arcs of the derivations within `margin` of the best, with at most `rules` for a step."""
-    found = _within(forest.steps, forest.scores, asked.nodes, asked.query.candidates, scores, margin + TOLERANCE, rules)
-    order = np.lexsort((found.deficits, forest.steps[found.steps, HEAD]))
-    order = order[found.deficits[order] <= cut(found.deficits, most) + TOLERANCE]
+    room, items, offsets = len(forest.steps) + len(scores), len(forest.items), asked.query.candidates.offsets
+    has_rules, best = offsets[1:] > offsets[:-1], np.zeros(len(offsets))  # The last is for the steps that are no node.
+    best[:-1][has_rules] = np.maximum.reduceat(scores, offsets[:-1][has_rules])
+    deficits, own = np.empty(len(forest.steps)), best[asked.nodes]
+    _find_deficits(forest.steps, forest.scores + own, np.full(items, -np.inf), np.full(items, np.inf), deficits)
+    bare = deficits + np.where(own > -np.inf, own, 0)
+    found = Arcs(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room), np.empty(room))
+    count = _choose(asked.nodes, asked.query.candidates, scores.copy(), bare, margin + TOLERANCE, rules, found)
+    order = np.lexsort((found.deficits[:count], forest.steps[found.steps[:count], HEAD]))
+    order = order[found.deficits[order] <= cut(found.deficits[:count], most) + TOLERANCE]
     return Arcs(*(column[order] for column in found))  # type: ignore[arg-type]
 
 
 @kernel
-def _within(
-    steps: Ints, step_scores: Doubles, nodes: Ints, candidates: Ragged, scores: Floats, margin: float, most: int
-) -> Arcs:
-    """Viterbi inside scores with each step's best rule, and then deficits from the top down."""
-    offsets, goal = candidates.offsets, steps[-1, HEAD]
-    inside, deficits = np.full(goal + 1, -np.inf), np.full(goal + 1, np.inf)
-    inside[NOTHING] = deficits[goal] = 0
-    best_rules = np.zeros(len(steps))
+def _find_deficits(steps: Ints, scores: Doubles, insides: Doubles, least: Doubles, deficits: Doubles) -> None:
+    """Fill in each item's Viterbi inside score and, from the top down, its `least` deficit and those of its steps."""
+    insides[NOTHING] = least[len(least) - 1] = 0
     for step in range(len(steps)):
-        node, head = nodes[step], steps[step, HEAD]
-        if node >= 0 and offsets[node] < offsets[node + 1]:
-            best_rules[step] = -np.inf
-            for place in range(offsets[node], offsets[node + 1]):
-                best_rules[step] = max(best_rules[step], scores[place])
-        total = step_scores[step] + best_rules[step] + inside[steps[step, LEFT]] + inside[steps[step, RIGHT]]
-        inside[head] = max(inside[head], total)
-
-    room, count = len(steps) + len(scores), 0
-    arcs = Arcs(np.zeros(room, np.int32), np.zeros(room, np.int32), np.zeros(room), np.zeros(room))
-    taken = np.zeros(len(scores), np.bool_)
+        deficits[step] = scores[step] + insides[steps[step, LEFT]] + insides[steps[step, RIGHT]]
+        insides[steps[step, HEAD]] = max(insides[steps[step, HEAD]], deficits[step])
     for step in range(len(steps) - 1, -1, -1):
-        node, head, left, right = nodes[step], steps[step, HEAD], steps[step, LEFT], steps[step, RIGHT]
-        deficit = deficits[head] + inside[head] - step_scores[step] - inside[left] - inside[right]
-        least = deficit - best_rules[step]
-        if not least <= margin:
-            continue
-        deficits[left], deficits[right] = min(deficits[left], least), min(deficits[right], least)
-        has_rules = node >= 0 and offsets[node] < offsets[node + 1]
-        for _ in range(most if has_rules else 1):
-            rule, score = MADE_UP, 0.0
-            if has_rules:
-                chosen, score = -1, -np.inf
-                for place in range(offsets[node], offsets[node + 1]):
-                    if scores[place] > score and not taken[place]:
-                        chosen, score = place, scores[place]
-                if chosen < 0 or deficit - score > margin:
-                    break
-                rule, taken[chosen] = candidates.values[chosen], True
-            arcs.steps[count], arcs.rules[count], arcs.rule_scores[count] = step, rule, score
-            arcs.deficits[count] = deficit - score
+        head, left, right = steps[step, HEAD], steps[step, LEFT], steps[step, RIGHT]
+        deficits[step] = least[head] + insides[head] - deficits[step] if deficits[step] > -np.inf else np.inf
+        least[left], least[right] = min(least[left], deficits[step]), min(least[right], deficits[step])
+
+
+@kernel
+def _choose(
+    nodes: Ints, candidates: Ragged, scores: Floats, bare: Doubles, margin: float, most: int, arcs: Arcs
+) -> int:
+    """Fill in each step's best arcs, and count them. A step's `bare` deficit is that of a rule that scores 0."""
+    count = 0
+    for step in range(len(nodes) - 1, -1, -1):
+        node = nodes[step]
+        first, last = (candidates.offsets[node], candidates.offsets[node + 1]) if node >= 0 else (node, node)
+        for _ in range(most if first < last else 1):
+            chosen, score = -1, -np.inf if first < last else 0.0
+            for place in range(first, last):
+                if scores[place] > score:
+                    chosen, score = place, scores[place]
+            if not (score > -np.inf and bare[step] - score <= margin):
+                break
+            arcs.steps[count], arcs.rule_scores[count], arcs.deficits[count] = step, score, bare[step] - score
+            arcs.rules[count] = MADE_UP
+            if chosen >= 0:
+                arcs.rules[count], scores[chosen] = candidates.values[chosen], -np.inf
             count += 1
-    return Arcs(arcs.steps[:count], arcs.rules[:count], arcs.rule_scores[:count], arcs.deficits[:count])
+    return count

@@ -12,8 +12,8 @@ from hrg.derivation import Derivation
 from hrg.grammar import Label, Rule
 from hrg.memo import memoized
 from hrg.parsing import fallback
-from hrg.parsing.cky_kernel import NOTHING
-from hrg.parsing.trees import END, HEAD, LEFT, PRODUCTION, RIGHT, START, SYMBOL, TreeForest, given_tree
+from hrg.parsing.cky_kernel import END, NOTHING, START, SYMBOL
+from hrg.parsing.trees import HEAD, LEFT, PRODUCTION, RIGHT, TreeForest, given_tree
 from hrg.scoring import RuleQuery
 from hrg.text.tokens import Token, join
 

@@ -25,6 +25,7 @@ class Cky:
         glued = (children if len(children) else range(len(tables.labels))) if tables.grammar.settings.fallback else ()
         arrays = (tables.entry_steps, tables.binary_groups, tables.binary_steps, tables.unary_steps)
         self._steps = cky_kernel.Steps(*arrays, tables.start_labels, ints(glued))
+        self._is_start = np.isin(np.arange(len(tables.unary_steps.offsets)), tables.start_labels)
 
     def parse(
         self, tokens: Sequence[Token], leaves: Leaves, given: SyntaxScores, guide: Guide | None = None
@@ -33,9 +34,12 @@ class Cky:
         for floor in (None, given.fallback) if self._tables.grammar.settings.fallback else (None,):
             scores = chart_scores(self._tables, len(tokens), leaves, given, floor)
             scores = guide.narrowed(scores, leaves) if guide else scores
-            if (chart := cky_kernel.fill_chart(len(tokens), self._steps, scores)).root:
-                return Trees(chart, self._steps, scores, self._tables.labels)
-        found = np.where(chart.best_members > 0, chart.symbols[chart.best_members], -1)
+            chart = cky_kernel.fill_chart(len(tokens), self._steps, scores)
+            first, last = chart.bounds[0, -1].tolist()
+            roots = ints(first + np.flatnonzero(self._is_start[chart.members[first:last, 0]]))
+            if len(roots) or (len(self._steps.glued) and len(self._steps.starts) and chart.best_members[0, -1]):
+                return Trees(chart, self._steps, scores, self._tables.labels, roots)
+        found = chart.members[chart.best_members, 0]
         return NoParseError(self._explain(tokens, leaves, found))
 
     def _explain(self, tokens: Sequence[Token], leaves: Leaves, found: Ints) -> str:

@@ -9,11 +9,12 @@ from hrg.compiled.tables import FALLBACK
 from hrg.jit import as_long, inner_kernel, kernel
 from hrg.parsing.chart_scores import ChartScores
 
-_Item = tuple[int, int, int, int, int, int]
-"""Symbol, start, end, production, and the left and right items."""
-_SYMBOL, _LEFT = 0, 4
+SYMBOL, START, END, _PRODUCTION, _LEFT, _RIGHT = range(6)
+"""The columns of an item."""
 NOTHING = 0
 """The item that stands where a step has no child."""
+_ITEMS, _MEMBERS = range(2)
+_USUAL_WIDTH = 32
 
 
 class Steps(NamedTuple):
@@ -29,16 +30,13 @@ class Steps(NamedTuple):
 
 
 class CkyChart(NamedTuple):
-    """A filled chart. Its *members* are the best item of each symbol in each cell, numbered from 1, cell after cell."""
+    """A chart's *members* are the best item of each symbol in each cell, numbered from 1, cell after cell."""
 
-    total: float
-    root: int
-    """The item of the best tree, or `NOTHING`."""
     items: Ints
     totals: Doubles
     """The score of each item's tree."""
-    symbols: Ints
-    scores: Doubles
+    members: Ints
+    """Rows of (symbol, item)."""
     bounds: Ints
     """For each span, its first member and the end of its members."""
     best_members: Ints
@@ -46,171 +44,203 @@ class CkyChart(NamedTuple):
     merits: Doubles
 
 
-class _Cell(NamedTuple):
-    """The best way yet to each symbol of the cell being filled."""
+class Cell(NamedTuple):
+    """Room to work on one cell in. All but `pairs` have a row for each symbol, and are left as they were found."""
 
     scores: Doubles
     sources: Longs
-    """Rows of (production, left item, right item)."""
+    """Rows of (production, left item, right item): with `scores`, the best way yet to each symbol."""
+    at: Longs
+    pairs: Longs
+    """Rows of (left member, right member, first binary step, end of steps)."""
+
+    @classmethod
+    def empty(cls, steps: Steps) -> "Cell":
+        symbols = len(steps.unary.offsets) - 1
+        sources, pairs = np.empty((symbols, 3), np.int64), np.empty((len(steps.groups.values), 4), np.int64)
+        return cls(np.full(symbols, -np.inf), sources, np.zeros(symbols, np.int64), pairs)
+
+
+def fill_chart(length: int, steps: Steps, scores: ChartScores) -> CkyChart:
+    """Run Viterbi CKY.
+
+    An item's figure of merit is its score plus its label's outlook. It decides what a narrow cell keeps, and which
+    items fallback glues together.
+    """
+    room, spans = (length + 1) * (length + 2) * min(scores.width, _USUAL_WIDTH) // 2, (length + 1, length + 1)
+    top = np.zeros(scores.width if scores.width < len(scores.outlook) else 0)
+    while True:
+        items, totals, members = np.empty((room, 6), np.int32), np.empty(room), np.empty((room, 2), np.int32)
+        items[NOTHING], totals[NOTHING], members[NOTHING] = (-1, -1, -1, 0, NOTHING, NOTHING), 0, (-1, NOTHING)
+        cells = np.zeros((*spans, 2), np.int32), np.zeros(spans, np.int32), np.full(spans, -np.inf)
+        used = np.ones(2, np.int64)
+        if _fill(steps, scores, CkyChart(items, totals, members, *cells), Cell.empty(steps), top, used):
+            return CkyChart(items[: used[_ITEMS]], totals[: used[_ITEMS]], members[: used[_MEMBERS]], *cells)
+        room *= 4
+
+
+@kernel
+def _fill(steps: Steps, scores: ChartScores, chart: CkyChart, cell: Cell, top: Doubles, used: Longs) -> bool:
+    """Fill the cells from the shortest up, so that each reads only final items. Tell whether the chart had room."""
+    length, has_long_rules = len(chart.bounds) - 1, len(scores.outlook) > scores.labels.shape[1]
+    for size in range(1, length + 1):
+        for start in range(length - size + 1):
+            end = start + size
+            row, leaf = scores.label_rows[start, end], scores.leaf_rows[start, end]
+            if row >= 0 or leaf >= 0 or has_long_rules:
+                _add_phrases(cell, steps, scores, chart, start, end)
+                add_leaves(cell, steps, scores, leaf)
+                least = _least_merit(cell.scores, scores.outlook, top) if size < length else -np.inf
+                if not _finish(cell, steps.unary, scores, chart, start, end, least, used):
+                    return False
+    return True
 
 
 @inner_kernel
-def _offer(cell: _Cell, symbol: int, score: float, production: int, left: int, right: int) -> None:
+def find_pairs(cell: Cell, groups: Ragged, chart: CkyChart, start: int, split: int, end: int) -> int:
+    """List the members on the two sides of a split that some binary steps join. Return how many pairs there are."""
+    bounds, members, count = chart.bounds, chart.members, 0
+    if bounds[start, split, 0] == bounds[start, split, 1] or bounds[split, end, 0] == bounds[split, end, 1]:
+        return 0
+    for right in range(bounds[split, end, 0], bounds[split, end, 1]):
+        cell.at[members[right, 0]] = right
+    for left in range(bounds[start, split, 0], bounds[start, split, 1]):
+        for group in range(groups.offsets[members[left, 0]], groups.offsets[members[left, 0] + 1]):
+            if cell.at[groups.values[group, 0]]:
+                cell.pairs[count, 0], cell.pairs[count, 1] = left, cell.at[groups.values[group, 0]]
+                cell.pairs[count, 2], cell.pairs[count, 3] = groups.values[group, 1], groups.values[group, 2]
+                count += 1
+    for right in range(bounds[split, end, 0], bounds[split, end, 1]):
+        cell.at[members[right, 0]] = NOTHING
+    return count
+
+
+@inner_kernel
+def best_split(merits: Doubles, start: int, end: int) -> tuple[float, int]:
+    """Return the best sum of two merits that fallback could glue over a span, and where they meet."""
+    best, chosen = -np.inf, start
+    for split in range(start + 1, end):
+        if merits[start, split] + merits[split, end] > best:
+            best, chosen = merits[start, split] + merits[split, end], split
+    return best, chosen
+
+
+@inner_kernel
+def step_score(scores: ChartScores, row: int, symbol: int, production: int) -> float:
+    """Return the score of a step over a span with this row of label scores. One inside a long rule scores 0."""
+    if symbol >= scores.labels.shape[1]:
+        return 0.0
+    return np.float64(scores.productions[production]) + scores.labels[row, symbol] if row >= 0 else -np.inf
+
+
+@inner_kernel
+def _offer(cell: Cell, symbol: int, score: float, production: int, left: int, right: int) -> None:
     if score > cell.scores[symbol]:
         cell.scores[symbol] = score
         cell.sources[symbol, 0], cell.sources[symbol, 1], cell.sources[symbol, 2] = production, left, right
 
 
 @inner_kernel
-def _add_leaves(cell: _Cell, steps: Steps, scores: ChartScores, row: int) -> None:
-    for entry in scores.leaf_entries.values[scores.leaf_entries.offsets[row] : scores.leaf_entries.offsets[row + 1]]:
+def _add_phrases(cell: Cell, steps: Steps, scores: ChartScores, chart: CkyChart, start: int, end: int) -> None:
+    row, members = as_long(scores.label_rows[start, end]), chart.members
+    for split in range(start + 1, end):
+        for pair in range(find_pairs(cell, steps.groups, chart, start, split, end)):
+            left, right = as_long(members[cell.pairs[pair, 0], 1]), as_long(members[cell.pairs[pair, 1], 1])
+            below = chart.totals[left] + chart.totals[right]
+            for step in range(cell.pairs[pair, 2], cell.pairs[pair, 3]):
+                symbol, production = as_long(steps.binary[step, 0]), as_long(steps.binary[step, 1])
+                _offer(cell, symbol, below + step_score(scores, row, symbol, production), production, left, right)
+    glue, split = best_split(chart.merits, start, end)
+    left, right = (
+        as_long(members[chart.best_members[start, split], 1]),
+        as_long(members[chart.best_members[split, end], 1]),
+    )
+    for place in range(len(steps.glued) if row >= 0 else 0):
+        symbol = as_long(steps.glued[place])
+        _offer(cell, symbol, glue + scores.fallback + scores.labels[row, symbol], as_long(FALLBACK), left, right)
+
+
+@inner_kernel
+def add_leaves(cell: Cell, steps: Steps, scores: ChartScores, leaf: int) -> None:
+    """Offer the symbols of a leaf's entries. All of a label's rules there compete under its one best step."""
+    if leaf < 0:
+        return
+    row, none = min(leaf, len(scores.leaves) - 1), as_long(NOTHING)
+    for place in range(scores.leaf_entries.offsets[leaf], scores.leaf_entries.offsets[leaf + 1]):
+        entry = scores.leaf_entries.values[place]
         for step in range(steps.entries.offsets[entry], steps.entries.offsets[entry + 1]):
-            symbol, production = steps.entries.values[step, 0], steps.entries.values[step, 1]
+            symbol, production = as_long(steps.entries.values[step, 0]), as_long(steps.entries.values[step, 1])
             score = 0.0
             if symbol < scores.leaves.shape[1]:
-                own = scores.fallback if production == FALLBACK else scores.productions[production]
-                score = own + scores.leaves[min(row, len(scores.leaves) - 1), symbol]
-            _offer(cell, symbol, score, production, NOTHING, NOTHING)
+                own = scores.fallback if production == FALLBACK else np.float64(scores.productions[production])
+                score = own + scores.leaves[row, symbol]
+            _offer(cell, symbol, score, production, none, none)
 
 
 @inner_kernel
 def _least_merit(best: Doubles, outlook: Floats, top: Doubles) -> float:
     """Return the figure of merit of the last symbol that fits among the `top`, which is room to work in."""
-    count = 0
+    for place in range(len(top)):
+        top[place] = -np.inf
     for symbol in range(len(best) if len(top) else 0):
-        if best[symbol] > -np.inf:
-            merit, place = best[symbol] + outlook[symbol], count
+        merit, place = best[symbol] + outlook[symbol], len(top) - 1
+        if merit > top[place]:
             while place and top[place - 1] < merit:
-                if place < len(top):
-                    top[place] = top[place - 1]
-                place -= 1
-            if place < len(top):
-                top[place], count = merit, min(count + 1, len(top))
-    return top[-1] if count and count == len(top) else -np.inf
+                top[place], place = top[place - 1], place - 1
+            top[place] = merit
+    return top[len(top) - 1] if len(top) else -np.inf
 
 
-@kernel
-def _close(
-    steps: Steps, scores: ChartScores, row: int, first: int, items: list[_Item], totals: list[float], at: Ints
-) -> None:
-    """Apply unary productions to the items from `first` on; `at` has each symbol's best. No chain repeats a symbol."""
-    child = first
-    while child < len(items):
-        below, start, end = items[child][:3]
-        for step in range(steps.unary.offsets[below], steps.unary.offsets[below + 1] if at[below] == child else 0):
-            symbol, production = steps.unary.values[step, 0], steps.unary.values[step, 1]
-            score = totals[child] + scores.productions[production] + scores.labels[row, symbol]
+@inner_kernel
+def _finish(
+    cell: Cell, unary: Ragged, scores: ChartScores, chart: CkyChart, start: int, end: int, least: float, used: Longs
+) -> bool:
+    """Make items of the symbols whose merit is at `least` so high, close them, and make members of the best."""
+    first, items, totals = used[_ITEMS], chart.items, chart.totals
+    for symbol in range(len(cell.scores)):
+        if cell.scores[symbol] > -np.inf and cell.scores[symbol] + scores.outlook[symbol] >= least:
+            _add_item(cell, chart, symbol, start, end, used)
+        cell.scores[symbol] = -np.inf
+    _close(cell, unary, scores, chart, first, used)
+    if used[_ITEMS] == len(items):
+        return False
+    chart.bounds[start, end, 0] = member = used[_MEMBERS]
+    for item in range(first, used[_ITEMS]):
+        symbol = items[item, SYMBOL]
+        if cell.at[symbol] == item:
+            cell.at[symbol], chart.members[member, 0], chart.members[member, 1] = NOTHING, symbol, item
+            if symbol < scores.labels.shape[1] and totals[item] + scores.outlook[symbol] > chart.merits[start, end]:
+                chart.merits[start, end], chart.best_members[start, end] = totals[item] + scores.outlook[symbol], member
+            member += 1
+    chart.bounds[start, end, 1] = used[_MEMBERS] = member
+    return True
+
+
+@inner_kernel
+def _add_item(cell: Cell, chart: CkyChart, symbol: int, start: int, end: int, used: Longs) -> None:
+    """Make an item of the best way to a symbol, unless the chart is full."""
+    item = used[_ITEMS]
+    if item < len(chart.items):
+        chart.items[item, SYMBOL], chart.items[item, START], chart.items[item, END] = symbol, start, end
+        for column in range(3):
+            chart.items[item, _PRODUCTION + column] = cell.sources[symbol, column]
+        chart.totals[item], cell.at[symbol], used[_ITEMS] = cell.scores[symbol], item, item + 1
+
+
+@inner_kernel
+def _close(cell: Cell, unary: Ragged, scores: ChartScores, chart: CkyChart, first: int, used: Longs) -> None:
+    """Apply unary productions to the items from `first` on. No chain repeats a symbol."""
+    child, items = first, chart.items
+    while child < used[_ITEMS]:
+        below, start, end = items[child, SYMBOL], as_long(items[child, START]), as_long(items[child, END])
+        for step in range(unary.offsets[below], unary.offsets[below + 1] if cell.at[below] == child else 0):
+            symbol, production = as_long(unary.values[step, 0]), as_long(unary.values[step, 1])
+            score = chart.totals[child] + step_score(scores, as_long(scores.label_rows[start, end]), symbol, production)
             link = child
-            while link >= first and items[link][_SYMBOL] != symbol:
-                link = items[link][_LEFT]
-            if link < first and score > (totals[at[symbol]] if at[symbol] >= 0 else -np.inf):
-                at[symbol] = len(items)
-                items.append((as_long(symbol), start, end, as_long(production), child, NOTHING))
-                totals.append(score)
+            while link >= first and items[link, SYMBOL] != symbol:
+                link = items[link, _LEFT]
+            if link < first and score > (chart.totals[cell.at[symbol]] if cell.at[symbol] else -np.inf):
+                _offer(cell, symbol, score, production, child, as_long(NOTHING))
+                _add_item(cell, chart, symbol, start, end, used)
+                cell.scores[symbol] = -np.inf
         child += 1
-
-
-@kernel
-def fill_chart(length: int, steps: Steps, scores: ChartScores) -> CkyChart:
-    """Run Viterbi CKY.
-
-    Cells are filled from the shortest up, so every item that a cell reads is final. An item's figure of merit is its
-    score plus its label's outlook: it decides what a narrow cell keeps, and which items fallback glues together.
-    """
-    symbols, labels = len(scores.outlook), scores.labels.shape[1]
-    items: list[_Item] = [(0, 0, 0, 0, 0, 0)]
-    totals = [0.0]
-    members = [(0, 0)]  # Symbol and item, cell after cell.
-    bounds = np.zeros((length + 1, length + 1, 2), np.int32)
-    best_item = np.full((length + 1, length + 1), -1, np.int32)
-    best_members = np.zeros((length + 1, length + 1), np.int32)
-    merit = np.full((length + 1, length + 1), -np.inf)
-    at = np.full(symbols, -1, np.int32)
-    cell = _Cell(np.full(symbols, -np.inf), np.zeros((symbols, 3), np.int64))
-    top = np.zeros(scores.width if scores.width < symbols else 0)
-    offsets, groups, binary = steps.groups.offsets, steps.groups.values, steps.binary
-    best, sources, productions = cell.scores, cell.sources, scores.productions
-
-    for size in range(1, length + 1):
-        for start in range(length - size + 1):
-            end = start + size
-            row, leaf = scores.label_rows[start, end], scores.leaf_rows[start, end]
-            if row < 0 and leaf < 0 and symbols == labels:
-                continue
-            label_scores = scores.labels[max(row, 0)]
-            glue, glue_split = -np.inf, -1
-            for split in range(start + 1, end):
-                joined = merit[start, split] + merit[split, end]
-                if joined > glue:
-                    glue, glue_split = joined, split
-                if bounds[start, split, 0] == bounds[start, split, 1] or bounds[split, end, 0] == bounds[split, end, 1]:
-                    continue
-                for place in range(bounds[split, end, 0], bounds[split, end, 1]):
-                    at[members[place][0]] = members[place][1]
-                for place in range(bounds[start, split, 0], bounds[start, split, 1]):
-                    left_symbol, left = members[place]
-                    for group in range(offsets[left_symbol], offsets[left_symbol + 1]):
-                        right = at[groups[group, 0]]
-                        if right < 0:
-                            continue
-                        below = totals[left] + totals[right]
-                        for step in range(groups[group, 1], groups[group, 2]):
-                            symbol, score = binary[step, 0], below
-                            if symbol < labels:
-                                score += productions[binary[step, 1]] + label_scores[symbol] if row >= 0 else -np.inf
-                            if score > best[symbol]:  # As `_offer` does; a call here would cost a third of the time.
-                                best[symbol] = score
-                                sources[symbol, 0], sources[symbol, 1], sources[symbol, 2] = (
-                                    binary[step, 1],
-                                    left,
-                                    right,
-                                )
-                for place in range(bounds[split, end, 0], bounds[split, end, 1]):
-                    at[members[place][0]] = -1
-            if glue_split >= 0 and row >= 0:
-                left, right = best_item[start, glue_split], best_item[glue_split, end]
-                for symbol in steps.glued:
-                    score = glue + scores.fallback + label_scores[symbol]
-                    if score > best[symbol]:
-                        _offer(cell, symbol, score, FALLBACK, left, right)
-            if leaf >= 0:
-                _add_leaves(cell, steps, scores, leaf)
-
-            first, least = len(items), _least_merit(best, scores.outlook, top) if size < length else -np.inf
-            for symbol in range(symbols):
-                if best[symbol] > -np.inf and best[symbol] + scores.outlook[symbol] >= least:
-                    at[symbol] = len(items)
-                    items.append((symbol, start, end, sources[symbol, 0], sources[symbol, 1], sources[symbol, 2]))
-                    totals.append(best[symbol])
-                best[symbol] = -np.inf
-            if row >= 0:
-                _close(steps, scores, row, first, items, totals, at)
-            bounds[start, end, 0] = len(members)
-            for item in range(first, len(items)):
-                symbol = items[item][_SYMBOL]
-                if at[symbol] == item:
-                    at[symbol] = -1
-                    members.append((symbol, item))
-                    if symbol < labels and totals[item] + scores.outlook[symbol] > merit[start, end]:
-                        merit[start, end], best_item[start, end] = totals[item] + scores.outlook[symbol], item
-                        best_members[start, end] = len(members) - 1
-            bounds[start, end, 1] = len(members)
-
-    root, total = as_long(NOTHING), -np.inf
-    for symbol, item in members[bounds[0, length, 0] : bounds[0, length, 1]]:
-        for start_symbol in steps.starts:
-            if symbol == start_symbol and totals[item] > total:
-                root, total = item, totals[item]
-    if root == NOTHING and len(steps.glued) and len(steps.starts) and best_item[0, length] >= 0:
-        root, total = len(items), totals[best_item[0, length]] + scores.fallback
-        items.append((as_long(steps.starts[0]), 0, length, FALLBACK, as_long(best_item[0, length]), NOTHING))
-        totals.append(total)
-    member_symbols, member_scores = np.zeros(len(members), np.int32), np.zeros(len(members))
-    for member, (symbol, item) in enumerate(members):
-        member_symbols[member], member_scores[member] = symbol, totals[item]
-    rows, row_totals = np.zeros((len(items), 6), np.int32), np.zeros(len(items))
-    for item in range(len(items)):
-        row_totals[item] = totals[item]
-        for column in range(6):
-            rows[item, column] = items[item][column]
-    return CkyChart(total, root, rows, row_totals, member_symbols, member_scores, bounds, best_members, merit)

@@ -1,16 +1,15 @@
 """The probability that a predicate or a whole graph is right: a logistic function of what the search has seen."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from hrg.arrays import Doubles, Longs
+from hrg.arrays import Doubles
 from hrg.hypergraph import AlignedGraph, Span
-from hrg.jit import inlined, kernel
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.search import ARC, CLASHES, INVALID, ROLES
 from hrg.text.tokens import join
@@ -45,68 +44,45 @@ def _logistic(scores: Doubles) -> Doubles:
     return chances
 
 
-class _Uses(NamedTuple):
-    """The best derivation's links, and the predicates that they add."""
+def features(found: Decoded, graph: AlignedGraph, links: Sequence[int] | None = None) -> Features:
+    """Describe a derivation, by default the search's best, whose finished graph is `graph`.
 
-    links: Longs
-    role_scores: Doubles
-    rule_scores: Doubles
-    rule_weights: Doubles
-    """Those four are for each link."""
-    predicates: Doubles
-    """Rows of (its link's place, posterior, own score, word's weight, tokens, is phrasal, is borrowed)."""
-
-
-def features(found: Decoded, graph: AlignedGraph) -> Features:
-    """Describe the best derivation of a search, whose finished graph is `graph`. An attribute is as its node."""
-    shortlist, candidates, best = found.shortlist, found.candidates, found.best
+    An attribute is described as its node is.
+    """
     assert found.instances and found.parts
-    links, tokens, instances = found.search.links[best], shortlist.tokens, list(found.instances.numbers)
-    arcs, query, weight = links[:, ARC], shortlist.question.query, candidates.lexicon.weight
-    offsets, numbers = (array.tolist() for array in found.instances.of_arcs)
-    posteriors, own, splits = found.posteriors().tolist(), found.parts.predicates.tolist(), query.splits.tolist()
-    rows: dict[tuple[str, Span | None], tuple[float, ...]] = {}
-    for place, (arc, node) in enumerate(zip(arcs.tolist(), found.nodes(arcs).tolist(), strict=True)):
-        for number in numbers[offsets[arc] : offsets[arc + 1]]:
-            (label, start, end), is_phrasal = instances[number], splits[node] >= 0
+    (tokens, _, question, arcs), tables, weight = (
+        found.shortlist,
+        found.candidates.tables,
+        found.candidates.lexicon.weight,
+    )
+    links, instances = list(links or found.best), list(found.instances.numbers)
+    rows, role_scores = found.search.links[links], found.search.scores[links, ROLES]
+    log_same, weak_roles = math.log(found.marginals.same + _SUREST**2), float(role_scores.clip(max=0).sum())
+    offsets, numbers = found.instances.of_arcs
+    posteriors, own_scores, nodes = found.posteriors, found.parts.predicates, found.nodes(rows[:, ARC]).tolist()
+    described: dict[tuple[str, Span | None], tuple[float, ...]] = {}
+    for (arc, clashes), node, roles in zip(rows[:, [ARC, CLASHES]].tolist(), nodes, role_scores.tolist(), strict=True):
+        for number in numbers[offsets[arc] : offsets[arc + 1]].tolist():
+            (label, start, end), is_phrasal = instances[number], question.query.splits.item(node) >= 0
             seen = 0.0 if is_phrasal else weight(join(tokens[start:end]))
-            row = (place, posteriors[number], own[number], seen, end - start, is_phrasal, query.fallback[node])
-            rows[label, None] = rows[label, (tokens[start].start, tokens[end - 1].end)] = row
-    is_predicate, edges = candidates.tables.grammar.settings.framework.is_predicate, graph.predicates()
-    of_node = {edge.nodes: rows[edge.label, span] for edge, span in edges if is_predicate(edge)}
-    predicates = np.array([value for edge, _ in edges for value in of_node[edge.nodes]], np.float64)
-    scores = (found.search.scores[best, ROLES], shortlist.arcs.rule_scores[arcs])
-    uses = _Uses(links, *scores, candidates.tables.weights[shortlist.arcs.rules[arcs]], predicates.reshape(-1, 7))
-    return _features(uses, found.marginals.same, len(tokens))
+            posterior, own = posteriors.item(number), own_scores.item(number)
+            log_odds, rule_weight = _log_odds(posterior), tables.weights.item(arcs.rules.item(arc))
+            described[label, None] = described[label, (tokens[start].start, tokens[end - 1].end)] = (
+                1.0, log_odds, posterior, log_odds * is_phrasal, own, min(own, 0.0), own * is_phrasal,
+                is_phrasal, arcs.rule_scores.item(arc), math.log1p(rule_weight), math.log1p(seen),
+                not (seen or is_phrasal), math.log(end - start), bool(question.query.fallback[node] or clashes),
+                log_same / len(tokens), weak_roles / len(tokens), min(roles, 2.0),
+            )  # fmt: skip
+    is_predicate, edges = tables.grammar.settings.framework.is_predicate, graph.predicates()
+    of_node = {edge.nodes: described[edge.label, span] for edge, span in edges if is_predicate(edge)}
+    predicates = np.array([of_node[edge.nodes] for edge, _ in edges], np.float64).reshape(-1, len(PREDICATE_FEATURES))
+    is_unsound = rows[:, CLASHES : INVALID + 1].any()
+    whole = (1.0, _log_odds(found.marginals.same), log_same, 0.0, math.log(len(tokens)), is_unsound, weak_roles)
+    return Features(predicates, np.array(whole, np.float64))
 
 
-@inlined
 def _log_odds(chance: float) -> float:
     return math.log((chance + _SUREST) / (1 + _SUREST - min(chance, 1)))
-
-
-@kernel
-def _features(uses: _Uses, same: float, length: int) -> Features:
-    log_same, weak_roles, is_unsound = math.log(same + _SUREST**2), 0.0, 0.0
-    for link in range(len(uses.links)):
-        weak_roles += min(uses.role_scores[link], 0.0)
-        is_unsound = 1.0 if uses.links[link, CLASHES] or uses.links[link, INVALID] else is_unsound
-    rows, whole = np.empty((len(uses.predicates), len(PREDICATE_FEATURES))), np.empty(len(GRAPH_FEATURES))
-    for place in range(len(rows)):
-        at, posterior, own, seen, width, is_phrasal, is_borrowed = uses.predicates[place]
-        link, log_odds = int(at), _log_odds(posterior)
-        is_fallback = 1.0 if is_borrowed or uses.links[link, CLASHES] else 0.0
-        row = (
-            1.0, log_odds, posterior, log_odds * is_phrasal, own, min(own, 0.0), own * is_phrasal,
-            is_phrasal, uses.rule_scores[link], math.log1p(uses.rule_weights[link]), math.log1p(seen),
-            0.0 if seen or is_phrasal else 1.0, math.log(width), is_fallback,
-            log_same / length, weak_roles / length, min(uses.role_scores[link], 2.0),
-        )  # fmt: skip
-        for column, value in enumerate(row):
-            rows[place, column] = value
-    for column, value in enumerate((1.0, _log_odds(same), log_same, 0.0, math.log(length), is_unsound, weak_roles)):
-        whole[column] = value
-    return Features(rows, whole)
 
 
 @attrs.frozen(slots=False)

@@ -16,12 +16,12 @@ from hrg.forest.packed import Arc, Forest, Use, pack
 from hrg.grammar import Label, Rule
 from hrg.parsing.arcs import Shortlist, cut
 from hrg.parsing.candidates import RuleCandidates
-from hrg.parsing.cky_kernel import NOTHING
+from hrg.parsing.cky_kernel import NOTHING, START
 from hrg.parsing.instances import Instances
 from hrg.parsing.marginals import SHARPNESS, Marginals, marginals
 from hrg.parsing.search import ARC, CLASHES, FIRST_ROLE, INVALID, KEY, SCORE, Search
 from hrg.parsing.subgraphs import Parts
-from hrg.parsing.trees import HEAD, LEFT, RIGHT, START, TOLERANCE, in_postorder
+from hrg.parsing.trees import HEAD, LEFT, RIGHT, TOLERANCE, in_postorder
 from hrg.text.tokens import join
 
 _FIRST_LINKS = 200
@@ -41,9 +41,19 @@ class Decoded:
 
     @cached_property
     def best(self) -> list[int]:
-        links, _, best_links, _ = self.search
-        hypotheses = in_postorder(len(best_links) - 1, links[best_links, LEFT : RIGHT + 1])
-        return list(best_links[hypotheses].tolist())
+        return self._below(self.search.best_links)
+
+    def best_with(self, link: int) -> list[int]:
+        """Return the best derivation that has a link."""
+        chosen, parents = self.search.best_links.copy(), self.marginals.parents
+        while (head := self.search.links.item(link, HEAD)) < len(chosen) - 1:
+            chosen[head], link = link, parents.item(head)
+        chosen[head] = link
+        return self._below(chosen)
+
+    def _below(self, chosen: Longs) -> list[int]:
+        """Return the derivation in which each hypothesis has its `chosen` link."""
+        return list(chosen[in_postorder(len(chosen) - 1, self.search.links[chosen, LEFT : RIGHT + 1])].tolist())
 
     @cached_property
     def score(self) -> float:
@@ -67,8 +77,9 @@ class Decoded:
         rows = self.search.roles
         return [rows[first:last].tolist() for first, last in self.search.links[list(links), FIRST_ROLE:].tolist()]
 
+    @cached_property
     def posteriors(self) -> Doubles:
-        """Return the probability of each instance."""
+        """The probability of each instance."""
         assert self.instances
         of_arcs = self.instances.of_arcs
         chances = np.bincount(self.search.links[:, ARC], self.marginals.chances, len(self.instances.graphs))

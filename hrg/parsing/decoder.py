@@ -11,7 +11,7 @@ from hrg.arrays import Ragged, ints
 from hrg.compiled.lexicon import Leaves, Lexicon
 from hrg.compiled.tables import FALLBACK, Tables
 from hrg.derivation import Derivation
-from hrg.errors import HrgError, NoParseError, UsageError
+from hrg.errors import HrgError, LimitError, NoParseError, UsageError
 from hrg.forest.packed import BUDGET, Budget
 from hrg.parsing.arcs import Shortlist, best_arcs, cut
 from hrg.parsing.candidates import ALL, RuleCandidates
@@ -143,9 +143,7 @@ class GraphDecoder:
             charted = self.charted(batch, pruning.breadth)
             if isinstance(chart := charted.charts[0], NoParseError):
                 continue
-            if len((forest := _forest(chart, pruning, BUDGET)).steps) > BUDGET:
-                raise Budget().error()
-            if found := self._search(charted, {0: forest}, pruning).get(0):
+            if found := self._search(charted, {0: _forest(chart, pruning)}, pruning).get(0):
                 best = found if not best or found.score >= best.score - TOLERANCE else best
                 if found.is_sound if known is None else found.score >= known - _SHORTFALL:
                     break
@@ -177,10 +175,11 @@ class GraphDecoder:
         for number, chart in enumerate(batch.charts):
             if isinstance(chart, NoParseError):
                 results[number] = chart
-            elif len((forest := _forest(chart, pruning, budget, cycles=not has_parts)).steps) > budget:
-                results[number] = Budget(budget).error()
-            else:
-                forests[number] = forest
+                continue
+            try:
+                forests[number] = _forest(chart, pruning, budget, cycles=not has_parts)
+            except LimitError as error:
+                results[number] = error.with_traceback(None)
         for number, found in self._search(batch, forests, pruning).items():
             results[number] = Budget(budget).error() if len(found.search.links) > budget else found
         return [results.get(number, NoParseError(_FORBIDDEN)) for number in range(len(batch.tokens))]
@@ -241,13 +240,14 @@ class GraphDecoder:
         return Decoded(self.candidates, shortlist, found, instances, parts)
 
 
-def _forest(chart: Trees, pruning: Pruning, budget: int = ALL, *, cycles: bool = False) -> TreeForest:
-    """Return the steps that `pruning` keeps. An exhaustive forest of more steps than `budget` is unfinished."""
-    margin, most = pruning.tree_margin, budget if pruning.tree_margin == inf else _MOST_STEPS
-    while len((forest := chart.within(margin, most)).steps) > most:
-        if not TOLERANCE < margin < inf:
-            return forest if margin == inf else chart.best()
-        margin /= 2
+def _forest(chart: Trees, pruning: Pruning, budget: int = BUDGET, *, cycles: bool = False) -> TreeForest:
+    """Return the steps that `pruning` keeps. Raises `LimitError` if it keeps them all, and they are past `budget`."""
+    margin = pruning.tree_margin
+    while (forest := chart.within(margin, budget if margin == inf else _MOST_STEPS)) is None:
+        if margin == inf:
+            raise Budget(budget).error()
+        if (margin := margin / 2) < TOLERANCE:
+            return chart.best()
     steps, length = forest.steps, len(chart.chart.bounds) - 1
     margins = np.where(steps[:, PRODUCTION] == FALLBACK, pruning.glue_margin, margin)
     is_kept = forest.deficits <= np.minimum(margins, cut(forest.deficits, pruning.steps * length)) + TOLERANCE

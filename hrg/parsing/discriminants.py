@@ -8,10 +8,11 @@ import numpy as np
 
 from hrg.frameworks import VIEWS, GraphKind
 from hrg.hypergraph import Span
+from hrg.parsing.cky_kernel import START
 from hrg.parsing.constraints import Fact, character_spans, written
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.search import ARC
-from hrg.parsing.trees import HEAD, RIGHT, START
+from hrg.parsing.trees import HEAD, RIGHT
 from hrg.views import view_role
 
 _LEAST = 1e-5

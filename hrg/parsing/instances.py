@@ -14,8 +14,9 @@ from hrg.memo import memoized
 from hrg.parsing.arcs import Shortlist
 from hrg.parsing.candidates import MADE_UP
 from hrg.parsing.chart_scores import checked
+from hrg.parsing.cky_kernel import START, SYMBOL
 from hrg.parsing.subgraphs import OF_CHILDREN, Parts
-from hrg.parsing.trees import HEAD, LEFT, START, SYMBOL
+from hrg.parsing.trees import HEAD, LEFT
 from hrg.parsing.validity import LIMITS, Validity
 from hrg.scoring import FactorScores, PartQuery, PartScores
 from hrg.text.tokens import join

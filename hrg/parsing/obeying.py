@@ -17,10 +17,11 @@ from hrg.hypergraph import Span
 from hrg.parsing.arcs import Shortlist
 from hrg.parsing.candidates import RuleCandidates
 from hrg.parsing.chart_scores import ChartScores
+from hrg.parsing.cky_kernel import START
 from hrg.parsing.constraints import Constraint
 from hrg.parsing.instances import InstanceFinder, Instances
 from hrg.parsing.link_tests import DUE, MEETS, SOURCE, TARGET, LinkTests
-from hrg.parsing.trees import HEAD, START
+from hrg.parsing.trees import HEAD
 from hrg.scoring import RuleQuery
 from hrg.text.tokens import Token, join
 from hrg.views import view_role

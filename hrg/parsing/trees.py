@@ -10,15 +10,15 @@ from hrg.arrays import Doubles, Ints, Longs, ints
 from hrg.compiled.tables import FALLBACK, INNER
 from hrg.derivation import Derivation
 from hrg.grammar import Label
-from hrg.jit import inner_kernel, kernel
 from hrg.parsing.chart_scores import ChartScores
-from hrg.parsing.cky_kernel import NOTHING, CkyChart, Steps
+from hrg.parsing.cky_kernel import END, NOTHING, START, Cell, CkyChart, Steps
+from hrg.parsing.near_best import Descent, descend
 from hrg.traversal import bottom_up, pop_last, postorder
 
 HEAD, LEFT, RIGHT, PRODUCTION = range(4)
-SYMBOL, START, END = range(3)
 TOLERANCE = 1e-3
 """Sums of scores that differ by less are equal but for rounding."""
+_USUAL_STEPS = 8000
 
 
 class TreeForest(NamedTuple):
@@ -110,141 +110,52 @@ class Trees(NamedTuple):
     steps: Steps
     scores: ChartScores
     labels: Sequence[Label]
+    roots: Ints
+    """The members over the whole sentence that have a start label. Without any, fallback puts one over the best."""
 
     def best(self) -> TreeForest:
         """Return the best tree alone."""
         items, totals = self.chart.items, self.chart.totals
-        order = in_postorder(self.chart.root, items[:, 4:])
+        tops = self.chart.members[self.roots if len(self.roots) else self.chart.best_members[:1, -1], 1]
+        order = in_postorder(tops[totals[tops].argmax()], items[:, 4:])
         nodes, places = items[order], np.zeros(len(items), np.int32)
         scores = totals[order] - totals[nodes[:, 4:]].sum(axis=1)
         places[order] = np.arange(1, len(order) + 1)
         nodes[:, 4:] = places[nodes[:, 4:]]
+        if not len(self.roots):
+            root = (self.steps.starts[0], *nodes[-1, START : END + 1], FALLBACK, len(nodes), NOTHING)
+            nodes, scores = np.concatenate([nodes, ints([root])]), np.append(scores, self.scores.fallback)
         return _one_tree(nodes, scores, self.labels)
 
-    def within(self, margin: float, most: int) -> TreeForest:
-        """Return the steps of the trees within `margin` of the best. If it has more than `most`, it is unfinished."""
-        items, rows = _descend(self.chart, self.steps, self.scores, float(margin) + TOLERANCE, most)
-        rows = rows[rows[:, HEAD].argsort(kind="stable")]
-        return TreeForest(items, rows[:, :4].astype(np.int32), rows[:, 4].copy(), rows[:, 5].copy(), self.labels)
+    def within(self, margin: float, most: int) -> TreeForest | None:
+        """Return the steps of the trees within `margin` of the best, unless they are more than `most`."""
+        chart, margin, room = self.chart, margin + TOLERANCE, _USUAL_STEPS
+        insides, heads = chart.totals[chart.members[:, 1]], np.zeros(len(self.scores.outlook), np.int64)
+        top = self._top(insides, margin)
+        while True:
+            deficits, count = np.full(len(top.items), np.inf), np.zeros(1, np.int64)
+            deficits[top.steps[:, LEFT]] = top.deficits
+            found = Descent(margin, insides, deficits, heads, np.empty((room, 4), np.int32), np.empty((room, 2)), count)
+            descend(found, chart, self.steps, self.scores, Cell.empty(self.steps))
+            if count[0] > most:
+                return None
+            if count[0] <= room:
+                break
+            room = count[0]
+        order = found.steps[: count[0], HEAD].argsort(kind="stable")
+        steps, (scores, deficits) = np.concatenate([found.steps[order], top.steps]), found.values[order].T
+        return top._replace(
+            steps=steps, scores=np.append(scores, top.scores), deficits=np.append(deficits, top.deficits)
+        )
 
-
-@kernel
-def _descend(chart: CkyChart, steps: Steps, scores: ChartScores, margin: float, most: int) -> tuple[Ints, Doubles]:
-    """Return the items, and rows of (head, left, right, production, score, deficit).
-
-    Cells are visited from the widest down, so an item's deficit is final before its own steps are listed. A step's
-    deficit is that of its head, plus what it loses to the head's best step. Member `m` of the chart is item `m`.
-    """
-    symbols, inside, bounds = chart.symbols, chart.scores, chart.bounds
-    length, labels, count = len(bounds) - 1, scores.labels.shape[1], len(symbols)
-    offsets, groups, binary, productions = steps.groups.offsets, steps.groups.values, steps.binary, scores.productions
-    goal = count + 1
-    items = np.full((goal + 1, 3), -1, np.int32)
-    deficits = np.full(goal + 1, np.inf)
-    heads, rights = np.zeros(len(scores.outlook), np.int32), np.zeros(len(scores.outlook), np.int32)
-    found = [(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)][:0]
-
-    def add(head: int, left: int, right: int, production: int, score: float, deficit: float) -> None:
-        if deficit <= margin and deficit < np.inf and len(found) <= most:
-            found.append((float(head), float(left), float(right), float(production), score, deficit))
-            deficits[left], deficits[right] = min(deficits[left], deficit), min(deficits[right], deficit)
-
-    def offer(head: int, left: int, right: int, production: int, score: float) -> None:
-        add(head, left, right, production, score, deficits[head] + inside[head] - score - inside[left] - inside[right])
-
-    for member in range(bounds[0, length, 0], bounds[0, length, 1]):
-        for symbol in steps.starts:
-            if symbol == symbols[member]:
-                add(goal, member, NOTHING, INNER, 0.0, chart.total - inside[member])
-    if not found:  # Fallback puts the start symbol over the best item.
-        items[count, SYMBOL], items[count, START], items[count, END] = steps.starts[0], 0, length
-        add(goal, count, NOTHING, INNER, 0.0, 0.0)
-        add(count, chart.best_members[0, length], NOTHING, FALLBACK, scores.fallback, 0.0)
-
-    for size in range(length, 0, -1):
-        for start in range(length - size + 1):
-            end = start + size
-            first, last, row = bounds[start, end, 0], bounds[start, end, 1], scores.label_rows[start, end]
-            for member in range(first, last):
-                heads[symbols[member]] = member
-            before, is_settled = len(found), row < 0
-            while not is_settled:  # A unary step may lower the deficit of a member that has been visited.
-                is_settled = True
-                while len(found) > before:
-                    found.pop()
-                for member in range(last - 1, first - 1, -1):
-                    deficit = deficits[member]
-                    for step in range(steps.unary.offsets[symbols[member]], steps.unary.offsets[symbols[member] + 1]):
-                        symbol, production = steps.unary.values[step, 0], steps.unary.values[step, 1]
-                        if heads[symbol]:
-                            own = float(productions[production]) + scores.labels[row, symbol]
-                            lost = max(inside[heads[symbol]] - own - inside[member], 0.0)
-                            add(heads[symbol], member, NOTHING, production, own, deficits[heads[symbol]] + lost)
-                    is_settled = is_settled and deficits[member] == deficit
-            is_live = False
-            for member in range(first, last):
-                if deficits[member] < np.inf:
-                    items[member, SYMBOL], items[member, START], items[member, END] = symbols[member], start, end
-                    is_live = True
-                else:
-                    heads[symbols[member]] = NOTHING
-            if not is_live:
-                continue
-
-            glue, glue_split = -np.inf, -1
-            for split in range(start + 1, end):
-                if chart.merits[start, split] + chart.merits[split, end] > glue:
-                    glue, glue_split = chart.merits[start, split] + chart.merits[split, end], split
-                if bounds[start, split, 0] == bounds[start, split, 1] or bounds[split, end, 0] == bounds[split, end, 1]:
-                    continue
-                for right in range(bounds[split, end, 0], bounds[split, end, 1]):
-                    rights[symbols[right]] = right
-                for left in range(bounds[start, split, 0], bounds[start, split, 1]):
-                    for group in range(offsets[symbols[left]], offsets[symbols[left] + 1]):
-                        right = rights[groups[group, 0]]
-                        for step in range(groups[group, 1], groups[group, 2] if right else 0):
-                            symbol, production = binary[step, 0], binary[step, 1]
-                            if heads[symbol] and (symbol >= labels or row >= 0):
-                                own = productions[production] + scores.labels[row, symbol] if symbol < labels else 0.0
-                                offer(heads[symbol], left, right, production, own)
-                for right in range(bounds[split, end, 0], bounds[split, end, 1]):
-                    rights[symbols[right]] = NOTHING
-            if glue_split >= 0 and row >= 0:
-                left, right = chart.best_members[start, glue_split], chart.best_members[glue_split, end]
-                for symbol in steps.glued:
-                    if heads[symbol]:
-                        own = glue - inside[left] - inside[right] + scores.fallback + scores.labels[row, symbol]
-                        offer(heads[symbol], left, right, FALLBACK, own)
-
-            leaf = scores.leaf_rows[start, end]
-            for member in range(first, last if leaf >= 0 else 0):
-                if heads[symbols[member]]:
-                    own, production = _leaf_step(steps, scores, leaf, symbols[member])
-                    offer(member, NOTHING, NOTHING, production, own)
-            for member in range(first, last):
-                heads[symbols[member]] = NOTHING
-
-    rows = np.zeros((len(found), 6))
-    for place, step_found in enumerate(found):
-        for column in range(6):
-            rows[place, column] = step_found[column]
-    return items, rows
-
-
-@inner_kernel
-def _leaf_step(steps: Steps, scores: ChartScores, leaf: int, symbol: int) -> tuple[float, int]:
-    """Return the best score and production of a symbol over a leaf. All its rules there compete under that one step."""
-    entries, table = scores.leaf_entries, steps.entries.values
-    best, chosen = -np.inf, INNER
-    for place in range(entries.offsets[leaf], entries.offsets[leaf + 1]):
-        for step in range(
-            steps.entries.offsets[entries.values[place]], steps.entries.offsets[entries.values[place] + 1]
-        ):
-            if table[step, 0] == symbol:
-                production, score = table[step, 1], 0.0
-                if symbol < scores.leaves.shape[1]:
-                    own = scores.fallback if production == FALLBACK else scores.productions[production]
-                    score = own + scores.leaves[min(leaf, len(scores.leaves) - 1), symbol]
-                if score > best:
-                    best, chosen = score, production
-    return best, chosen
+    def _top(self, insides: Doubles, margin: float) -> TreeForest:
+        """Return a forest of the members, a root for fallback and the goal, with the steps of the last two."""
+        chart, root = self.chart, len(insides)
+        added = ints([(self.steps.starts[0], 0, len(chart.bounds) - 1), (-1, -1, -1)])
+        items = np.concatenate([chart.items[chart.members[:, 1], : END + 1], added])
+        if not len(self.roots):
+            steps = ints([(root, chart.best_members[0, -1], NOTHING, FALLBACK), (root + 1, root, NOTHING, INNER)])
+            return TreeForest(items, steps, np.array([self.scores.fallback, 0]), np.zeros(2), self.labels)
+        steps = ints([(root + 1, member, NOTHING, INNER) for member in self.roots.tolist()])
+        deficits = insides[self.roots].max() - insides[self.roots]
+        return TreeForest(items, steps, np.zeros(len(steps)), deficits, self.labels).where(deficits <= margin)

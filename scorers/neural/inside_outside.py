@@ -1,51 +1,54 @@
 """Inside-outside over unlabelled trees: the span model's likelihood in training, and its pruning in parsing."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hrg.arrays import Floats, Ints
+from hrg.arrays import Doubles, Floats, Ints, ints
 from hrg.jit import kernel
 
 PHRASE, LEAF = 0, 1
+_NEGLIGIBLE = 1e-14
+"""The probability below which a span passes none on."""
+
+
+def marginals(scores: Floats) -> tuple[float, Floats]:
+    """Return the log partition and each span's probability as a phrase and as a leaf, `[N, N, 2]` like `scores`."""
+    inside, below, mass = np.zeros((3, *scores.shape[:2]))
+    found = np.zeros_like(scores)
+    _inside_outside(scores, inside, below, mass, found)
+    return inside[0, -1], found
 
 
 @kernel
-def marginals(scores: Floats) -> tuple[float, Floats]:
-    """Return the log partition and each span's probability as a phrase and as a leaf, `[N, N, 2]` like `scores`."""
+def _inside_outside(scores: Floats, inside: Doubles, below: Doubles, mass: Doubles, found: Floats) -> None:
+    """For each span, `inside` is the log total of its trees, and `below` that of its pairs of children."""
     posts = len(scores)
-    inside = np.full((posts, posts), -np.inf)
-    below = np.full((posts, posts), -np.inf)
     for size in range(1, posts):
         for start in range(posts - size):
             end = start + size
-            if size > 1:
-                peak, total = -np.inf, 0.0
-                for split in range(start + 1, end):
-                    peak = max(peak, inside[start, split] + inside[split, end])
-                for split in range(start + 1, end):
-                    gap = inside[start, split] + inside[split, end] - peak
-                    if gap > -20:
-                        total += np.exp(gap)
-                below[start, end] = peak + np.log(total)
+            peak, total = -np.inf, 0.0
+            for split in range(start + 1, end):
+                peak = max(peak, inside[start, split] + inside[split, end])
+            for split in range(start + 1, end):
+                gap = inside[start, split] + inside[split, end] - peak
+                total += math.exp(gap) if gap > -20 else 0.0
+            below[start, end] = peak + math.log(total) if total else -np.inf
             inside[start, end] = np.logaddexp(below[start, end] + scores[start, end, PHRASE], scores[start, end, LEAF])
-    mass = np.zeros((posts, posts))
     mass[0, posts - 1] = 1
-    found = np.zeros((posts, posts, 2), np.float32)
     for size in range(posts - 1, 0, -1):
         for start in range(posts - size):
             end = start + size
-            if mass[start, end] < 1e-9:
-                continue
-            as_leaf = mass[start, end] * np.exp(scores[start, end, LEAF] - inside[start, end])
-            as_phrase = max(mass[start, end] - as_leaf, 0.0)
-            found[start, end, PHRASE], found[start, end, LEAF] = as_phrase, as_leaf
-            for split in range(start + 1, end):
-                share = as_phrase * np.exp(inside[start, split] + inside[split, end] - below[start, end])
-                mass[start, split] += share
-                mass[split, end] += share
-    return inside[0, posts - 1], found
+            if mass[start, end] >= _NEGLIGIBLE:
+                as_leaf = mass[start, end] * math.exp(scores[start, end, LEAF] - inside[start, end])
+                as_phrase = max(mass[start, end] - as_leaf, 0.0)
+                found[start, end, PHRASE], found[start, end, LEAF] = as_phrase, as_leaf
+                for split in range(start + 1, end):
+                    share = as_phrase * math.exp(inside[start, split] + inside[split, end] - below[start, end])
+                    mass[start, split] += share
+                    mass[split, end] += share
 
 
 class LikelySpans(NamedTuple):
@@ -58,29 +61,18 @@ class LikelySpans(NamedTuple):
     phrase_scores: Floats
 
 
-@kernel
 def likely_spans(brackets: Floats, leaves: Ints, bonuses: Floats, least: float) -> LikelySpans:
     """Keep each token, the whole, and the spans that are at `least` so probable. Each of `leaves` has a bonus."""
-    posts = len(brackets)
-    scores = np.empty((posts, posts, 2), np.float32)
-    for start in range(posts):
-        for end in range(posts):
-            scores[start, end, PHRASE], scores[start, end, LEAF] = brackets[start, end, PHRASE], -np.inf
-    for leaf, (start, end) in enumerate(leaves):
-        scores[start, end, LEAF] = brackets[start, end, LEAF] + bonuses[leaf]
-    chances = marginals(scores)[1]
-    chances[0, -1, PHRASE] = 1
-    places, leaf_scores, count = np.empty(len(leaves), np.int32), np.empty(len(leaves), np.float32), 0
-    for leaf, (start, end) in enumerate(leaves):
-        if end - start == 1 or chances[start, end, LEAF] >= np.float32(least):
-            places[count], leaf_scores[count], count = leaf, scores[start, end, LEAF], count + 1
-    phrases, phrase_scores, kept = np.empty((posts * posts, 2), np.int32), np.empty(posts * posts, np.float32), 0
-    for start in range(posts):
-        for end in range(start + 1, posts):
-            if chances[start, end, PHRASE] >= np.float32(least):
-                phrases[kept, 0], phrases[kept, 1], phrase_scores[kept] = start, end, scores[start, end, PHRASE]
-                kept += 1
-    return LikelySpans(places[:count], leaf_scores[:count], phrases[:kept], phrase_scores[:kept])
+    starts, ends = leaves.T
+    scores, leaf_scores = brackets.copy(), brackets[starts, ends, LEAF] + bonuses
+    scores[..., LEAF] = -np.inf
+    scores[starts, ends, LEAF] = leaf_scores
+    is_likely = marginals(scores)[1] >= least
+    is_likely[0, -1, PHRASE] = True
+    places = ints(np.flatnonzero((ends - starts == 1) | is_likely[starts, ends, LEAF]))
+    firsts, lasts = is_likely[..., PHRASE].nonzero()
+    phrases = ints(np.column_stack([firsts, lasts]))[firsts < lasts]
+    return LikelySpans(places, leaf_scores[places], phrases, scores[phrases[:, 0], phrases[:, 1], PHRASE])
 
 
 @kernel

@@ -1,5 +1,6 @@
 """From the heads' outputs to a decoder's scores."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,8 @@ def _log_total(scores: Floats, best: np.float32) -> float:
     total = 0.0
     for score in scores:
         if score - best > _NEGLIGIBLE:
-            total += np.exp(score - best)
-    return float(np.log(total))
+            total += math.exp(score - best)
+    return math.log(total)
 
 
 class LabelWeights(NamedTuple):
@@ -30,12 +31,17 @@ class LabelWeights(NamedTuple):
     normalise: bool
 
 
-@kernel
 def spread_labels(
     scores: Floats, brackets: Floats, rows: Ints, labels: Ints, weights: LabelWeights, shape: tuple[int, int]
 ) -> Floats:
     """Return a table that has each span's scores for `labels` in its row, and forbids all else."""
     table = np.full(shape, -np.inf, np.float32)
+    _spread(scores, brackets, rows, labels, weights, table)
+    return table
+
+
+@kernel
+def _spread(scores: Floats, brackets: Floats, rows: Ints, labels: Ints, weights: LabelWeights, table: Floats) -> None:
     for span in range(len(scores)):
         own, best = scores[span], np.float32(-np.inf)
         for score in own:
@@ -45,7 +51,6 @@ def spread_labels(
         for column in range(len(labels)):
             if own[column] >= best - weights.margin:
                 row[labels[column]] = weights.label * (own[column] - shift) + added
-    return table
 
 
 @dot_kernel
@@ -56,10 +61,24 @@ def _dot(one: Floats, other: Floats) -> float:
     return total  # type: ignore[return-value]
 
 
-@kernel
 def add_bags(vectors: Floats, nodes: Ints, rules: Ragged, bags: Ragged, features: Floats, scores: Floats) -> None:
     """Add the vector of each of `nodes` times its candidates' bags. A feature is multiplied out once a node."""
-    known, products = np.zeros(len(features), np.int32), np.zeros(len(features), np.float32)
+    known, products = np.zeros(len(features), np.int32), np.empty(len(features), np.float32)
+    _add_bags(vectors, nodes, rules, bags, features, scores, known, products)
+
+
+@kernel
+def _add_bags(
+    vectors: Floats,
+    nodes: Ints,
+    rules: Ragged,
+    bags: Ragged,
+    features: Floats,
+    scores: Floats,
+    known: Ints,
+    products: Floats,
+) -> None:
+    """`known` counts the nodes up to the last for which each feature's product was taken."""
     for row in range(len(nodes)):
         for place in range(rules.offsets[nodes[row]], rules.offsets[nodes[row] + 1]):
             rule = rules.values[place]
