@@ -11,7 +11,7 @@ from hrg.features import as_written
 from hrg.forest.packed import BUDGET, Forest
 from hrg.forest.semirings import count
 from hrg.frameworks import GraphKind
-from hrg.parsing.constraints import facts_of, read_constraints
+from hrg.parsing.constraints import read_constraints
 from hrg.parsing.discriminants import Discriminant, discriminants
 from hrg.parsing.pipeline import Analysis, Pipeline
 from hrg.text.sentences import split_sentences
@@ -89,10 +89,7 @@ class BatchParser:
         """Return the constraints that divide the readings that obey these. Raises as `obeying` does."""
         constraints = read_constraints(_listed(require), _listed(forbid), *sentence)
         with self._explained(sentence):
-            batch, best, found = self._pipeline.constrained(sentence.tokens, constraints)
-        found = found or self._pipeline.decoder.obeying(batch, best.score)
-        held = facts_of(best.derivation, best.graph, sentence.tokens, self._pipeline.tables.grammar.settings)
-        return discriminants(found, held, self._kind) if found else []
+            return discriminants(self._pipeline, sentence.tokens, constraints, self._kind)
 
     @contextmanager
     def _explained(self, sentence: Tokenized) -> Iterator[None]:

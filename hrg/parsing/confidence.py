@@ -1,7 +1,7 @@
 """The probability that a predicate or a whole graph is right: a logistic function of what the search has seen."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,18 +44,15 @@ def _logistic(scores: Doubles) -> Doubles:
     return chances
 
 
-def features(found: Decoded, graph: AlignedGraph, links: Sequence[int] | None = None) -> Features:
-    """Describe a derivation, by default the search's best, whose finished graph is `graph`.
-
-    An attribute is described as its node is.
-    """
+def features(found: Decoded, graph: AlignedGraph) -> Features:
+    """Describe the best derivation of a search, whose finished graph is `graph`. An attribute is as its node."""
     assert found.instances and found.parts
     (tokens, _, question, arcs), tables, weight = (
         found.shortlist,
         found.candidates.tables,
         found.candidates.lexicon.weight,
     )
-    links, instances = list(links or found.best), list(found.instances.numbers)
+    links, instances = found.best, list(found.instances.numbers)
     rows, role_scores = found.search.links[links], found.search.scores[links, ROLES]
     log_same, weak_roles = math.log(found.marginals.same + _SUREST**2), float(role_scores.clip(max=0).sum())
     offsets, numbers = found.instances.of_arcs
@@ -91,6 +88,8 @@ class Calibration:
 
     predicate: dict[str, float] = attrs.field(factory=dict)
     graph: dict[str, float] = attrs.field(factory=dict)
+    reading: dict[str, float] = attrs.field(factory=dict)
+    """For the other readings. Here one that is left out is as in `READING_WEIGHTS`."""
 
     @cached_property
     def _vectors(self) -> tuple[Doubles, Doubles]:

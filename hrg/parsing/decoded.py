@@ -25,7 +25,7 @@ from hrg.parsing.trees import HEAD, LEFT, RIGHT, TOLERANCE, in_postorder
 from hrg.text.tokens import join
 
 _FIRST_LINKS = 200
-"""Readings are listed from this many of the best links, and then from four times as many, and so on."""
+"""Derivations are listed from this many of the best links, and then from four times as many, and so on."""
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -41,19 +41,8 @@ class Decoded:
 
     @cached_property
     def best(self) -> list[int]:
-        return self._below(self.search.best_links)
-
-    def best_with(self, link: int) -> list[int]:
-        """Return the best derivation that has a link."""
-        chosen, parents = self.search.best_links.copy(), self.marginals.parents
-        while (head := self.search.links.item(link, HEAD)) < len(chosen) - 1:
-            chosen[head], link = link, parents.item(head)
-        chosen[head] = link
-        return self._below(chosen)
-
-    def _below(self, chosen: Longs) -> list[int]:
-        """Return the derivation in which each hypothesis has its `chosen` link."""
-        return list(chosen[in_postorder(len(chosen) - 1, self.search.links[chosen, LEFT : RIGHT + 1])].tolist())
+        links, _, best_links, _ = self.search
+        return list(best_links[in_postorder(len(best_links) - 1, links[best_links, LEFT : RIGHT + 1])].tolist())
 
     @cached_property
     def score(self) -> float:
@@ -72,10 +61,11 @@ class Decoded:
         """Return the place of each arc's step in the rule query, or -1."""
         return self.shortlist.question.nodes[self.shortlist.arcs.steps[arcs]]
 
-    def roles(self, links: Sequence[int]) -> list[list[list[int]]]:
-        """Return the roles that each of some links completes, as (role, source instance, target instance)."""
-        rows = self.search.roles
-        return [rows[first:last].tolist() for first, last in self.search.links[list(links), FIRST_ROLE:].tolist()]
+    def roles(self) -> tuple[Longs, Longs]:
+        """Return the link that completes each role, and the roles, as rows of (role, source, target)."""
+        firsts, lasts = self.search.links[:, FIRST_ROLE:].T
+        owners = np.arange(len(firsts)).repeat(lasts - firsts)
+        return owners, self.search.roles[np.arange(len(owners)) + (lasts - (lasts - firsts).cumsum())[owners]]
 
     @cached_property
     def posteriors(self) -> Doubles:
@@ -145,7 +135,7 @@ class Decoded:
             ways[head].append(Arc(score, (left, right) if right else (left,) if left else (), uses.get(arc), link))
         return pack(len(self.search.best_links) - 1, ways.__getitem__)
 
-    def readings(self) -> Iterator[tuple[float, tuple[int, ...]]]:
+    def ranked(self) -> Iterator[tuple[float, tuple[int, ...]]]:
         """Yield derivations with their scores, best first.
 
         Of those with the same predicates and roles, a search that scored these yields only the best, unless the grammar

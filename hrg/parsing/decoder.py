@@ -80,10 +80,12 @@ class Pruning(NamedTuple):
 NARROW = Pruning(tree_margin=6, steps=8, candidates=40, rule_margin=7, rules=6, arcs=14, slack=9)
 WIDE = Pruning(11, glue_margin=3, steps=20, candidates=40, rule_margin=20, rules=10, arcs=80, slack=26, widening=2)
 """The joint decoder searches again, widely, where the narrow search finds no sound graph."""
-LISTING = WIDE._replace(tree_margin=20, steps=25, rule_margin=25, slack=30, breadth=2)
+LISTING = WIDE._replace(tree_margin=20, steps=14, rule_margin=25, arcs=40, slack=30, widening=1, breadth=2)
+"""For lists of readings: another attachment often lies far below the best tree, and outside the scorer's margins."""
+CHOOSING = WIDE._replace(tree_margin=24, steps=32, rule_margin=30, arcs=100, slack=36, breadth=2.5)
 WIDER = Pruning(30, 6, steps=80, candidates=40, rule_margin=40, rules=12, arcs=250, slack=50, widening=3, breadth=3)
 WIDEST = Pruning(80, 80, steps=500, rule_margin=120, rules=20, arcs=1000, slack=150, widening=4, breadth=8)
-"""For lists of readings, and then for constraints that leave no sound graph, or none at all."""
+"""For discriminants and costly constraints; then for constraints that leave no sound graph, or none at all."""
 BY_RULES = Pruning(tree_margin=30, steps=150, rules=12)
 """For lists, where only trees and rules are scored: such a search is cheap."""
 EXHAUSTIVE = Pruning(widening=8)
@@ -93,8 +95,8 @@ _MOST_TOKENS = 60
 _MOST_STEPS = 200_000
 """A pruned forest is read off its chart again, within half the margin, if it has more."""
 
-_SHORTFALL = 3.0
-"""A search for other readings is wide enough if its best is no further below the best that is known."""
+_SHORTFALL = 0.75
+"""The share of a search's margin that constraints may cost before a wider one is tried."""
 
 _NO_QUERY = RuleQuery(ints([]), ints([], 2), ints([]), ints([], 2), Ragged.of([]), [])
 _FORBIDDEN = "the scorer forbids every derivation"
@@ -131,21 +133,22 @@ class GraphDecoder:
         sentences = zip(batch.tokens, batch.leaves, syntax.syntax(), strict=True)
         return batch._replace(charts=[self._cky.parse(*each, guide) for each in sentences], state=state)
 
-    def obeying(self, batch: EncodedBatch, known: float | None = None) -> Decoded | None:
-        """Search a sentence under its constraints, ever more widely until a sound graph obeys them.
+    def obeying(self, batch: EncodedBatch, score: float, least: Pruning = LISTING) -> Decoded | None:
+        """Search a sentence under its constraints, from the `least` width on, until a sound graph obeys them.
 
-        If the best score is `known`, it is enough to come near that.
+        `score` is that of a derivation that is known. A search may have missed the best if its own lies far below that.
         """
-        best = None
-        for pruning in (LISTING, WIDER, WIDEST) if self._tables.grammar.settings.policy.prunes else (EXHAUSTIVE,):
-            if best and pruning is WIDEST and known is None:
+        best, ladder = None, (LISTING, CHOOSING, WIDER, WIDEST)
+        for pruning in ladder[ladder.index(least) :] if self._tables.grammar.settings.policy.prunes else (EXHAUSTIVE,):
+            if best and pruning is WIDEST:
                 break
             charted = self.charted(batch, pruning.breadth)
             if isinstance(chart := charted.charts[0], NoParseError):
                 continue
             if found := self._search(charted, {0: _forest(chart, pruning)}, pruning).get(0):
                 best = found if not best or found.score >= best.score - TOLERANCE else best
-                if found.is_sound if known is None else found.score >= known - _SHORTFALL:
+                is_near = found.score >= score - _SHORTFALL * pruning.tree_margin
+                if found.score >= score - TOLERANCE or (found.is_sound and (is_near or pruning is not LISTING)):
                     break
         return best
 
@@ -165,11 +168,14 @@ class GraphDecoder:
         errors = {number: chart for number, chart in enumerate(batch.charts) if isinstance(chart, NoParseError)}
         return [found.get(n) or errors.get(n, NoParseError(_FORBIDDEN)) for n in range(len(batch.tokens))]
 
-    def widened(self, batch: EncodedBatch, budget: int = BUDGET) -> list[Decoded | HrgError]:
+    def widened(
+        self, batch: EncodedBatch, budget: int = BUDGET, pruning: Pruning = LISTING
+    ) -> list[Decoded | HrgError]:
         """Search each sentence widely enough to list its analyses, in at most `budget` steps."""
         has_parts = self._scores_parts(batch)
-        pruning = WIDE if has_parts or self.name == "joint" else BY_RULES
+        pruning = pruning if has_parts or self.name == "joint" else BY_RULES
         pruning = pruning if self._tables.grammar.settings.policy.prunes else EXHAUSTIVE
+        batch = self.charted(batch, pruning.breadth) if pruning.breadth > 1 else batch
         results: dict[int, Decoded | HrgError] = {}
         forests = {}
         for number, chart in enumerate(batch.charts):

@@ -1,34 +1,39 @@
 """Several analyses of a sentence from one encoding: the best derivations, or the best that differ in meaning."""
 
-import heapq
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
-from typing import cast
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, starmap, zip_longest
+from typing import NamedTuple, cast
 
 from hrg.canonical import canonical
-from hrg.derivation import Derivation, align
+from hrg.derivation import Derivation
 from hrg.errors import HrgError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Forest
-from hrg.frameworks import FRAMEWORKS, Framework
+from hrg.frameworks import FRAMEWORKS
 from hrg.grammar import Rule, Settings
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
-from hrg.metrics.edm import core_triples
-from hrg.parsing.constraints import Constraint
+from hrg.parsing.constraints import Constraint, Fact
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
+from hrg.parsing.readings import Links, Readings, odds_of
 from hrg.parsing.trees import TOLERANCE
 from hrg.text.tokens import Token
 from hrg.traversal import postorder
 
 _PATIENCE = 100
 """How many derivations are looked through for each reading that is asked for."""
-_LOOKAHEAD = 10
-"""How many readings are compared for each place in the list."""
-_Scored = tuple[float, Derivation]
+
+
+class _Other(NamedTuple):
+    """A derivation for a place after the first."""
+
+    score: float
+    derivation: Derivation
+    confidence: float | None = None
+    chances: Mapping[Fact, float] = {}
+    """With a confidence, the probability of each of the sentence's predicates."""
 
 
 def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget: int) -> tuple[list[Analysis], Forest]:
@@ -46,7 +51,7 @@ def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget:
     others = best_derivations(forest, k)
     same = next((at for at, (_, derivation) in enumerate(others) if _steps(derivation) == steps), k - 1)
     lists = [[first]]
-    _extend(pipeline, batch, lists, [others[:same] + others[same + 1 :]])
+    _extend(pipeline, batch, lists, [list(starmap(_Other, others[:same] + others[same + 1 :]))])
     return lists[0], forest
 
 
@@ -62,7 +67,7 @@ def distinct_analyses(
         batch = pipeline.encode([sentences[number] for number in group])
         firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
         results: list[list[Analysis] | HrgError] = []
-        others: list[list[_Scored]] = []
+        others: list[list[_Other]] = []
         for first, wide in zip(firsts, pipeline.decoder.widened(batch, budget), strict=True):
             if isinstance(first, HrgError) or isinstance(wide, HrgError):
                 results.append(first if isinstance(first, HrgError) else cast(HrgError, wide))
@@ -87,48 +92,64 @@ def obeying_analyses(
     return lists[0]
 
 
-def _other_readings(pipeline: Pipeline, first: Analysis, wide: Decoded, n: int) -> Iterator[_Scored]:
-    """Yield the readings that mean something new, the likeliest to be right first.
-
-    Each part's score has an error of its own, so the doubt about a gap between two readings grows as the square root
-    of the number of predicates and roles in which they differ.
-    """
+def _other_readings(pipeline: Pipeline, first: Analysis, wide: Decoded, n: int) -> Iterator[_Other]:
+    """Yield the readings that mean something new: a model's in the order of `readings`, and others by their scores."""
     tokens, settings = wide.shortlist.tokens, pipeline.tables.grammar.settings
-    best, meanings = align(*pipeline.interpret(first.derivation, tokens), tokens), _Meanings(settings)
-    meanings.is_new(best.hypergraph)
-    own, most = core_triples(best, settings.framework), _unknown_words(best, settings.framework)
-    lookahead = _LOOKAHEAD if wide.parts else 1
-    waiting: list[tuple[float, int, float, Derivation]] = []
-    for place, (score, links) in enumerate(islice(wide.readings(), _PATIENCE * (n + lookahead))):
-        derivation = wide.derivation(links)
-        graph = align(*pipeline.interpret(derivation, tokens), tokens)
-        # Not knowing a word is no other reading of it.
-        if not (wide.parts and _unknown_words(graph, settings.framework) > most) and meanings.is_new(graph.hypergraph):
-            other = core_triples(graph, settings.framework)
-            differences = max((own - other).total() + (other - own).total(), 1)
-            heapq.heappush(waiting, ((first.score - score) / math.sqrt(differences), place, score, derivation))
-        if len(waiting) >= lookahead:
-            yield heapq.heappop(waiting)[2:]
-    yield from (each[2:] for each in sorted(waiting))
+    meanings = _Meanings(settings)
+    meanings.is_new(pipeline.interpret(first.derivation, tokens)[0])
+    ranked = islice(wide.ranked(), _PATIENCE * n)
+    others = (_Other(score, wide.derivation(links)) for score, links in ranked)
+    if wide.parts and settings.policy.prunes and pipeline.decoder.name == "joint":
+        others = _likeliest(first, wide, ranked, pipeline.calibration.reading if pipeline.calibration else {})
+    return (each for each in others if meanings.is_new(pipeline.interpret(each.derivation, tokens)[0]))
 
 
-def _unknown_words(graph: AlignedGraph, framework: Framework) -> int:
-    return sum(framework.naming.is_unknown(edge.label) for edge, _ in graph.predicates())
+def _likeliest(
+    first: Analysis, wide: Decoded, ranked: Iterator[tuple[float, Links]], weights: Mapping[str, float]
+) -> Iterator[_Other]:
+    """Yield the candidates, and then the rest of `ranked`. They share the probability that the first is wrong."""
+    readings = Readings(wide, first)
+    candidates = readings.candidates()
+    odds = odds_of(candidates, weights)
+    unit = (1 - (first.confidence or 0)) / (1 + odds.sum())
+    chances: dict[Fact, float] = defaultdict(float)
+    for reading, own in zip(candidates, (unit * odds).tolist(), strict=True):
+        for fact in reading.added:
+            chances[fact] += own
+    chances.update(readings.confidences)
+    listed = {(reading.added, reading.removed) for reading in candidates}
+    rest = (
+        each for each in (readings.reading(links) for _, links in ranked) if (each.added, each.removed) not in listed
+    )
+    for reading in chain(readings.in_order(candidates, odds), rest):
+        confidence = None if first.confidence is None else float(unit * odds_of([reading], weights)[0])
+        yield _Other(reading.score, wide.derivation(reading.links), confidence, chances)
 
 
 def _extend(
     pipeline: Pipeline,
     batch: EncodedBatch,
     lists: Sequence[list[Analysis] | HrgError],
-    others: Sequence[list[_Scored]],
+    others: Sequence[list[_Other]],
 ) -> None:
     """Annotate each sentence's other derivations, a rank at a time, and add them to its list."""
     for rank in zip_longest(*others):
-        graphs = pipeline.annotate(batch, [pair and pair[1] for pair in rank])
-        for own, pair, graph in zip(lists, rank, graphs, strict=True):
-            if pair and isinstance(own, list):
-                is_tie = 0 < pair[0] - own[0].score <= TOLERANCE  # Sums round apart.
-                own.append(Analysis(pair[1], graph, own[0].score if is_tie else pair[0]))
+        graphs = pipeline.annotate(batch, [other and other.derivation for other in rank])
+        for own, other, graph in zip(lists, rank, graphs, strict=True):
+            if other and isinstance(own, list):
+                is_tie = 0 < other.score - own[0].score <= TOLERANCE  # Sums round apart.
+                score = own[0].score if is_tie else other.score
+                own.append(Analysis(other.derivation, graph, score, other.confidence, _confidences(other, graph)))
+
+
+def _confidences(other: _Other, graph: AlignedGraph) -> tuple[float | None, ...]:
+    """Return the confidence of each edge that is a predicate. None is less likely than its whole graph."""
+    if other.confidence is None:
+        return ()
+    return tuple(
+        max(other.chances.get((edge.label, (span or (0, 0),)), 0), other.confidence) if len(edge.nodes) == 1 else None
+        for edge, span in zip(graph.hypergraph.edges, graph.spans, strict=True)
+    )
 
 
 def _steps(derivation: Derivation) -> list[tuple[int, int, Rule]]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby
+from math import inf
 from typing import TypeVar, cast
 
 import attrs
@@ -120,12 +121,12 @@ class Pipeline:
         facts = facts_of(plain.derivation, plain.graph, tokens, self.tables.grammar.settings)
         if all(each.is_obeyed(facts, tokens) for each in constraints):
             return batch, plain, None
-        if found := self.decoder.obeying(batch):
+        if found := self.decoder.obeying(batch, plain.score):
             return batch, cast(Analysis, self.analyses(batch, [found])[0]), found
 
         def fails(some: Sequence[Constraint]) -> bool:
             is_plain = all(each.is_obeyed(facts, tokens) for each in some)
-            return not (is_plain or self.decoder.obeying(batch._replace(guide=self.decoder.guide(some, tokens))))
+            return not (is_plain or self.decoder.obeying(batch._replace(guide=self.decoder.guide(some, tokens)), -inf))
 
         count = bisect_left(range(len(constraints)), True, key=lambda count: fails(constraints[:count]))
         others = "" if count == 1 or fails([constraints[count - 1]]) else ", with the constraints before it,"

@@ -31,7 +31,7 @@ HEADS = ("labels", "nodes", "factors", "parts", "annotations")
 
 _SHARES = deep_mapping(in_(("model", "grammar")), matches_re(r"\w[\w.-]*"), min_len(2))
 _COEFFICIENTS = deep_mapping(
-    in_(("predicate", "graph")),
+    in_(("predicate", "graph", "reading")),
     deep_mapping(instance_of(str), instance_of((int, float)), instance_of(dict)),
     instance_of(dict),
 )
@@ -100,7 +100,7 @@ class Manifest:
     default_graph: GraphKind | None = attrs.field(default=None, validator=optional(in_(get_args(GraphKind))))
     """What it gives unless asked, which may be a view of its grammar; by default the first of `graphs`."""
     calibration: dict[str, dict[str, float]] = attrs.field(factory=dict, validator=_COEFFICIENTS)
-    """What turns a joint search into confidences: the coefficients for a `predicate` and for a `graph`."""
+    """What turns a joint search into confidences: the coefficients for a `predicate`, a `graph` and a `reading`."""
     cpu_encoder: str = attrs.field(default=PACKED, validator=in_((PACKED, QUANTISED_ENCODER, ENCODER)))
     """What runs the encoder on a CPU: our kernels between int8 products, or one of the networks."""
     shares: dict[str, str] | None = attrs.field(default=None, validator=optional(_SHARES))

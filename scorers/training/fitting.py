@@ -1,7 +1,7 @@
 """Fitting, on development data, the weights of joint decoding and then the confidences. Both need SciPy."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,8 +24,9 @@ from hrg.parsing.chart_scores import ChartScores, chart_scores
 from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
 from hrg.parsing.decoded import Decoded
-from hrg.parsing.decoder import EncodedBatch
+from hrg.parsing.decoder import WIDE, EncodedBatch
 from hrg.parsing.pipeline import Pipeline, refusal
+from hrg.parsing.readings import READING_WEIGHTS, Readings
 from hrg.parsing.search import ARC, ROLES
 from hrg.parsing.trees import HEAD, LEFT, PRODUCTION
 from scorers.neural.manifest import Tuning
@@ -40,6 +41,8 @@ _SCALED = WEIGHTS.index("rules") + 1
 _LEAST = 0.01
 """No score is weighed by less, so that it can be read back from its product."""
 _READINGS, _BATCH = 30, 32
+_LISTED = 1500
+"""The most items whose other readings are listed."""
 _STIFFNESS = 10.0
 """How hard weights are held to where they began, against the sum of the sentences' losses."""
 
@@ -57,7 +60,7 @@ def fit_model(folder: Path, items: Sequence[Item]) -> None:
 
 
 def _pipeline(bundle: Bundle) -> Pipeline:
-    scorer = NeuralScorer(attrs.evolve(bundle, calibration=None), structured=True)
+    scorer = NeuralScorer(bundle, structured=True)
     return Pipeline(bundle.tables, scorer, scorer, "joint")
 
 
@@ -119,14 +122,14 @@ def ranked_readings(bundle: Bundle, items: Sequence[Item]) -> list[Ranked]:
         state = encoding.state
         assert isinstance(state, EmbeddingState)
         answers = [probe.state(state.sentences, state.encoding).syntax() for probe in probes]
-        for number, found in enumerate(pipeline.decoder.widened(encoding)):
+        for number, found in enumerate(pipeline.decoder.widened(encoding, pruning=WIDE)):
             if isinstance(found, HrgError):
                 continue
             item, tokens = own[number], encoding.tokens[number]
             gold = _triples(item, item.graph, framework)
             probed = [chart_scores(tables, len(tokens), encoding.leaves[number], each[number], 0) for each in answers]
             features, rows = _link_features(found, probed, tuning), []
-            for score, links in islice(found.readings(), _READINGS):
+            for score, links in islice(found.ranked(), _READINGS):
                 graph = align(*pipeline.interpret(found.derivation(links), tokens), tokens)
                 triples = _triples(item, graph, framework)
                 rows.append(
@@ -194,8 +197,43 @@ def judged_parses(bundle: Bundle, items: Sequence[Item]) -> list[Judged]:
 
 
 def fit_calibration(bundle: Bundle, items: Sequence[Item]) -> Calibration | None:
-    """Return the logistic regressions of whether a predicate, and a whole graph, is right; none without items."""
-    return calibration_of(judged) if (judged := judged_parses(bundle, items)) else None
+    """Return the regressions of whether a predicate, a graph and another reading are right; none without items."""
+    if not (judged := judged_parses(bundle, items)):
+        return None
+    calibration = calibration_of(judged)
+    lists = _other_readings(attrs.evolve(bundle, calibration=calibration), items[:_LISTED])
+    return attrs.evolve(calibration, reading=reading_weights(lists))
+
+
+def _other_readings(bundle: Bundle, items: Sequence[Item]) -> Iterator[tuple[Doubles, Doubles]]:
+    """For each item that is parsed wrongly, yield the features of its other readings, and whether each is right."""
+    pipeline = _pipeline(bundle)
+    for own, batch in _encoded(pipeline, [item for item in items if has_spans(item.graph)]):
+        firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
+        for item, first, wide in zip(own, firsts, pipeline.decoder.widened(batch), strict=True):
+            if not (isinstance(first, HrgError) or isinstance(wide, HrgError)):
+                readings = Readings(wide, first)
+                gold = readings.facts_of(item.graph)
+                if gold != readings.first and (others := readings.candidates()):
+                    right = [(readings.first - each.removed) | each.added == gold for each in others]
+                    yield np.array([each.features for each in others]), np.array(right, np.float64)
+
+
+def reading_weights(lists: Iterable[tuple[Doubles, Doubles]]) -> dict[str, float]:
+    """Fit which reading of each list is right, or that none is. The coefficients are drawn towards the usual ones."""
+    prior, known = np.array(list(READING_WEIGHTS.values())), list(lists)
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        total, gradient = _STIFFNESS * (weights - prior) @ (weights - prior) / 2, _STIFFNESS * (weights - prior)
+        for rows, right in known:
+            scores = rows @ weights
+            whole = np.logaddexp.reduce(scores, initial=0)
+            total, gradient = total + whole - right @ scores, gradient + (np.exp(scores - whole) - right) @ rows
+        return total, gradient
+
+    return dict(
+        zip(READING_WEIGHTS, minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(4).tolist(), strict=True)
+    )
 
 
 def calibration_of(judged: Sequence[Judged]) -> Calibration:

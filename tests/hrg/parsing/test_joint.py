@@ -110,7 +110,7 @@ def test_an_unpruned_search_agrees_with_enumeration(grammar, length, seed, repea
         for predicate in parts(derivation).predicates:
             masses[predicate] += math.exp(SHARPNESS * score)
     assert found.posteriors == pytest.approx([masses[each] / whole for each in found.instances.numbers], abs=1e-3)
-    listed = list(found.readings())
+    listed = list(found.ranked())
     assert [score for score, _ in listed] == pytest.approx(sorted(readings.values(), reverse=True), abs=1e-3)
     assert {meaning(found.derivation(links)) for _, links in listed} == readings.keys()
 

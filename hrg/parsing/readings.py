@@ -1,0 +1,170 @@
+"""Which other readings of a sentence to list, and in what order.
+
+The next best derivations mostly repeat one doubt in many forms. So the candidates are the best derivation with each
+link of a wide search, and the pairs of the best of those. A log-linear model says how likely each is to be right, given
+that the first reading is wrong. Ambiguities of structure then go before those of a word's sense.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from hrg.arrays import Doubles
+from hrg.hypergraph import AlignedGraph
+from hrg.parsing.cky_kernel import NOTHING
+from hrg.parsing.constraints import Fact, character_spans
+from hrg.parsing.decoded import Decoded
+from hrg.parsing.pipeline import Analysis
+from hrg.parsing.search import ARC, FIRST_ROLE, ROLES, SCORE
+from hrg.parsing.trees import HEAD, LEFT, RIGHT
+
+READING_WEIGHTS = {
+    "bias": -1.44, "trees": -0.21, "rules": -0.33, "predicates": 0.05, "roles": -0.5, "log_differences": -0.19,
+    "unknown_words": -0.96, "lost_roles": -0.55, "moves_a_role": 0.58, "keeps_roles": -0.51, "keeps_predicates": 0.0,
+    "surest_predicate": 0.0, "rarest_rule": 0.0,
+}  # fmt: skip
+"""The coefficient of each feature, for a model that has none of its own. `trees` to `roles` are the parts of a gap."""
+_SINGLES, _PAIRED = 50, 5
+_STRUCTURAL = 2
+"""How many places after the first are kept for readings whose roles differ. One is for a change of attachment."""
+_NEAR, _FAR = 9, 12
+"""Those are taken from this many of the likeliest readings: the other one, and the change of attachment."""
+
+Links = tuple[int, ...]
+
+
+class Reading(NamedTuple):
+    """A derivation, by how it differs from the first reading."""
+
+    links: Links
+    score: float
+    added: frozenset[Fact]
+    removed: frozenset[Fact]
+    features: tuple[float, ...]
+    """In the order of `READING_WEIGHTS`."""
+
+
+class Readings:
+    """The readings of one search, beside the analysis that plain parsing gave."""
+
+    def __init__(self, found: Decoded, first: Analysis) -> None:
+        assert found.instances and found.parts
+        self._found, self._framework = found, found.candidates.tables.grammar.settings.framework
+        self._names = [self._framework.role_name(role) for role in found.candidates.tables.roles]
+        tokens, forest, _, arcs = found.shortlist
+        self._instances = [
+            (label, character_spans([(start, end)], tokens)) for label, start, end in found.instances.numbers
+        ]
+        self._of_arcs, links = found.instances.of_arcs, found.search.links
+        own = np.bincount(self._of_arcs.owners(), found.parts.predicates[self._of_arcs.values], len(arcs.steps))
+        of_arcs = np.column_stack([forest.scores[arcs.steps], arcs.rule_scores, own])
+        self._scores = np.column_stack([of_arcs[links[:, ARC]], found.search.scores[:, [ROLES, SCORE]]])
+        self._best_scores = self._scores[found.best].sum(axis=0)
+        self._facts: dict[int, list[Fact]] = {}
+        self._below: dict[int, Links] = {NOTHING: ()}
+        rules = arcs.rules[links[:, ARC]]
+        counts = np.log1p(found.candidates.tables.weights[rules])
+        self._counts = np.where(np.isin(rules, rules[found.best]), counts.max(), counts)
+        """For each link whose rule the best derivation lacks, the log of how often that was seen."""
+        self.first = self.facts_of(first.graph)
+        edges = zip(first.graph.hypergraph.edges, first.graph.spans, first.confidences, strict=False)
+        self.confidences: dict[Fact, float] = {
+            (e.label, (span,)): own for e, span, own in edges if span and own is not None
+        }
+        """Of the first reading's predicates."""
+
+    def facts_of(self, graph: AlignedGraph) -> frozenset[Fact]:
+        """Return a graph's predicates and roles."""
+        at = {edge.nodes[0]: span for edge, span in graph.predicates() if span}
+        roles = [(self._framework.role_name(edge.label), *map(at.get, edge.nodes)) for edge in graph.roles()]
+        return frozenset(
+            [(edge.label, (span,)) for edge, span in graph.predicates() if span and self._framework.is_predicate(edge)]
+            + [(name, (source, target)) for name, source, target in roles if name and source and target]
+        )
+
+    def candidates(self) -> list[Reading]:
+        """Return the best derivation with each of the best links, and the pairs of the very best."""
+        marginals, search = self._found.marginals, self._found.search
+        order = marginals.deficits.argsort(kind="stable")
+        order = order[np.sort(np.unique(marginals.readings[order], return_index=True)[1])[:_SINGLES]]
+        paths = [self._path(link) for link in order[marginals.deficits[order] < np.inf].tolist()]
+        for one, other in combinations(paths[1 : 1 + _PAIRED], 2):
+            paths.append(other | {h: link for h, link in one.items() if h not in other or link != search.best_links[h]})
+        goal = len(search.best_links) - 1
+        found: dict[object, Reading] = {}
+        for reading in (self.reading(self._derivation(goal, path)) for path in paths):
+            found.setdefault((reading.added, reading.removed), reading)
+        return [reading for reading in found.values() if reading.added or reading.removed]
+
+    def _path(self, link: int) -> dict[int, int]:
+        """Return the links from one up to the goal, by their heads, in the best derivation that has it."""
+        links, parents = self._found.search.links, self._found.marginals.parents
+        path = {(head := links.item(link, HEAD)): link}
+        while head < len(parents) - 1:
+            link = parents.item(head)
+            path[head := links.item(link, HEAD)] = link
+        return path
+
+    def _derivation(self, head: int, path: Mapping[int, int]) -> Links:
+        """Return the derivation of a hypothesis that takes the best links, except on a `path` down from it."""
+        if head not in path and head in self._below:
+            return self._below[head]
+        search = self._found.search
+        link, rest = (path[head], path) if head in path else (search.best_links.item(head), {})
+        left, right = search.links.item(link, LEFT), search.links.item(link, RIGHT)
+        links = (*self._derivation(left, rest), *self._derivation(right, rest), link)
+        return links if head in path else self._below.setdefault(head, links)
+
+    def _facts_of_link(self, link: int) -> list[Fact]:
+        search, instances = self._found.search, self._instances
+        row = search.links[link].tolist()
+        facts: list[Fact] = [instances[number] for number in self._of_arcs.row(row[ARC]).tolist()]
+        for role, source, target in search.roles[row[FIRST_ROLE] : row[FIRST_ROLE + 1]].tolist():
+            facts += [(name, instances[source][1] + instances[target][1])] if (name := self._names[role]) else []
+        return self._facts.setdefault(link, facts)
+
+    def reading(self, links: Links) -> Reading:
+        """Describe a derivation."""
+        known, rows = self._facts, np.array(links)
+        facts = frozenset(
+            [fact for link in links for fact in (known[link] if link in known else self._facts_of_link(link))]
+        )
+        added, removed = facts - self.first, self.first - facts
+        *gaps, gap = (self._best_scores - self._scores[rows].sum(axis=0)).tolist()
+        changes = [(1, *fact) for fact in added] + [(-1, *fact) for fact in removed]
+        predicates = [(sign, label) for sign, label, spans in changes if len(spans) == 1]
+        unknown = sum([sign for sign, label in predicates if self._framework.naming.is_unknown(label)])
+        lost = sum([sign if len(spans) == 1 else -sign for sign, _, spans in changes])
+        moves = not set(self._sources(added)).isdisjoint(self._sources(removed))
+        surest = max([self.confidences.get(fact, 0.0) for fact in removed], default=0.0)
+        features = (
+            1, *gaps, math.log(len(changes) or 1), max(unknown, 0), max(lost, 0), moves,
+            len(predicates) == len(changes), not surest, -math.log(1.001 - surest), self._counts[rows].min(),
+        )  # fmt: skip
+        return Reading(links, self._found.score - gap, added, removed, features)
+
+    def _sources(self, facts: frozenset[Fact]) -> list[Fact]:
+        """Return the roles among some facts, without their targets. Those of quantifiers are left out."""
+        binding = self._framework.binding_role
+        return sorted([(label, spans[:1]) for label, spans in facts if len(spans) == 2 and label != binding])
+
+    def in_order(self, readings: Sequence[Reading], odds: Doubles) -> Iterator[Reading]:
+        """Yield the likeliest change of attachment and the likeliest other change of structure, and then the rest."""
+        order = np.argsort(-odds, kind="stable").tolist()
+        sources = {n: (self._sources(readings[n].added), self._sources(readings[n].removed)) for n in order[:_FAR]}
+        structural = [n for n in order[:_NEAR] if all(sources[n])]
+        attaching = [n for n, (added, removed) in sources.items() if added and added == removed]
+        distinct: dict[frozenset[Fact], int] = {}
+        for n in attaching[:1] + structural:
+            distinct.setdefault(frozenset([fact for fact in readings[n].added if len(fact[1]) == 2]), n)
+        firsts = sorted(list(distinct.values())[:_STRUCTURAL], key=order.index)
+        return (readings[n] for n in dict.fromkeys(firsts + order))
+
+
+def odds_of(readings: Sequence[Reading], weights: Mapping[str, float]) -> Doubles:
+    """Return how much likelier each reading is than that none of the candidates is right."""
+    rows = np.array([reading.features for reading in readings], np.float64).reshape(-1, len(READING_WEIGHTS))
+    return np.exp((rows @ np.array([weights.get(name, usual) for name, usual in READING_WEIGHTS.items()])).clip(max=30))

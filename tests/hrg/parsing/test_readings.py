@@ -1,0 +1,56 @@
+"""The order and the confidences of a model's readings."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from hrg.parsing.readings import READING_WEIGHTS, Readings
+from hrg.traversal import postorder
+from hrgkit import Parser
+
+TEXT = "Kim saw the heron with a telescope."
+
+
+@pytest.fixture(scope="module")
+def parser():
+    return Parser.load()
+
+
+def test_both_attachments_come_before_rare_senses(parser):
+    def modified(parse):
+        nodes = {node.id: node for node in parse.eds().nodes}
+        return {nodes[each.edges["ARG1"]].cfrom for each in nodes.values() if each.cfrom == 18 and "ARG1" in each.edges}
+
+    assert set().union(*map(modified, parser.nbest(TEXT, 3))) >= {4, 12}
+
+
+def test_every_rank_has_its_confidence_and_its_derivations_score(parser):
+    readings = parser.nbest(TEXT, 80)
+    assert len({each.format("plain") for each in readings}) == len(readings) == 80
+    assert (readings[0], readings[:4]) == (parser.parse(TEXT), parser.nbest(TEXT, 4))
+    assert readings[0].confidence < sum(each.confidence for each in readings) <= 1
+    for each in readings:
+        assert len(each.confidences) == len(each.graph.predicates())
+        assert 0 < each.confidence <= min(each.confidences) <= max(each.confidences) <= 1
+        assert each.score == pytest.approx(sum(step.score for step in postorder(each.derivation)), abs=1e-2)
+
+
+def test_the_candidates_begin_with_the_enumerators_next_best(parser):
+    pipeline = parser.pipeline
+    batch = pipeline.encode([pipeline.tokenize(TEXT)])
+    [first], [wide] = pipeline.analyses(batch, pipeline.decoder.decode(batch)), pipeline.decoder.widened(batch)
+    scores = sorted((each.score for each in Readings(wide, first).candidates()), reverse=True)
+    assert scores[:2] == pytest.approx([score for score, _ in islice(wide.ranked(), 1, 3)], abs=1e-3)
+
+
+def test_fitting_finds_the_weights_that_made_the_data():
+    pytest.importorskip("scipy")
+    from scorers.training.fitting import reading_weights
+
+    random, wanted = np.random.default_rng(0), np.array(list(READING_WEIGHTS.values())) + 0.5
+    lists = []
+    for rows in random.standard_normal((1500, 4, len(wanted))):
+        odds = np.append(np.exp(rows @ wanted), 1)
+        lists.append((rows, np.eye(5)[random.choice(5, p=odds / odds.sum()), :4]))
+    assert list(reading_weights(lists).values()) == pytest.approx(wanted, abs=0.15)
