@@ -41,8 +41,13 @@ class Decoded:
 
     @cached_property
     def best(self) -> list[int]:
-        links, _, best_links, _ = self.search
-        return list(best_links[in_postorder(len(best_links) - 1, links[best_links, LEFT : RIGHT + 1])].tolist())
+        return self.with_links({})
+
+    def with_links(self, links: Mapping[int, int]) -> list[int]:
+        """Return the derivation in which some hypotheses have these links, and all others their best."""
+        chosen = self.search.best_links.copy()
+        chosen[list(links)] = list(links.values())
+        return list(chosen[in_postorder(len(chosen) - 1, self.search.links[chosen, LEFT : RIGHT + 1])].tolist())
 
     @cached_property
     def score(self) -> float:

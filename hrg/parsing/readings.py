@@ -22,12 +22,14 @@ from hrg.parsing.search import ARC, FIRST_ROLE, ROLES, SCORE
 from hrg.parsing.trees import HEAD, LEFT, RIGHT
 
 READING_WEIGHTS = {
-    "bias": -1.44, "trees": -0.21, "rules": -0.33, "predicates": 0.05, "roles": -0.5, "log_differences": -0.19,
-    "unknown_words": -0.96, "lost_roles": -0.55, "moves_a_role": 0.58, "keeps_roles": -0.51, "keeps_predicates": 0.0,
-    "surest_predicate": 0.0, "rarest_rule": 0.0,
+    "bias": -1.97, "trees": -0.19, "rules": -0.36, "predicates": 0.0, "roles": -0.55, "log_differences": -0.26,
+    "unknown_words": -1.0, "lost_roles": -0.5, "moves_a_role": 0.65, "keeps_roles": -0.6, "keeps_predicates": -0.3,
+    "surest_predicate": 0.33, "rarest_rule": 0.06,
 }  # fmt: skip
 """The coefficient of each feature, for a model that has none of its own. `trees` to `roles` are the parts of a gap."""
-_SINGLES, _PAIRED = 50, 5
+_SINGLES, _COMBINED = 50, 8
+_WIDEST_PAIR = 16.0
+"""The most that the gaps of two changes may add up to, for them to be tried together."""
 _STRUCTURAL = 2
 """How many places after the first are kept for readings whose roles differ. One is for a change of attachment."""
 _NEAR, _FAR = 9, 12
@@ -90,12 +92,17 @@ class Readings:
         marginals, search = self._found.marginals, self._found.search
         order = marginals.deficits.argsort(kind="stable")
         order = order[np.sort(np.unique(marginals.readings[order], return_index=True)[1])[:_SINGLES]]
-        paths = [self._path(link) for link in order[marginals.deficits[order] < np.inf].tolist()]
-        for one, other in combinations(paths[1 : 1 + _PAIRED], 2):
-            paths.append(other | {h: link for h, link in one.items() if h not in other or link != search.best_links[h]})
-        goal = len(search.best_links) - 1
+        order = order[marginals.deficits[order] < np.inf]
+        paths, goal = [self._path(link) for link in order.tolist()], len(search.best_links) - 1
+        derivations = [self._derivation(goal, path) for path in paths]
+        for one, other in combinations(range(1, min(1 + _COMBINED, len(paths))), 2):
+            if marginals.deficits[order[[one, other]]].sum() <= _WIDEST_PAIR:
+                changes = {
+                    h: link for n in (other, one) for h, link in paths[n].items() if link != search.best_links[h]
+                }
+                derivations.append(tuple(self._found.with_links(changes)))
         found: dict[object, Reading] = {}
-        for reading in (self.reading(self._derivation(goal, path)) for path in paths):
+        for reading in map(self.reading, derivations):
             found.setdefault((reading.added, reading.removed), reading)
         return [reading for reading in found.values() if reading.added or reading.removed]
 
