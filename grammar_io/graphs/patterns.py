@@ -19,7 +19,7 @@ class WrittenPattern(NamedTuple):
         """Read it as PENMAN would: `ARG0-of(x, e)` is `ARG0(e, x)`, and `polarity(e, -)` an attribute."""
         mentions = Counter(node for edge in self.graph.edges for node in edge.nodes)
         edges = []
-        for edge in self.graph.edges:
+        for edge in (each._replace(label=each.label.removeprefix(":")) for each in self.graph.edges):
             is_leaf = len(edge.nodes) == 2 and mentions[edge.nodes[1]] == 1
             attribute = Edge(edge.label, edge.nodes[:1], self.names[edge.nodes[1]]) if is_leaf else None
             edges.append(attribute if attribute and amr.is_bare(attribute) else amr.normal_edge(edge))

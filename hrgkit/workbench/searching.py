@@ -120,6 +120,8 @@ class _Query:
     def _hint(self, edge: Edge) -> str:
         labels = sorted({label for label, rank in self._labels if rank == len(edge.nodes)})
         if len(edge.nodes) == 2 and edge.label not in labels:
+            if (edge.label, 1) in self._labels:
+                return f'no graph has the role {edge.label}; a value stands in quotes, as in {edge.label}(x, "*")'
             listed = ", ".join(labels[:_MOST_LISTED]) + ("…" if len(labels) > _MOST_LISTED else "")
             return f"no graph has the role {edge.label}; they have {listed or 'none'}"
         close = None if edge.label in labels else nearest(edge.label, labels, 0.7)

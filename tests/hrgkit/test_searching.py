@@ -44,6 +44,7 @@ AMR = """(s / sing-01 :polarity - :ARG0 (p / person :ARG0-of (t / teach-01) :mod
         ("ARG0-of(p, e) teach-01(e)", {"p": "person", "e": "teach-01"}),
         ("polarity(e, -)", {"e": "sing-01"}),
         ('polarity(e, "-")', {"e": "sing-01"}),
+        (":ARG0(e, x) sing-01(e)", {"e": "sing-01", "x": "person"}),
         ("quant(x, 2)", {"x": "person"}),
         ("domain(a, x)", {"a": "old", "x": "person"}),
         ("domain-of(x, a)", {"a": "old", "x": "person"}),
@@ -63,6 +64,12 @@ def test_an_edge_that_no_graph_has_is_named(tmp_path, pattern, hint):
     (tmp_path / "eds").write_text("{e1: e1:_doze_v_1[ARG1 x2] x2:_otter_n_1[] _1:_a_q[BV x2] }")
     with pytest.warns(UserWarning, match=hint):
         assert not list(hrgkit.search(pattern, tmp_path / "eds"))
+
+
+def test_an_attribute_that_is_written_as_a_role_gets_a_hint(tmp_path):
+    (tmp_path / "amr").write_text(AMR)
+    with pytest.warns(UserWarning, match="a value stands in quotes"):
+        assert not list(hrgkit.search("polarity(e, x)", tmp_path / "amr"))
 
 
 def test_a_treebank_is_searched_as_dmrs_for_a_role_that_only_that_has(treebank):
