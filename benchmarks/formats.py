@@ -1,17 +1,13 @@
-"""Reading and converting graphs, beside PyDelphin, in CPU time.
+"""Reading graphs, beside PyDelphin, in CPU time.
 
 Usage: python -m benchmarks.formats PROFILE
 """
 
-import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from delphin import itsdb
 
@@ -32,12 +28,6 @@ def milliseconds(read: Callable[[str], object], texts: list[str]) -> str:
     return f"{1000 * (time.process_time() - began) / len(texts):.2f} ms"
 
 
-def seconds(*command: object) -> str:
-    began = sum(os.times()[2:4])
-    subprocess.run([sys.executable, "-m", *map(str, command)], capture_output=True, check=True)
-    return f"{sum(os.times()[2:4]) - began:.2f} s"
-
-
 def by_pydelphin(name: str, text: str) -> object:
     return from_structure(import_module(f"delphin.codecs.{name.replace('-', '')}").decode(text))
 
@@ -52,10 +42,6 @@ def main(profile: str) -> None:
         texts = [graphs.dumps(record, name) for record in records]
         ours, theirs = partial(graphs.loads, name=name), partial(by_pydelphin, name)
         print(f"| Reading a graph in `{name}` | {milliseconds(ours, texts)} | {milliseconds(theirs, texts)} |")
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "mrs")).write_text("\n".join(mrss), encoding="utf-8")
-        times = (seconds(program, "convert", path, "--to", "eds") for program in ("cli", "delphin.main"))
-        print(f"| `convert` of {len(mrss):,} MRSs to EDS, with start-up | {' | '.join(times)} |")
 
 
 if __name__ == "__main__":

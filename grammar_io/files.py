@@ -47,14 +47,6 @@ def decoding(name: object, encoding: str | None = None, flag: str = "--encoding"
         raise FormatError(f"{name} is a damaged gzip file: {error}") from error
 
 
-def check_encoding(encoding: str) -> None:
-    """Refuse the name of an encoding that Python does not know."""
-    try:
-        b" ".decode(encoding, "ignore")
-    except LookupError as error:
-        raise UsageError(f"unknown text encoding {encoding!r}") from error
-
-
 def _open_bytes(path: Path) -> io.BufferedIOBase:
     """Standard input gets a stream of its own: Python cannot exit while a thread waits on `sys.stdin`."""
     if path == STANDARD_INPUT:
@@ -72,7 +64,10 @@ def read_chunks(
     Raises `FormatError` for bytes that are not such text, unless `errors` names another of Python's handlers.
     """
     codec = encoding or DEFAULT_ENCODING
-    check_encoding(codec)
+    try:
+        b" ".decode(codec, "ignore")
+    except LookupError as error:
+        raise UsageError(f"unknown text encoding {codec!r}") from error
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(errors), translate=True)
     is_first = True
     with decoding(source_name(path), encoding, flag), _open_bytes(path) as stream:

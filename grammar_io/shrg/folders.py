@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Protocol
 
 import attrs
 
@@ -16,28 +15,22 @@ def read_grammar_text(path: Path, encoding: str) -> str:
     return joined(read_chunks(path, encoding, flag="--grammar-encoding"), source_name(path))
 
 
-class Folder(Protocol):
-    def name(self, including: str, path: str) -> str:
-        """Return the name of the file that the file named `including` means by `path`."""
-
-    def identity(self, name: str) -> Hashable:
-        """Return what is the same for all names of one file."""
-
-    def read(self, name: str) -> str:
-        """Return a file's text. Raises `FormatError` if there is no such file."""
-
-
 @attrs.frozen
 class Disk:
+    """Files on the disk."""
+
     encoding: str = DEFAULT_ENCODING
 
     def name(self, including: str, path: str) -> str:
+        """Return the name of the file that the file named `including` means by `path`."""
         return str(Path(including).parent / path)
 
     def identity(self, name: str) -> Hashable:
+        """Return what is the same for all names of one file."""
         return Path(name).resolve() if Path(name).is_file() else name
 
     def read(self, name: str) -> str:
+        """Return a file's text. Raises `FormatError` if there is no such file."""
         if not Path(name).is_file():
             raise FormatError(f"there is no file {name}")
         return read_grammar_text(Path(name).absolute(), self.encoding)
@@ -59,3 +52,6 @@ class Texts:
         if name not in self.texts:
             raise FormatError(f"there is no file {name} among those given with this grammar")
         return self.texts[name].removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+Folder = Disk | Texts

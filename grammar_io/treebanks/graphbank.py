@@ -8,7 +8,6 @@ import attrs
 import penman
 
 from grammar_io import graphs
-from grammar_io.files import DEFAULT_ENCODING, read_text
 from grammar_io.formats import DEFAULT_FORMATS, FORMATS, GraphFormat, kind_for
 from grammar_io.graphs import GraphRecord
 from grammar_io.graphs.penman import quoting
@@ -42,13 +41,6 @@ class StoredGraph(NamedTuple):
         return [Item(self.id, self.text, self.record.graph, None, "it has no syntax tree: use --trees learned")] * len(
             kinds
         )
-
-
-def read_graphs(
-    path: Path, name: GraphFormat | None = None, kind: GraphKind = "eds", encoding: str = DEFAULT_ENCODING
-) -> list[GraphRecord]:
-    """Without the `name` of a format, tell it from the file."""
-    return graphs.loads(read_text(path, encoding), name, source=str(path), kind=kind)
 
 
 def kind_of(records: Sequence[GraphRecord]) -> GraphKind:

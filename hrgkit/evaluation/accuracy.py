@@ -11,9 +11,11 @@ import attrs
 
 from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.formats import GraphFormat
+from grammar_io.graphs import all_good
 from grammar_io.graphs.records import GraphRecord
+from grammar_io.pairs import read_graphs
 from grammar_io.treebanks import Record, Treebanks, gold_items, read_treebanks
-from grammar_io.treebanks.graphbank import kind_of, read_graphs
+from grammar_io.treebanks.graphbank import kind_of
 from grammar_io.treebanks.preparation import conventions_for
 from grammar_io.treebanks.semantics import gold_mrs, is_equal
 from grammar_io.treebanks.spans import with_spans
@@ -189,7 +191,7 @@ def score(
     They are matched to the items by id, or else in order. `graph` and `format` are told from the file unless given.
     Raises `FormatError` if the graphs cannot be matched.
     """
-    records = [each for each in read_graphs(Path(parsed), format, graph or DEFAULT_KIND, encoding) if each.rank == 1]
+    records = [each for each in all_good(read_graphs(Path(parsed), format, encoding, graph)) if each.rank == 1]
     kind = graph or kind_of(records)
     golds = [
         (gold, item) for gold in read_treebanks(treebanks, kind) for item in gold_items([gold], kind, progress.note)
