@@ -29,7 +29,7 @@ class Case(NamedTuple):
 def _without_comment(line: str) -> str:
     """Return a line up to the space before its comment. A graph's constants may hold anything."""
     sentence, tab, rest = line.partition("\t")
-    comment = _COMMENT.search(sentence + tab + re.sub(STRING, lambda found: "_" * len(found[0]), rest))
+    comment = _COMMENT.search(sentence + tab + re.sub(f"{STRING}?", lambda found: "_" * len(found[0]), rest))
     return line[: comment.start() if comment else None].rstrip()
 
 

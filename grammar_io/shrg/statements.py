@@ -62,9 +62,9 @@ _ENDING = _in_line(
 _CONDITION = _in_line(rf"({NAME}) = ({NAME}|{STRING})")
 _END_OF_LINE = _in_line(_LINE_END)
 _GRAPH_SIDE = re.compile(
-    rf"""[^\S\n]*+(?P<brace>\{{)(?:[^{{}}"`#-]++|{QUOTED}|#.*+|{COLUMN}|-(?!>)|["`])*+(?P<closing>\}})?"""
+    rf"""[^\S\n]*+(?P<brace>\{{)(?:[^{{}}"`#-]++|{QUOTED}|#.*+|{COLUMN}|-(?!>))*+(?P<closing>[}}"`])?"""
 )
-"""However ill-formed its edges are. It is not closed if another rule begins first."""
+"""However ill-formed its edges are. It is not closed if another rule begins first; a stray quote gets its own error."""
 _BOLINAS = re.compile(r"^\S+\s*->\s*(?:\(|\S*\.\S*\s*:).*;", re.MULTILINE)
 
 

@@ -51,13 +51,17 @@ def kind_of(records: Sequence[GraphRecord]) -> GraphKind:
 
 
 def stored_graphs(text: str, name: GraphFormat, path: Path, kind: GraphKind) -> Iterator[StoredGraph]:
-    """A graph without an id is named by its place in the file. One that cannot be read is an item all the same."""
+    """A graph without an id is named by its place in the file. One that cannot be read is an item all the same.
+
+    Of several readings of a sentence, the first is taken.
+    """
     found = graphs.stream([text], name, source=str(path), kind=kind)
     is_stated = FORMATS[name].holds_mrs or kind_for(name)
     if not is_stated:
         found = list(found)
         kind = kind_of([record for record in found if isinstance(record, GraphRecord)])
-    for number, record in enumerate(found, 1):
+    best = (record for record in found if isinstance(record, FormatError) or record.rank == 1)
+    for number, record in enumerate(best, 1):
         yield _stored(path.name, number, record, name, kind if FORMATS[name].holds_mrs else kind_for(name) or kind)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from grammar_io.delphin.convert import from_mrs
 from grammar_io.files import DEFAULT_ENCODING
 from grammar_io.formats import GraphFormat
 from grammar_io.graphs import all_good
@@ -193,10 +194,12 @@ def score(
     """
     records = [each for each in all_good(read_graphs(Path(parsed), format, encoding, graph)) if each.rank == 1]
     kind = graph or kind_of(records)
-    golds = [
-        (gold, item) for gold in read_treebanks(treebanks, kind) for item in gold_items([gold], kind, progress.note)
-    ]
-    items, holds_mrs = [item for _, item in golds], any(record.mrs is not None for record in records)
+    stored, holds_mrs = list(read_treebanks(treebanks, kind)), any(record.mrs is not None for record in records)
+    if holds_mrs and not graph and any(getattr(gold, "kind", None) == "dmrs" for gold in stored):
+        kind = "dmrs"  # An MRS gives either kind.
+        records = [attrs.evolve(each, graph=each.graph and from_mrs(each.mrs, kind)) for each in records]
+    golds = [(gold, item) for gold in stored for item in gold_items([gold], kind, progress.note)]
+    items = [item for _, item in golds]
     if not items:
         raise FormatError("the treebank has no readable gold graph")
     evaluation = Evaluation(str(parsed))

@@ -116,6 +116,15 @@ def test_indexed_mrs_of_a_treebank(data):
     assert compared > 50
 
 
+@pytest.mark.parametrize(("gold", "parsed"), [("dmrx", "ace"), ("ace", "mrx"), ("mrx", "dmrx")])
+def test_they_are_scored_by_their_first_readings(tmp_path, gold, parsed):
+    (tmp_path / "ace").write_text(f"SENT: a\n{A}\n{C}\nSENT: b\n{B}\nSENT: c\n{C}")
+    (tmp_path / "mrx").write_text(mrx.dumps(MRSS))
+    (tmp_path / "dmrx").write_text(dmrx.dumps(map(dmrs.from_mrs, MRSS)))
+    evaluation = hrgkit.score(tmp_path / gold, tmp_path / parsed)
+    assert (evaluation.sentences, evaluation.scores["edm"]) == (3, 100)
+
+
 def test_they_are_converted_but_not_written(tmp_path):
     (tmp_path / "in").write_text(mrx.dumps(MRSS))
     assert found(hrgkit.convert(tmp_path / "in", target="simplemrs")) == WANTED

@@ -53,7 +53,7 @@ def test_version_1_opens_whole():
         ('S[NUM sg] -> "x"', r"g:1:3: expected '\]' or a pair"),
         ('S -> "x" | "y"', "alternatives stand in parentheses"),
         ('S -> "x" (A B)', "a group that holds a quoted word"),
-        ('S -> "x', "not closed on its line"),
+        ('S(a) -> "x" { p(a, "b) }', "g:1:20: .* not closed on its line"),
         ('S -> "x" @ heavy', "g:1:12: expected one weight"),
         ('S -> "x" @ -1', "weight"),
         ('S -> "x" @ 1e308', r"g:1:1: .* limit of 1e\+300"),
