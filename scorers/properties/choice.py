@@ -22,6 +22,7 @@ class PropertyChooser:
 
     def __init__(self, table: PropertyTable, settings: Settings, choices: Sequence[Properties]) -> None:
         self._table, self._entries, self._choices = table, LexicalEntries(settings), choices
+        self._is_predicate = settings.framework.is_predicate
         self._inflections = [each for each in settings.morphology.inflections if each.name != STEM]
         self._columns = np.array(list(map(table.columns, choices)))
 
@@ -32,7 +33,7 @@ class PropertyChooser:
         if not len(doubtful := has_rival.nonzero()[0]):
             return
         edges, spans = query.graph.edges, query.spans.tolist()
-        own = [(edge, span) for edge, span in zip(edges, spans, strict=True) if len(edge.nodes) == 1]
+        own = [(edge, span) for edge, span in zip(edges, spans, strict=True) if self._is_predicate(edge)]
         places = {edge.nodes[0]: place for place, (edge, _) in enumerate(own)}
         chosen = map(self._choices.__getitem__, best.tolist())
         predicates = [

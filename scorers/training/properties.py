@@ -19,6 +19,8 @@ from scorers.properties.table import UNIT, PropertyTable
 from scorers.training.examples import Example
 
 _LEAST_USES = 2
+_ENOUGH_TO_GO_ON = 2000
+"""Sentences."""
 _EPOCHS, _RATE = 3, 0.3
 _LEAST_WEIGHT = 0.35
 """A feature is dropped unless it has a weight of so many nats."""
@@ -29,20 +31,29 @@ _NEGLIGIBLE = 0.002
 def learn_properties(
     grammar: Grammar, examples: Sequence[Example], earlier: PropertyTable | None
 ) -> PropertyTable | None:
-    """Return the table for a treebank, if it has anything to teach. Fitting goes on from an `earlier` one."""
+    """Return the table for a treebank, if it has anything to teach.
+
+    Fitting goes on from an `earlier` table. A small treebank only adds its constants to that, as it would add noise.
+    """
     examples = [example for example in examples if example.is_counted]
+    constants, fixed = _constants(grammar, examples)
+    if earlier:
+        constants, fixed = {**constants, **earlier.constants}, {**earlier.fixed_constants, **fixed}
+        earlier = attrs.evolve(earlier, constants=constants, fixed_constants=fixed)
+    if earlier and len(examples) < _ENOUGH_TO_GO_ON:
+        return earlier
     checksums, offsets, answers = _described(grammar, examples)
     features, uses = np.unique(np.asarray(checksums), return_counts=True)
-    features = features[uses >= _LEAST_USES]
-    if not len(features):
+    if not len(features := features[uses >= _LEAST_USES]):
         return earlier
-    values = {pair for properties in set(answers) for name, value in properties for pair in ((name, value), (name, ""))}
-    table = PropertyTable(
-        sorted(values), features, np.zeros((len(features), 0), np.int8), *_constants(grammar, examples)
-    )
-    table, weights = (
-        _continued(table, earlier) if earlier else (table, np.zeros((len(features), len(values)), np.float32))
-    )
+    pairs = {pair for properties in set(answers) for name, value in properties for pair in ((name, value), (name, ""))}
+    values = sorted(pairs | {(name, value) for name, value in (earlier.values if earlier else ())})
+    features = np.union1d(features, earlier.features) if earlier else features
+    weights = np.zeros((len(features), len(values)), np.float32)
+    if earlier:
+        places = features.searchsorted(earlier.features), [values.index((name, own)) for name, own in earlier.values]
+        weights[np.ix_(*places)] = UNIT * earlier.weights
+    table = PropertyTable(values, features, weights.astype(np.int8), constants, fixed)
     rows, random = Ragged(ints(offsets), table.rows([checksums]).values), np.random.default_rng(0)
     columns, squares = ints(list(map(cache(table.columns), answers))), np.ones(weights.shape, np.float32)
     for _ in range(_EPOCHS):
@@ -66,17 +77,6 @@ def _described(grammar: Grammar, examples: Sequence[Example]) -> tuple[Sequence[
                 offsets.append(len(checksums))
                 answers.append(each.properties)
     return checksums, offsets, answers
-
-
-def _continued(table: PropertyTable, earlier: PropertyTable) -> tuple[PropertyTable, Floats]:
-    """Return a table that has all that either has, and the earlier weights in its shape."""
-    values = sorted({*map(tuple, table.values), *map(tuple, earlier.values)})
-    features = np.union1d(table.features, earlier.features)
-    weights = np.zeros((len(features), len(values)), np.float32)
-    columns = [values.index(tuple(pair)) for pair in earlier.values]
-    weights[np.ix_(features.searchsorted(earlier.features), columns)] = UNIT * earlier.weights
-    constants = {**table.constants, **earlier.constants}, {**earlier.fixed_constants, **table.fixed_constants}
-    return PropertyTable(values, features, table.weights, *constants), weights
 
 
 @kernel

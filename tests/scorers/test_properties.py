@@ -50,6 +50,11 @@ def test_a_few_more_sentences_do_not_undo_an_earlier_table():
     assert (tense_after(table, "sg"), table.constant("named", "acme")) == ("past", "Acme")
 
 
+def test_a_large_treebank_goes_on_from_an_earlier_table():
+    table = learn_properties(GRAMMAR, [name("Acme")] * 2000, learn_properties(GRAMMAR, TREEBANK, None))
+    assert (tense_after(table, "sg"), tense_after(table, "pl")) == ("past", "pres")
+
+
 def test_only_a_constant_that_was_seen_to_differ_from_its_word_replaces_one_with_capitals():
     copied = learn_properties(GRAMMAR, [name("Acme")] * 2, None)
     assert [copied.constant("named", word) for word in ("acme", "ACME", "other")] == ["Acme", None, None]
