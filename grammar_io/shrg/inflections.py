@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import attrs
 
-from grammar_io.shrg.quoting import name_text, quote, read_name
+from grammar_io.shrg.quoting import quote, read_name
 from hrg.grammar import Settings
 from hrg.morphology import STEM, Inflection
 
@@ -33,5 +33,5 @@ def write(settings: Settings) -> list[str]:
     for each in settings.morphology.inflections:
         for table in _TABLES:
             if cells := [quote(str(cell)) for pair in getattr(each, table).items() for cell in pair]:
-                lines.append(" ".join([name_text(each.part_of_speech), name_text(each.name), table, *cells]))
+                lines.append(" ".join([quote(each.part_of_speech), quote(each.name), table, *cells]))
     return lines

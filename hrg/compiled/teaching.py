@@ -17,10 +17,13 @@ from hrg.errors import GrammarError
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.frameworks.semi import SemI
 from hrg.grammar import as_stem
+from hrg.memo import memoized
 from hrg.morphology import STEM, Inflection, Morphology
 from hrg.spelling import ListedWord, spelled
 from hrg.text import words
 
+_MARKED = 0.8
+"""An inflection marks a value that so much more of its uses have than of the stem's."""
 _Lemmas = dict[str, tuple[str, str]]
 
 
@@ -33,6 +36,7 @@ class NewWords:
         self._forms: dict[SurfacePredicate, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         """By predicate and the name of an inflection. The empty name is for the rows that give none."""
         self._particles: dict[str, tuple[str, ...]] = {}
+        self._is_optional = memoized(self._find_optional, 1 << 8)
         self._whole: set[SurfacePredicate] = set()
         """The predicates that are taught in all their forms. Of another, the rows only add a form or a spelling."""
 
@@ -98,11 +102,19 @@ class NewWords:
 
     def _inflected(self, stem: str, inflection: Inflection) -> Iterator[str]:
         """The word before a function word is a term's head: *rules of thumb*. The last may be inflected too."""
+        if inflection.name != STEM and not stem.isalnum() and self._is_optional(inflection.part_of_speech):
+            return
         parts = stem.split()
         head = next((n for n in range(1, len(parts)) if self._analogies.is_function_word(parts[n].lower())), 0)
         for form in inflection.forms(" ".join(parts[:head])) if head else ():
             yield " ".join([form, *parts[head:]])
         yield from inflection.forms(stem)
+
+    def _find_optional(self, part_of_speech: str) -> bool:
+        """Whether no property calls for an inflection, as with adjectives. A term of several words then has none."""
+        stem, *others = self._morphology.paradigm(part_of_speech)
+        gains = (share - stem.properties.get(value, 0) for each in others for value, share in each.properties.items())
+        return bool(stem.properties) and max(gains, default=0) < _MARKED
 
     def _paradigm(self, predicate: SurfacePredicate) -> Iterator[tuple[Inflection, list[str]]]:
         stems = self._stems(predicate)

@@ -14,6 +14,7 @@ WORDS = [
     ("titrate up", "_titrate_v_up"),
     ("check in", "_check_v_in"),
     ("ghost", "_ghost_v_ignore"),
+    ("gluten free", "_gluten+free_a_1"),
     ("janky", "_janky_a_1"),
     ("octopodes", "_octopus_n_1", "pl"),
     ("flied", "_fly_v_1", "past"),
@@ -75,7 +76,7 @@ def test_a_parse_with_a_listed_word_can_be_sent_to_another_process(parser):
 
 def test_the_bundled_generator_says_listed_words(parser):
     generator = hrgkit.Generator.load(words=WORDS)
-    for text in ("The filter removes stop words.", "We titrated it up.", "My date ghosted me."):
+    for text in ("The filter removes stop words.", "We titrated it up.", "It is gluten free.", "My date ghosted me."):
         assert generator.generate(parser.parse(text))[0].text == text
 
 
