@@ -24,6 +24,7 @@ from hrgkit.responses import Processor
 from hrgkit.results import Parse, Ranking
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.loading import load_pipeline
+from hrgkit.runtime.precompiling import plan_compiling
 from scorers.choices import AddedChoices, ScorerChoice, added_scorers
 from scorers.completion.table import Completion
 from scorers.devices import CUDA, Device
@@ -113,6 +114,7 @@ class Parser(Processor):
         parser = cls(*load_pipeline(options, None if grammar is None else compile_grammar(grammar), say))
         options = attrs.evolve(options, source=options.source and options.source.absolute())
         parser._origin = _Origin(os.urandom(16), options, grammar)
+        plan_compiling(is_hand_written=not (options.has_plugin or parser.pipeline.tables.grammar.settings.recipe))
         parser.name = "" if grammar else options.name
         return parser
 

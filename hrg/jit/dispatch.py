@@ -1,7 +1,9 @@
 """What happens when Python calls a kernel that has no machine code yet: it is loaded, interpreted or compiled."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import current_thread, main_thread
 from typing import Any
 
 from hrg.jit.interpreting import Interpreter
@@ -19,7 +21,12 @@ def first_call(kernel: Any, *arguments: Any) -> Any:
         for listener in list(before_compiling.values()):
             listener(kernel)
     stop_interpreting()
-    return type(kernel)._compile_for_args(kernel, *arguments)
+    load_or_compile = partial(type(kernel)._compile_for_args, kernel, *arguments)
+    if current_thread() is not main_thread():
+        return load_or_compile()
+    # Signals reach only the main thread. Inside LLVM's callbacks, Ctrl-C would be lost and leave the code half-loaded.
+    with ThreadPoolExecutor(1) as other:
+        return other.submit(load_or_compile).result()
 
 
 def allow_interpreting() -> None:
