@@ -59,8 +59,10 @@ def columns(schema: Schema, relation: str, written: Iterable[str], *names: str) 
 
 def check_profile(path: Path) -> None:
     """Raise `UsageError` unless `path` is a profile."""
+    if not path.exists():
+        raise UsageError(f"{path} does not exist: a new profile needs a --source, a profile or a file of sentences")
     if not (path / tsdb.SCHEMA_FILENAME).is_file():
-        cause = "it has no file named relations" if path.is_dir() else "there is no such folder"
+        cause = "it has no file named relations" if path.is_dir() else "it is a file"
         raise UsageError(
             f"{path} is not a profile: {cause}. To make one from a file of sentences, give that as --source"
         )

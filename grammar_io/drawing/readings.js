@@ -60,14 +60,18 @@ function showRewriting(frame, boxes, place) {
   reveal(frame, shown);
 }
 
-// Opens or closes the steps so that the buttons stay under the mouse: below them if there is room, and else above.
+// The steps open so that the buttons stay under the mouse: below them if there is room, and else above.
 function toggleDock(dock, open) {
   if (dock.matches(".open") === open) return;
   const controls = dock.querySelector(".controls"), top = () => controls.getBoundingClientRect().top, before = top();
   dock.classList.toggle("open", open);
   dock.classList.remove("upward");
-  if (open && Math.abs(top() - before) > 1) dock.classList.add("upward");
+  const hasMoved = () => Math.abs(top() - before) > 1;
+  if (open && hasMoved()) dock.classList.add("upward");
+  if (!open || !hasMoved()) return;
+  dock.style.position = "static";  // While it sticks to the window's edge, scrolling does not move it.
   for (let above = dock; above; above = above.parentElement) above.scrollTop += top() - before;
+  dock.style.position = "";
 }
 
 // Edges cross each other's labels, so a label under the pointer goes before any line.

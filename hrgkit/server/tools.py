@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from hrg.errors import HrgError
@@ -28,6 +29,7 @@ class Tools:
         """Load the grammar or model as it now is on disk. If that raises, the earlier one stays."""
         options = self.options
         files = watched(find_source(options.source), options.encoding) if options.source else []
+        files += [options.words] if isinstance(options.words, Path) else []
         stamps = {file: stamp(file) for file in files}
         parser = Parser.from_options(options)
         generator = Generator.load(options.source, encoding=options.encoding, words=options.words)

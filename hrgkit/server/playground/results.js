@@ -47,7 +47,7 @@ export class Results {
       yield [Object.assign(reply, { generated, ungenerated: problems?.[0].message ?? ungenerated }), pending.length];
     }
     while (pending.length) {
-      if (this.verdicts.has(texts[pending[0] - 1])) await new Promise(resume => setTimeout(resume, IDLE));
+      if (this.verdicts.has(texts[pending[0] - 1])) await new Promise(resume => { setTimeout(signal.onabort = resume, IDLE); });
       let judged = await ask("judge", { lines: pending.slice(0, most) });
       if (judged.isLate && most > 1) { most = 1; continue; }
       if (judged.isLate) judged = { lines: [{ line: pending[0], outcome: "stopped", message: judged.problems[0].message }], pending: [] };

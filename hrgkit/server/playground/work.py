@@ -1,6 +1,7 @@
 """What a worker answers the playground."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 import attrs
@@ -76,6 +77,12 @@ def _problem(error: HrgError) -> Json:
     return {"file": error.file, "line": error.line, "column": error.column, "message": message, "severity": "error"}
 
 
+@lru_cache(maxsize=4)
+def _readings(parser: Parser, text: str, require: tuple[str, ...], forbid: tuple[str, ...]) -> list[Parse]:
+    """These are kept, since a click on another reading asks for the same list."""
+    return parser.nbest(text, MOST_READINGS, require=require, forbid=forbid)
+
+
 def _derivations(parser: Parser, text: str) -> tuple[Ranking, Forest | None]:
     if isinstance(sentence := parser.batches.tokenize(text), HrgError):
         raise sentence
@@ -91,7 +98,7 @@ def _view(parser: Parser, text: str, draft: Draft, *, by_meaning: bool) -> tuple
     parses: Sequence[Parse]
     try:
         if by_meaning:
-            parses = parser.nbest(text, MOST_READINGS, require=choices.require, forbid=choices.forbid)
+            parses = _readings(parser, text, choices.require, choices.forbid)
         else:
             parses, forest = _derivations(parser, text)
     except HrgError as error:
