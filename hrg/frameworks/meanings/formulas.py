@@ -62,6 +62,12 @@ def replaced(formula: Formula, old: str, new: str) -> Formula:
     return joined(formula.operator, *[replaced(part, old, new) for part in formula.parts], name=formula.name)
 
 
+def suffixed(formula: Formula, suffix: str) -> Formula:
+    """Return a formula whose predicates have a suffix, so that they are other predicates."""
+    name = f"{formula.name}_{suffix}" if formula.operator == ATOM else formula.name
+    return formula._replace(name=name, parts=tuple([suffixed(part, suffix) for part in formula.parts]))
+
+
 def exists(name: str, *parts: Formula) -> Formula:
     """Return ∃ over a conjunction. Where that equates the variable with a term, the term takes its place."""
     body = joined(AND, *parts)

@@ -26,7 +26,7 @@ _ENTAILED = {
     **dict.fromkeys(
         listed(
             """_also_a_1 _too_a_also-2 _however_a_1 _really_a_1 _actual_a_1 _indeed_a_1 _therefore_a_1 _thus_a_1
-            _fortunate_a_1 _unfortunate_a_1 _final_a_1 _true_a_of"""
+            _fortunate_a_1 _unfortunate_a_1 _final_a_1 _then_a_1 _still_a_disc _true_a_of"""
         ),
         ("ARG1",),
     ),
@@ -57,17 +57,17 @@ _INTENSIFIERS = listed(
 )
 """The adverbs that can be dropped from an adjective, a preposition or a number."""
 PRIVATIVE = listed(
-    """alleged apparent artificial aspiring counterfeit ex- fake false fictional fictitious former future hypothetical
-    imaginary likely mock mythical non- past phony plastic possible potential presumed previous probable prospective
-    pseudo- purported putative quasi reputed self-styled so-called stuffed supposed suspected toy virtual would-be"""
+    """alleged apparent artificial aspiring counterfeit ex fake false fictional fictitious former future hypothetical
+    imaginary likely mock mythical non past phony plastic possible potential presumed previous probable prospective
+    pseudo purported putative quasi reputed self-styled so-called stuffed supposed suspected toy virtual would-be"""
 )
 """The modifiers with which a noun does not apply: a fake gun is no gun."""
 RELATIVE = listed(
     """average bad beautiful big cheap clever competent deep excellent expensive experienced famous fast good great
     heavy high huge large light little long low narrow new old perfect poor quick short skilful skilled skillful slow
-    small strong talented tall terrible thick thin tiny typical weak wide young"""
+    small strong talented tall terrible thick thin tiny typical weak wide young compound of of_p poss"""
 )
-"""The adjectives whose standard the noun sets: a small elephant is no small animal."""
+"""The modifiers that depend on the noun: a small elephant is no small animal, nor my friend my teacher."""
 _MAKING = listed("bake build compose construct create design develop draw knit make paint produce write")
 """The verbs whose object exists only once they are done."""
 RANKING = listed("superl ord _only_a_1 _last_a_1 _next_a_1 _first_a_1 _sole_a_1 _main_a_1 _favorite_a_1")

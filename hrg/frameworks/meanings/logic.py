@@ -4,7 +4,7 @@ A sentence may be premise or conclusion, and may be negated, so no part of it is
 becomes an `opaque` atom. If something does follow from it, the formula has both that and the atom.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
@@ -27,6 +27,7 @@ from hrg.frameworks.meanings.formulas import (
     narrowed,
     opaque,
     replaced,
+    suffixed,
     symbol,
     variable,
     written,
@@ -36,6 +37,7 @@ from hrg.frameworks.meanings.nodes import Node, Nodes
 from hrg.frameworks.meanings.scoping import ScopedGraph
 from hrg.frameworks.scopes import RESTRICTION
 
+_CONNECTIVES = inferences.BOTH | {"_or_c", "_nor_c"}
 _MOST_DISTRIBUTED = 3
 """Each coordinated noun phrase repeats its clause, so a sentence with more of them has groups instead."""
 _ITSELF = "itself"
@@ -78,7 +80,7 @@ class _Translation:
         """Within a fragment, the node whose formula holds each other's."""
         self._attached: dict[Node, list[Node]] = {node: [] for node in nodes}
         """The modifiers among those."""
-        for node in nodes:
+        for node in sorted(nodes, key=lambda node: not is_conjunction(node.label)):
             self._attach(node)
         self._constants: dict[Node, str] = {}
         self._absorbed: set[Node] = set()
@@ -108,13 +110,20 @@ class _Translation:
             is_modifier = role == MODIFIED and not (is_conjunction(node.label) or node.is_verb or node.is_instance)
             if target.is_instance and not (is_modifier and not node.is_tensed):
                 continue
-            child, parent = (node, target) if is_modifier else (target, node)
+            child, parent = (node.coordination(), target) if is_modifier else (target, node)
             line = [parent]
             while line[-1] in self._parent:
                 line.append(self._parent[line[-1]])
             if child not in self._parent and child not in line:
                 self._parent[child] = parent
-                self._attached[parent] += [child] * is_modifier
+                self._attached[parent] += self._conjoined(child) if is_modifier else []
+
+    def _conjoined(self, modifier: Node) -> list[Node]:
+        """Modifiers that *and* joins each apply alone."""
+        if modifier.connective not in inferences.BOTH:
+            return [modifier]
+        parts = [each for each in modifier.roles.values() if self._parent.get(each) is modifier]
+        return [each for part in parts for each in self._conjoined(part)]
 
     def _quantifier(self, node: Node) -> Node | None:
         return self._nodes[self._scoped.binder[node.number]] if node.number in self._scoped.binder else None
@@ -152,17 +161,17 @@ class _Translation:
                 body = self._quantified(self._nodes[quantifier], body)
         return body
 
-    def _argument(self, node: Node, role: str, added: Sequence[Node] = ()) -> Formula:
+    def _argument(self, node: Node, role: str, added: Sequence[Node] = (), subject: str | None = None) -> Formula:
         """Return the formula of an argument that is no instance."""
         target = node.roles[role]
         if (node.number, role) in self._scopal:
             return self.clause(target.number, added)
-        return self._predication(target, added) if self._parent.get(target) is node else atom(_name(target))
+        return self._predication(target, added, subject) if self._parent.get(target) is node else atom(_name(target))
 
     def _predication(self, node: Node, added: Sequence[Node] = (), subject: str | None = None) -> Formula:
         """Return the formula of a node with its modifiers. If it is a modifier itself, its `ARG1` is `subject`."""
         modifiers = [each for each in (*self._attached[node], *added) if each not in self._absorbed]
-        terms = {MODIFIED: subject} if subject else {}
+        terms = {MODIFIED: subject} if subject and not is_conjunction(node.label) else {}
         for role, target in node.roles.items():
             if target.is_instance and (node.number, role) not in self._scopal:
                 terms.setdefault(role, _term(target))
@@ -170,12 +179,12 @@ class _Translation:
         is_plain = not terms and not any(map(is_hedge, modifiers))
         if is_plain and node.label == vocabulary.NEGATION and roles == [MODIFIED]:
             return joined(NOT, self._argument(node, MODIFIED, modifiers))
-        if is_plain and len(roles) > 1 and (connect := _CONNECTIVES.get(node.label)):
-            return connect(*[self._argument(node, role, modifiers) for role in roles])
+        if is_plain and len(roles) > 1 and node.connective in _CONNECTIVES:
+            return _connected(node, [self._argument(node, role, modifiers, subject) for role in roles])
         is_identity = node.label == "appos" or (node.label == IDENTITY and time_of(node) == "pres")
         if is_identity and len(terms) == 2 and not modifiers:
             return atom("", *terms.values(), operator=EQUAL)
-        clauses = {role: self._argument(node, role) for role in roles}
+        clauses = {role: self._argument(node, role, (), None if terms else subject) for role in roles}
         if not modifiers and not terms and len(roles) == 2 and node.label in ("_if_x_then", "_unless_p_1"):
             main, condition = clauses.values()
             return joined(IF, condition if node.label == "_if_x_then" else joined(NOT, condition), main)
@@ -228,8 +237,7 @@ class _Translation:
             if any(one.label in inferences.RANKING for one in (each, *self._attached[each])):
                 ranking.append(part)
             else:
-                is_relative = each.label == "compound" or each.is_in(inferences.RELATIVE)
-                parts.append(opaque(_name(each), part, noun) if is_relative and not is_empty else part)
+                parts.append(suffixed(part, name) if each.is_in(inferences.RELATIVE) and not is_empty else part)
         parts += [opaque("ranked", part, *parts) for part in ranking]
         words = [each.roles.get("ARG2", each) if each.label == "compound" else each for each in modifiers]
         is_privative = not is_empty and any(word.is_in(inferences.PRIVATIVE) or word.is_prefix for word in words)
@@ -239,8 +247,8 @@ class _Translation:
         """Return a formula under a quantifier. That takes only the conjuncts which mention its variable."""
         noun = self._nodes[self._scoped.scopes.binds[quantifier.number]]
         if not (modifiers := self._members[quantifier.number]):
-            if connect := self._distribution(quantifier, noun):
-                return narrowed(_term(noun), body, partial(self._distributed, connect, noun))
+            if self._distributes(quantifier, noun):
+                return narrowed(_term(noun), body, partial(self._distributed, noun))
             users = [each for each in noun.holders if not each.binds and not self._is_beside(each, noun)]
             is_indefinite = quantifier.label in inferences.EXISTENTIAL and noun not in self._constants
             if is_indefinite and inferences.is_nonspecific(noun, users, is_bare=quantifier.label == "udef_q"):
@@ -254,7 +262,7 @@ class _Translation:
         if not is_conjunction(noun.label):
             return self.clause(quantifier.roles[RESTRICTION].number)
         own = self._conjunct_quantifiers(noun)
-        is_either = noun.label == "_or_c" or quantifier.label in inferences.UNIVERSAL | inferences.NO
+        is_either = noun.connective == "_or_c" or quantifier.label in inferences.UNIVERSAL | inferences.NO
         if is_either and own and all(each.label == "udef_q" for each in own):
             pairs = zip(own, noun.roles.values(), strict=True)
             return joined(OR, *[replaced(self._restriction(q, part), _term(part), _term(noun)) for q, part in pairs])
@@ -262,37 +270,25 @@ class _Translation:
 
     def _conjunct_quantifiers(self, noun: Node) -> list[Node]:
         """Return the conjuncts' quantifiers, if the restriction of a coordination has nothing else."""
-        fragment, own = (
-            self._scoped.fragment[noun.number],
-            list(filter(None, map(self._quantifier, noun.roles.values()))),
-        )
+        fragment = self._scoped.fragment[noun.number]
+        own = list(filter(None, map(self._quantifier, noun.roles.values())))
         is_bare = self._members[fragment] == [noun] and {each.number for each in own} == {*self._placement[fragment]}
         return own if is_bare and len(own) == len(noun.roles) > 1 else []
 
-    def _distribution(self, quantifier: Node, noun: Node) -> "Connective | None":
-        """Return the connective that turns *Kim and Sandy left* into two clauses, unless they may act as a group."""
-        if quantifier.label != "udef_q" or noun.label not in _CONNECTIVES or not self._conjunct_quantifiers(noun):
-            return None
-        last = noun
-        while (
-            last.label == "implicit_conj"
-            and is_conjunction((later := last.roles.get("ARG2", last)).label)
-            and later is not last
-        ):
-            last = later
-        outermost = [n for n in self._nodes if n.is_instance and is_conjunction(n.label) and n.label != "implicit_conj"]
-        is_group = last.label in inferences.BOTH and (
+    def _distributes(self, quantifier: Node, noun: Node) -> bool:
+        """Tell whether a coordination gives a clause for each conjunct, as *Kim and Sandy left* does."""
+        if quantifier.label != "udef_q" or noun.connective not in _CONNECTIVES or not self._conjunct_quantifiers(noun):
+            return False
+        lists = [each for each in self._nodes if each.is_instance and each.label in _CONNECTIVES]
+        is_group = noun.connective in inferences.BOTH and (
             any(each.is_in(inferences.JOINTLY) for each in self._nodes)
             or any(inferences.is_collective(each, noun) for each in noun.holders)
         )
-        return None if is_group or len(outermost) > _MOST_DISTRIBUTED else _CONNECTIVES.get(last.label)
+        return not is_group and sum(each.label == each.connective for each in lists) <= _MOST_DISTRIBUTED
 
-    def _distributed(self, connect: "Connective", noun: Node, body: Formula) -> Formula:
+    def _distributed(self, noun: Node, body: Formula) -> Formula:
         pairs = zip(self._conjunct_quantifiers(noun), noun.roles.values(), strict=True)
-        parts = [self._quantified(own, replaced(body, _term(noun), _term(part))) for own, part in pairs]
-        if noun.label == "implicit_conj" and connect is _neither:
-            return joined(AND, joined(NOT, parts[0]), *parts[1:])
-        return connect(*parts)
+        return _connected(noun, [self._quantified(own, replaced(body, _term(noun), _term(one))) for own, one in pairs])
 
     def _bound(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
         label, own, modifiers = quantifier.label, _term(noun), self._members[quantifier.number]
@@ -313,9 +309,8 @@ class _Translation:
         marks = ["plural"] * (noun.properties.get("NUM") == "pl" and not is_predicate and label != "_any_q")
         marks += [f"{quantifier.lemma}_{_name(noun)}"] * (not is_some and quantifier.is_word)
         restriction = joined(AND, restriction, *[atom(symbol(mark), own) for mark in marks])
-        return exists(
-            own, joined(PRESUPPOSED, restriction, name=own) if label in vocabulary.DEFINITE else restriction, body
-        )
+        is_definite = label in vocabulary.DEFINITE
+        return exists(own, joined(PRESUPPOSED, restriction, name=own) if is_definite else restriction, body)
 
     def _is_licensed(self, quantifier: Node) -> bool:
         """Tell whether *any* means *some*: directly under a negation, *no* or *if*."""
@@ -324,10 +319,8 @@ class _Translation:
         if any(self._nodes[each].label in inferences.NO for each in above[: above.index(quantifier.number)]):
             return True
         holder, role, _ = self._scoped.holders.get(fragment, (quantifier.number, "", 0))
-        return self._nodes[holder].label in vocabulary.NEGATIONS or (self._nodes[holder].label, role) == (
-            "_if_x_then",
-            "ARG2",
-        )
+        label = self._nodes[holder].label
+        return label in vocabulary.NEGATIONS or (label, role) == ("_if_x_then", "ARG2")
 
     def _opaque(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
         roots = [each for each in self._members[quantifier.number] if each not in self._parent]
@@ -339,13 +332,9 @@ class _Translation:
         return opaque(_name(quantifier), *parts, joined(ALL, whole, name=_term(noun)))
 
 
-def _neither(*parts: Formula) -> Formula:
-    return joined(AND, *[joined(NOT, part) for part in parts])
-
-
-Connective = Callable[..., Formula]
-_CONNECTIVES: dict[str, Connective] = {
-    **dict.fromkeys(inferences.BOTH, partial(joined, AND)),
-    "_or_c": partial(joined, OR),
-    "_nor_c": _neither,
-}
+def _connected(conjunction: Node, parts: list[Formula]) -> Formula:
+    """In *neither a, b nor c*, the comma negates only its first part: *nor* has negated the rest."""
+    if conjunction.connective != "_nor_c":
+        return joined(OR if conjunction.connective == "_or_c" else AND, *parts)
+    negated = len(parts) if conjunction.label == "_nor_c" else 1
+    return joined(AND, *[joined(NOT, part) for part in parts[:negated]], *parts[negated:])

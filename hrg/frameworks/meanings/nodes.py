@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 
 from hrg.frameworks.base import predicates_by_node
-from hrg.frameworks.delphin import BOUND_VARIABLE
+from hrg.frameworks.delphin import BOUND_VARIABLE, MODIFIED, is_conjunction
 from hrg.frameworks.meanings import vocabulary
 from hrg.frameworks.naming import UNDERSCORED
 from hrg.frameworks.scopes import INSTANCE, MODIFIER, RESTRICTION, split_link
@@ -41,6 +41,23 @@ class Node:
     def is_in(self, names: Container[str]) -> bool:
         """Tell whether the predicate or its lemma is listed. A lemma of several words is listed as `ad+hoc`."""
         return self.label in names or bool(self._parts and self._parts.lemma in names)
+
+    def coordination(self, *, is_first: bool = False) -> "Node":
+        """Return the largest coordination of clauses or modifiers that has this node, or that begins with it."""
+        line = [self]
+        for each in line if not self.is_instance else ():
+            above = [one for one in each.holders if is_conjunction(one.label) and not one.is_instance]
+            above = [one for one in above if not is_first or one.roles.get(MODIFIED, each) is each]
+            line += [one for one in above if one not in line][:1]
+        return line[-1]
+
+    @property
+    def connective(self) -> str:
+        """The predicate, but the comma of *a, b or c* stands for the conjunction that ends its list."""
+        line = [self]
+        while line[-1].label == "implicit_conj" and (rest := line[-1].roles.get("ARG2")) and rest not in line:
+            line.append(rest)
+        return line[-1].label if is_conjunction(line[-1].label) else self.label
 
     @cached_property
     def lemma(self) -> str:

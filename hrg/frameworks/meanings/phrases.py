@@ -28,15 +28,6 @@ _NEXT_WORD = re.compile(r"\s+(\w+)")
 _BRACKETS = ("“”", "‘’", '""', "()", "[]", "{}")
 
 
-def _coordination(node: Node) -> Node:
-    """Return the coordination of clauses that a node begins, or else the node."""
-    line = [node]
-    for each in line:
-        above = (other for other in each.holders if is_conjunction(other.label) and not other.is_instance)
-        line += [other for other in above if other.roles.get(MODIFIED, each) is each and other not in line][:1]
-    return node if node.is_instance else line[-1]
-
-
 class Phrases:
     """An EDS as a tree of heads and dependents.
 
@@ -47,13 +38,13 @@ class Phrases:
         self.nodes = nodes
         self.main: set[Node] = set()
         """The nodes that head a clause, and the operators above them. The others, but for nouns, are modifiers."""
-        self._top = nodes.top and _coordination(nodes.top)
+        self._top = nodes.top and nodes.top.coordination(is_first=True)
         for node in nodes:
             if node is self._top or node.is_tensed or node.is_verb:
                 self._mark_main(node)
             elif not is_conjunction(node.label) and node.label != "compound":
                 for role in node.roles.keys() - ({MODIFIED} if not node.is_instance else set()):
-                    node.roles[role] = _coordination(node.roles[role])
+                    node.roles[role] = node.roles[role].coordination(is_first=True)
                     self._mark_main(node.roles[role])
         self.head: dict[Node, Node] = {}
         self.dependents: dict[Node, list[Node]] = {node: [] for node in nodes}
@@ -67,7 +58,7 @@ class Phrases:
             if (node := agenda.pop()) not in self.main and not node.is_instance and not node.binds:
                 self.main.add(node)
                 if not is_conjunction(node.label):
-                    node.roles = {role: _coordination(target) for role, target in node.roles.items()}
+                    node.roles = {role: target.coordination(is_first=True) for role, target in node.roles.items()}
                 agenda += node.roles.values()
 
     def is_operator(self, node: Node) -> bool:
@@ -98,7 +89,8 @@ class Phrases:
             for role, target in sorted(node.roles.items()):
                 if node.binds or (role == MODIFIED and not is_head):
                     stays = node not in self.main and not (target.is_modal or target.label == vocabulary.NEGATION)
-                    below[target if stays else cores.get(target, target)].append(node)
+                    modifier = node if node in self.main else node.coordination()
+                    below[target if stays else cores.get(target, target)].append(modifier)
                 else:
                     below[node].append(cores.get(target, target))
         placed: set[Node] = set()
@@ -150,7 +142,7 @@ class Phrases:
             return " ".join(node.lemma for node in sorted(members, key=lambda n: n.span or (0, 0)) if node.is_word)
         spans, places = self._words
         own = sorted({places[node.span] for node in members if node.is_word and node.span})
-        is_clause = root.label == "nominalization" or (root in self.main and not self.is_operator(root))
+        is_clause = root.label in ("nominalization", "subord") or (root in self.main and not self.is_operator(root))
         opening = _FUNCTION_WORDS if is_clause else _FIRST_CONJUNCTION if root.is_instance else _THAN
         particles = {word for node in members if node.is_verb for word in node.sense.split("-")}
         particles |= {"to", "be"} if any(node.sense.startswith("qmodal") for node in members) else set()

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
-from hrg.frameworks.meanings import vocabulary
+from hrg.frameworks.meanings import inferences, vocabulary
 from hrg.frameworks.meanings.nodes import Node
 from hrg.frameworks.meanings.phrases import Phrases
 
 _ASSERTING = vocabulary.listed("_and_c _but_c _yet_c _then_c _plus_c _but+also_c _as+well+as_c implicit_conj _nor_c")
 """Conjunctions whose clauses each stand alone. Any other, such as *or*, has a row that they are under."""
+_SOME = inferences.EXISTENTIAL | inferences.MARKED | {"free_relative_q", "basic_free_relative_q"}
+"""Under any other indefinite quantifier, as in *every dog that barks*, a relative clause is no fact."""
+_TAG_QUESTION = ("id", "ne_x")
 _QUESTION_OR_COMMAND = ("ques", "comm")
 
 
@@ -86,7 +89,9 @@ class _Table:
             return False
         if is_conjunction(node.label):
             is_denied = any(each.label in vocabulary.NEGATIONS for each in phrases.dependents[node])
-            return (is_denied or node.label not in _ASSERTING) and any(n in phrases.main for n in node.roles.values())
+            return (is_denied or node.connective not in _ASSERTING) and any(
+                n in phrases.main for n in node.roles.values()
+            )
         return bool(node.roles) or (node.is_verb and not self._is_noun(node))
 
     def _is_noun(self, verb: Node) -> bool:
@@ -136,7 +141,7 @@ class _Table:
     def is_negated(self, node: Node) -> bool:
         """*Nor* negates both its clauses."""
         negations = [each for each in self.rows[node] if _negates(each, node)]
-        return (len(negations) + any(each.label == "_nor_c" for each in self._conjunctions(node))) % 2 == 1
+        return (len(negations) + any(each.connective == "_nor_c" for each in self._conjunctions(node))) % 2 == 1
 
     def tense_and_force(self, node: Node) -> tuple[str, str]:
         """A modal carries them for its verb, and a conditional has those of its main clause."""
@@ -152,7 +157,7 @@ class _Table:
         clauses = phrases.ancestors(node)
         found = [phrases.phrase(target, clauses) for role, target in node.roles.items() if role == "ARG4"]
         for each in self.rows[node]:
-            if not _is_auxiliary(each):
+            if not (_is_auxiliary(each) or each.label in _TAG_QUESTION):
                 outside = [n for n in each.roles.values() if n.is_instance and each not in phrases.ancestors(n)]
                 own = phrases.words(each)
                 own = "" if outside and own.lower() in ("where", "whence", "when", "why") else own
@@ -178,7 +183,7 @@ class _Table:
                 for each in line[2 : place + 1]
                 if noun is not each.roles.get(MODIFIED)
             )
-            or not quantifiers.isdisjoint(("_no_q", "_any_q", "_neither_q", "free_relative_ever_q"))
+            or not quantifiers <= _SOME
         )
         return host if is_doubtful and quantifiers.isdisjoint(vocabulary.DEFINITE) else self.under(host)
 

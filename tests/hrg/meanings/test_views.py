@@ -31,6 +31,8 @@ ROWS = {
     "Kim wants a dog that swims.": ["want(Kim, a dog that swims)", "swim(a dog) under want"],
     "Kim sold the house in which we lived.": ["sell(Kim, the house in which we lived)", "live(we) [in the house]"],
     "Kim said that Sandy gave up.": ["say(Kim, that Sandy gave up)", "give(Sandy) under say"],
+    "Every dog that swims barks.": ["swim(Every dog) under bark", "bark(Every dog that swims)"],
+    "Kim lives in Paris or in Rome.": ["live(Kim) [in Paris or in Rome]"],
     "Open the door!": ["open(, the door)"],
 }
 FOLLOWS = [
@@ -48,6 +50,9 @@ FOLLOWS = [
 DOES_NOT_FOLLOW = [
     ("Kim sang or danced.", "Kim sang."),
     ("Kim sang or did not dance.", "Kim did not dance."),
+    ("Kim sang, danced or left.", "Kim sang."),
+    ("Kim is my friend and a teacher.", "Kim is my teacher."),
+    ("Kim lives in Paris or in Rome.", "Kim lives in Paris."),
     ("Kim almost left.", "Kim left."),
     ("Kim will leave.", "Kim left."),
     ("Kim believes that Rex is a dog.", "Rex is a dog."),
