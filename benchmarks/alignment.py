@@ -6,14 +6,14 @@ from pathlib import Path
 from delphin.codecs import simplemrs
 
 from grammar_io.treebanks import read_treebanks
-from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.erg import GoldAnalysis
 from hrg.extraction.alignment import align
 from hrg.frameworks.naming import UNDERSCORED
 
 
 def main() -> None:
     """The aligner is never shown a span: it sees predicates in their order, and the derivation."""
-    analyses = [each for each in read_treebanks(map(Path, sys.argv[1:])) if isinstance(each, Analysis)]
+    analyses = [each for each in read_treebanks(map(Path, sys.argv[1:])) if isinstance(each, GoldAnalysis)]
     usable = [(each, found) for each in analyses if (found := each.unaligned())]
     right = [
         (predication.cfrom, predication.cto) == tuple(span)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.erg import GoldAnalysis
 from grammar_io.treebanks.udf import keep_offsets
 from hrg.errors import FormatError
 
@@ -20,7 +20,7 @@ def is_export(text: str) -> bool:
     return _START.search(text) is not None
 
 
-def read_export(text: str, path: Path) -> Iterator[Analysis]:
+def read_export(text: str, path: Path) -> Iterator[GoldAnalysis]:
     """Yield the first active result of each record that has one."""
     starts = [header.start() for header in _START.finditer(text)]
     for start, end in pairwise([*starts, len(text)]):
@@ -34,4 +34,4 @@ def read_export(text: str, path: Path) -> Iterator[Analysis]:
         if results:
             blocks = [block.strip() for block in results[0].split("\n\n")]
             derivation, mrs = (next(filter(kind.match, blocks), "") for kind in (_DERIVATION, _MRS))
-            yield Analysis(path.name, header[1], header[2].replace("\n", " "), keep_offsets(derivation), mrs)
+            yield GoldAnalysis(path.name, header[1], header[2].replace("\n", " "), keep_offsets(derivation), mrs)

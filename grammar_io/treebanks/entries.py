@@ -7,7 +7,7 @@ from itertools import chain, islice
 import attrs
 
 from grammar_io.treebanks import Record
-from grammar_io.treebanks.erg import Analysis, is_erg_tree
+from grammar_io.treebanks.erg import GoldAnalysis, is_erg_tree
 from hrg.extraction.trees import Tree
 from hrg.grammar import Recipe
 
@@ -40,4 +40,4 @@ def with_marked_entries(recipe: Recipe, records: Iterable[Record]) -> tuple[Reci
 
 def _trees(records: Iterable[Record]) -> list[Tree]:
     """Our own derivations are left out, as their labels are chosen already."""
-    return [tree for each in records if isinstance(each, Analysis) and not each.is_ours and (tree := each.tree())]
+    return [tree for each in records if isinstance(each, GoldAnalysis) and not each.is_ours and (tree := each.tree())]

@@ -53,7 +53,7 @@ CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_labe
 """Every treebank is read with these. The ERG's markup does not occur in the text of other grammars."""
 
 
-class Analysis(NamedTuple):
+class GoldAnalysis(NamedTuple):
     """An item of a treebank, still as text: cheap to read, hold and send to a worker."""
 
     source: str

@@ -40,7 +40,7 @@ class Prepared(NamedTuple):
     """The grammar's `%output`."""
 
 
-class Decoded(NamedTuple):
+class DecodedRecord(NamedTuple):
     """A record whose item is at hand."""
 
     source: str
@@ -88,20 +88,20 @@ def records_for(grammar: Grammar, treebanks: Treebanks, note: Callable[[str], No
         return with_spans(read_treebanks(treebanks, kind), note)
     records = prepared(treebanks, kind, recipe, lambda _: None).records
     if recipe.trees == "learned":
-        items = (each.item for each in records if isinstance(each, Decoded) and isinstance(each.item, Item))
+        items = (each.item for each in records if isinstance(each, DecodedRecord) and isinstance(each.item, Item))
         labels = {node.label for item in items if item.tree for node in postorder(item.tree)}
         if not labels <= {rule.name for rule in grammar.rules}:
             note("this is not the bank that the grammar was learned from, so the labels learned from it are others")
     return records
 
 
-def _decoded(record: Record, kind: GraphKind) -> Decoded:
+def _decoded(record: Record, kind: GraphKind) -> DecodedRecord:
     try:
         item: Item | ExtractionError = record.items([kind])[0]
     except ExtractionError as error:
         item = ExtractionError(str(error))
     has_mrs = not isinstance(record, StoredGraph) or record.record.mrs is not None
-    return Decoded(record.source, record.id, record.text, item, record if has_mrs else None)
+    return DecodedRecord(record.source, record.id, record.text, item, record if has_mrs else None)
 
 
 def _described(summary: Summary) -> Iterator[str]:

@@ -7,16 +7,16 @@ from delphin.mrs import is_isomorphic
 
 from grammar_io.delphin.reading import decode_mrs
 from grammar_io.treebanks import Record
-from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.erg import GoldAnalysis
 from grammar_io.treebanks.graphbank import StoredGraph
-from grammar_io.treebanks.preparation import Decoded
+from grammar_io.treebanks.preparation import DecodedRecord
 
 
 def gold_mrs(record: Record) -> Any | None:
     """Return the PyDelphin MRS of a record whose items can be decoded, or `None` if its treebank has only graphs."""
-    if isinstance(record, Decoded):
+    if isinstance(record, DecodedRecord):
         return record.with_mrs and gold_mrs(record.with_mrs)
-    if isinstance(record, Analysis):
+    if isinstance(record, GoldAnalysis):
         return decode_mrs(record.mrs)
     return record.record.mrs if isinstance(record, StoredGraph) else None
 

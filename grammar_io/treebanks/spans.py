@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from grammar_io.treebanks import Record
-from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.erg import GoldAnalysis
 from hrg.extraction.alignment import align
 from hrg.frameworks.naming import UNDERSCORED
 
@@ -13,9 +13,9 @@ _MOST_AT_ONCE = 10_000
 
 def with_spans(records: Iterable[Record], note: Callable[[str], None]) -> Iterator[Record]:
     """Yield the records. Those that have a derivation but no spans come later, with spans learned from them all."""
-    waiting: list[Analysis] = []
+    waiting: list[GoldAnalysis] = []
     for record in records:
-        if isinstance(record, Analysis) and record.lacks_spans:
+        if isinstance(record, GoldAnalysis) and record.lacks_spans:
             waiting.append(record)
         else:
             yield record
@@ -25,7 +25,7 @@ def with_spans(records: Iterable[Record], note: Callable[[str], None]) -> Iterat
     yield from _aligned(waiting, note)
 
 
-def _aligned(analyses: Sequence[Analysis], note: Callable[[str], None]) -> list[Analysis]:
+def _aligned(analyses: Sequence[GoldAnalysis], note: Callable[[str], None]) -> list[GoldAnalysis]:
     usable = {place: found for place, analysis in enumerate(analyses) if (found := analysis.unaligned())}
     if not usable:
         return list(analyses)

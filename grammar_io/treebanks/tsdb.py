@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grammar_io.delphin import profiles
 from grammar_io.files import read_text
-from grammar_io.treebanks.erg import Analysis
+from grammar_io.treebanks.erg import GoldAnalysis
 from grammar_io.treebanks.udf import keep_offsets
 from hrg.errors import FormatError
 
@@ -29,7 +29,7 @@ def members(path: Path) -> list[Path]:
     return named
 
 
-def read_profile(path: Path) -> Iterator[Analysis]:
+def read_profile(path: Path) -> Iterator[GoldAnalysis]:
     """Yield the preferred result of each item that has one: the latest annotation's, or else the first.
 
     It is marked as rejected if the latest annotation accepts no result.
@@ -38,7 +38,7 @@ def read_profile(path: Path) -> Iterator[Analysis]:
         yield from _analyses(path, schema)
 
 
-def _analyses(path: Path, schema: profiles.Schema) -> Iterator[Analysis]:
+def _analyses(path: Path, schema: profiles.Schema) -> Iterator[GoldAnalysis]:
     def rows(relation: str, *columns: str) -> Iterator[list[str]]:
         lines = profiles.lines(path, relation)
         return profiles.columns(schema, relation, map(keep_offsets, lines) if relation == "result" else lines, *columns)
@@ -50,13 +50,13 @@ def _analyses(path: Path, schema: profiles.Schema) -> Iterator[Analysis]:
     verdicts = sorted(rows("tree", "t-version", "parse-id", "t-active"), key=lambda row: int(row[0] or 0))
     accepted = {parse: active for _, parse, active in verdicts}
     seen = set()
-    passed_over: dict[str, Analysis] = {}
+    passed_over: dict[str, GoldAnalysis] = {}
     for parse, result, derivation, mrs in rows("result", "parse-id", "result-id", "derivation", "mrs"):
         item = item_of.get(parse, parse)
         if item in seen:
             continue
         text = text_of[item].replace("\n", " ")
-        analysis = Analysis(path.name, item, text, derivation, mrs, rejected=accepted.get(parse) == "0")
+        analysis = GoldAnalysis(path.name, item, text, derivation, mrs, rejected=accepted.get(parse) == "0")
         if preferred.get(parse, result) == result:
             seen.add(item)
             passed_over.pop(item, None)

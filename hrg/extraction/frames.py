@@ -29,7 +29,7 @@ class Entry(NamedTuple):
         return self.predicate.label if self.predicate else self.constant or ""
 
 
-class Frames:
+class SeenFrames:
     """Here a frame is a lexical rule with a slot in place of its word's whole meaning, sense and all."""
 
     def __init__(self, vocabulary: SeenWords) -> None:

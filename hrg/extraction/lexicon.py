@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import attrs
 
-from hrg.extraction.frames import Entry, Frames, Shares, likely, mixed
+from hrg.extraction.frames import Entry, SeenFrames, Shares, likely, mixed
 from hrg.extraction.prefixes import PrefixFrames
 from hrg.extraction.templates import SeenWords, weighted
 from hrg.frameworks.naming import Naming, SurfacePredicate
@@ -72,7 +72,7 @@ class LexiconBuilder:
     """Makes templates that lend the treebank's frames to other words and senses."""
 
     def __init__(self, vocabulary: SeenWords, dictionary: Dictionary, morphology: Morphology) -> None:
-        self._frames = frames = Frames(vocabulary)
+        self._frames = frames = SeenFrames(vocabulary)
         self._semi, self._is_regular = dictionary.semi, vocabulary.is_regular
         self._split = vocabulary.framework.naming.split
         self._spellings, self._morphology = dictionary.spellings, morphology

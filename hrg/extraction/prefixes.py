@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hrg.extraction.frames import Entry, Frames, likely, mixed
+from hrg.extraction.frames import Entry, SeenFrames, likely, mixed
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.grammar import Rule, Template, without_properties
 from hrg.spelling import marker
@@ -22,7 +22,7 @@ class _Prefix(NamedTuple):
 class PrefixFrames:
     """Lends the frames of all of a treebank's prefixed words to each prefix."""
 
-    def __init__(self, frames: Frames) -> None:
+    def __init__(self, frames: SeenFrames) -> None:
         self._frames, self._prefix_of = frames, frames.framework.naming.prefix
         lemmas: dict[str, set[str]] = defaultdict(set)
         taking: dict[tuple[str, _Prefix], set[str]] = defaultdict(set)

@@ -24,7 +24,7 @@ _RUN_DISCOUNT = 0.03
 """Most runs of one script are several words, or a part of one."""
 
 
-class Frame(NamedTuple):
+class LexicalFrame(NamedTuple):
     """A lexical rule with placeholders for all that comes from the spelling of its word."""
 
     rule: Rule
@@ -34,7 +34,7 @@ class Frame(NamedTuple):
     replacement: str = ""
 
 
-def frame(rule: Rule, framework: Framework) -> Frame:
+def frame(rule: Rule, framework: Framework) -> LexicalFrame:
     """Return the frame of a rule for one word, or of a template."""
     symbol = rule.symbols[0]
     edges = list(rule.edges)
@@ -46,7 +46,9 @@ def frame(rule: Rule, framework: Framework) -> Frame:
         change = Template() if copied else spelling.change(text, found.lemma) or Template(forms.FORM, text, found.lemma)
     written = "".join(edge.label + (edge.constant or "") for edge in edges)
     by_text = "{text}" in written or "{lower}" in written
-    return Frame(rule.with_edges(edges, [Template()]), "{lemma}" in written, by_text, change.ending, change.replacement)
+    return LexicalFrame(
+        rule.with_edges(edges, [Template()]), "{lemma}" in written, by_text, change.ending, change.replacement
+    )
 
 
 def named_predicate(rule: Rule, framework: Framework) -> tuple[int, SurfacePredicate] | None:

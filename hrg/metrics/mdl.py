@@ -28,7 +28,7 @@ class _Graph(NamedTuple):
     edges: tuple[Edge, ...]
 
 
-class Choice(NamedTuple):
+class CodedValue(NamedTuple):
     """A value, sent by the Chinese restaurant code of its field and context."""
 
     field: str
@@ -40,7 +40,7 @@ class Choice(NamedTuple):
 class Message:
     """Things written out. The length of their code ignores their order."""
 
-    choices: Counter[Choice] = attrs.field(factory=Counter)
+    choices: Counter[CodedValue] = attrs.field(factory=Counter)
     uniform: float = 0.0
     """The cost of what is chosen evenly: bytes, nodes and spans."""
 
@@ -66,7 +66,7 @@ class Message:
         return whole.uniform + orders - math.fsum(map(math.lgamma, whole.choices.values()))
 
 
-def _introduction(choice: Choice) -> Message:
+def _introduction(choice: CodedValue) -> Message:
     """What follows the first use of a value: the same choice without its context, or else the value in full."""
     if choice.context is not None:
         return Message(Counter([choice._replace(context=None)]))
@@ -78,11 +78,11 @@ def _introduction(choice: Choice) -> Message:
 def _encode_graph(rank: int, edges: Sequence[Edge]) -> Message:
     """Each tentacle goes to a node that is already there, or to a new one."""
     seen = set(range(rank))
-    message = Message(Counter([Choice("edges", str(sum(not edge.nonterminal for edge in edges)))]))
+    message = Message(Counter([CodedValue("edges", str(sum(not edge.nonterminal for edge in edges)))]))
     for edge in edges:
         if not edge.nonterminal:
             label = f"{'' if edge.aligned else '~'}{edge.label}/{len(edge.nodes)}"
-            message.choices.update([Choice("edge", label), Choice("constant", edge.constant or "")])
+            message.choices.update([CodedValue("edge", label), CodedValue("constant", edge.constant or "")])
         for node in edge.nodes:
             message.uniform += math.log(len(seen) + 1)
             seen.add(node)
@@ -91,33 +91,33 @@ def _encode_graph(rank: int, edges: Sequence[Edge]) -> Message:
 
 def encode_rule(rule: Rule) -> Message:
     """The right-hand side. A phrasal rule's follows much from its left; a lexical rule's is mostly new."""
-    choices = [Choice("symbols", "".join(type(symbol).__name__[0] for symbol in rule.symbols))]
+    choices = [CodedValue("symbols", "".join(type(symbol).__name__[0] for symbol in rule.symbols))]
     for symbol in rule.symbols:
         if isinstance(symbol, Nonterminal):
-            choices.append(Choice("label", str(symbol.label)))
+            choices.append(CodedValue("label", str(symbol.label)))
         else:
-            choices.append(Choice("word", key(symbol.text) if isinstance(symbol, Word) else " ".join(symbol)))
+            choices.append(CodedValue("word", key(symbol.text) if isinstance(symbol, Word) else " ".join(symbol)))
     if rule.is_lexical:
         message = _encode_graph(rule.rank, rule.edges)
         message.choices.update(choices)
         return message
     edges = (edge._replace(label="" if edge.nonterminal else edge.label, properties=()) for edge in rule.graph.edges)
-    choices.append(Choice("graph", _Graph(rule.rank, tuple(edges))))
+    choices.append(CodedValue("graph", _Graph(rule.rank, tuple(edges))))
     return Message(Counter(choice._replace(context=rule.label) for choice in choices))
 
 
 def encode_item(tokens: Sequence[Token], graph: AlignedGraph) -> Message:
     """A sentence and its graph without any grammar."""
     message = _encode_graph(graph.hypergraph.rank, graph.hypergraph.edges)
-    message.choices.update(Choice("word", key(token.text)) for token in tokens)
-    message.choices.update([Choice("length", str(len(tokens))), Choice("rank", str(graph.hypergraph.rank))])
+    message.choices.update(CodedValue("word", key(token.text)) for token in tokens)
+    message.choices.update([CodedValue("length", str(len(tokens))), CodedValue("rank", str(graph.hypergraph.rank))])
     message.uniform += sum(map(bool, graph.spans)) * math.log(max(len(tokens) * (len(tokens) + 1) / 2, 1))
     return message
 
 
-def _listing(rule: Rule) -> list[Choice]:
+def _listing(rule: Rule) -> list[CodedValue]:
     """What a grammar says of a rule, and an escape does not."""
-    return [Choice("label", str(rule.label)), Choice("weight", f"{rule.weight:g}")]
+    return [CodedValue("label", str(rule.label)), CodedValue("weight", f"{rule.weight:g}")]
 
 
 def _escapes(escaped: float, chosen: float) -> float:
@@ -139,7 +139,7 @@ def _label_weights(rules: Sequence[Rule]) -> dict[Label, float]:
 
 def _encode_grammar(rules: Sequence[Rule]) -> Message:
     message = Message()
-    message.choices[Choice("length", str(len(rules)))] += 1
+    message.choices[CodedValue("length", str(len(rules)))] += 1
     for rule in rules:
         message.update(encode_rule(rule))
         message.choices.update(_listing(rule))
@@ -181,7 +181,7 @@ def prune(grammar: Grammar) -> Grammar:
     message, totals = _encode_grammar(rules), _label_weights(rules)
     fields, steps = message.totals(), sum(totals.values())
 
-    def price(choices: Iterable[Choice]) -> float:
+    def price(choices: Iterable[CodedValue]) -> float:
         return sum(math.log(fields[each.field, each.context] / message.choices[each]) for each in choices)
 
     break_even = {}

@@ -16,7 +16,7 @@ from hrg.extraction.derive import Item
 from hrg.frameworks import DEFAULT_KIND
 from hrg.grammar import Grammar, Rule, Template
 from hrg.metrics import edm, mdl
-from hrg.metrics.mdl import Choice, Message
+from hrg.metrics.mdl import CodedValue, Message
 from hrg.parsing.pipeline import Analysis, Pipeline
 from hrg.text.tokens import Token, join
 from hrg.text.words import key
@@ -73,11 +73,11 @@ class _Deriver:
                 continue
             tokens, derivation = found
             part.derived += 1
-            part.written.choices[Choice("start", str(derivation.rule.rank))] += 1
+            part.written.choices[CodedValue("start", str(derivation.rule.rank))] += 1
             for step in postorder(derivation):
                 part.uses[step.rule] += 1
                 if isinstance(step.rule.symbols[0], Template):
-                    part.written.choices[Choice("word", key(join(tokens[step.start : step.end])))] += 1
+                    part.written.choices[CodedValue("word", key(join(tokens[step.start : step.end])))] += 1
         return part
 
 

@@ -11,7 +11,7 @@ from hrg.extraction.learned.brackets import Bracket, best_tree
 from hrg.extraction.learned.classes import learn_classes
 from hrg.extraction.learned.function_words import trees
 from hrg.extraction.learned.labels import label_trees
-from hrg.extraction.learned.layout import Layout, Sentence, scope_predicates
+from hrg.extraction.learned.layout import BankSentence, Layout, scope_predicates
 from hrg.extraction.learned.word_alignment import aligned
 from hrg.extraction.trees import UNLABELLED, Tree
 from hrg.frameworks import Framework
@@ -87,7 +87,7 @@ def learn(
     return results, summary
 
 
-def _sentence(item: Item, scopes: Sequence[str], framework: Framework, tokenizer: Tokenizer) -> Sentence:
+def _sentence(item: Item, scopes: Sequence[str], framework: Framework, tokenizer: Tokenizer) -> BankSentence:
     edges, spans = item.graph.hypergraph.edges, item.graph.spans
     if not item.text.strip():
         raise ExtractionError("its file does not give the sentence, which extraction needs")
@@ -105,10 +105,10 @@ def _sentence(item: Item, scopes: Sequence[str], framework: Framework, tokenizer
     if len(leaves) > MOST_WORDS or len(edges) > MOST_EDGES:
         raise ExtractionError(f"it is past the limit of {MOST_WORDS} words and {MOST_EDGES:,} edges")
     own = {node for node, place in predicates.items() if edges[place].label in scopes and not spans[place]}
-    return Sentence(item.text, leaves, item.graph, predicates, own)
+    return BankSentence(item.text, leaves, item.graph, predicates, own)
 
 
-def _low_ranked(sentence: Sentence, lexicalized: bool) -> tuple[Layout, list[Bracket]]:
+def _low_ranked(sentence: BankSentence, lexicalized: bool) -> tuple[Layout, list[Bracket]]:
     """Return a sentence's layout and its best tree, without the roles that force too high a rank."""
     while True:
         layout = Layout(sentence, lexicalized=lexicalized)

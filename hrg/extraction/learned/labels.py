@@ -15,7 +15,7 @@ import regex
 from hrg.extraction.learned.brackets import Bracket
 from hrg.extraction.learned.classes import Classes, predicate_type
 from hrg.extraction.learned.layout import Layout
-from hrg.extraction.learned.selection import Feature, Use, select
+from hrg.extraction.learned.selection import Feature, RuleUse, select
 from hrg.grammar import Labels
 from hrg.hypergraph import Edge
 from hrg.text.words import key
@@ -66,7 +66,7 @@ def label_trees(
     frequent = {word for word, count in words.items() if count >= _LEAST_WORD}
     stride = 1 + sum(map(len, trees)) // _SAMPLE
     numbers: dict[_Description, int] = {}
-    uses: Counter[Use] = Counter()
+    uses: Counter[RuleUse] = Counter()
     described = []
     for place, (layout, tree) in enumerate(zip(layouts, trees, strict=True)):
         boundaries = layout.boundaries(tree)
@@ -118,7 +118,9 @@ def _described(
         yield _Description(split >= 0, len(external), tuple(nodes), word, is_said, sisters.get((start, end), ""))
 
 
-def _uses(layout: Layout, tree: Sequence[Bracket], boundaries: Sequence[list[int]], labels: list[int]) -> Iterator[Use]:
+def _uses(
+    layout: Layout, tree: Sequence[Bracket], boundaries: Sequence[list[int]], labels: list[int]
+) -> Iterator[RuleUse]:
     """Yield the rule of each constituent, with enough of its graph to tell it from other rules."""
     words, edges = layout.sentence.words(), layout.sentence.graph.hypergraph.edges
     adds: list[list[Edge]] = [[] for _ in range(len(tree) + 1)]
@@ -132,8 +134,8 @@ def _uses(layout: Layout, tree: Sequence[Bracket], boundaries: Sequence[list[int
         groups = (external, first, second, *(edge.nodes for edge in added))
         nodes = tuple([tuple([local.setdefault(node, len(local)) for node in group]) for group in groups])
         body = (nodes, *((edge.label, edge.constant) for edge in added), key(words[start]) if split < 0 else "")
-        yield Use(label, left, right, body)
-    yield Use(-1, labels[-1], -1, ())
+        yield RuleUse(label, left, right, body)
+    yield RuleUse(-1, labels[-1], -1, ())
 
 
 def _features(description: _Description) -> list[Feature]:

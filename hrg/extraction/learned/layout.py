@@ -36,7 +36,7 @@ def scope_predicates(graphs: Sequence[AlignedGraph], framework: Framework) -> se
     return {label for label, count in nodes.items() if count >= least and members[label] >= _LEAST_MEMBERS * count}
 
 
-class Sentence(NamedTuple):
+class BankSentence(NamedTuple):
     """A text with its leaves and its graph."""
 
     text: str
@@ -57,7 +57,7 @@ class Sentence(NamedTuple):
         return set(self.scopes).difference(edge.nodes[1] for edge in self.graph.roles()) if self.scopes else set()
 
 
-class Link(NamedTuple):
+class RoleEnd(NamedTuple):
     """A role as one of its ends sees it."""
 
     role: str
@@ -70,7 +70,7 @@ class Link(NamedTuple):
 class Layout:
     """The sites of one sentence, in leaves. That of the start rule reaches one leaf past the end."""
 
-    def __init__(self, sentence: Sentence, *, lexicalized: bool = False) -> None:
+    def __init__(self, sentence: BankSentence, *, lexicalized: bool = False) -> None:
         """Every predicate but an outermost scope must have a span. If `lexicalized`, a role goes with its source."""
         self.sentence = sentence
         graph, whole = sentence.graph, (0, len(sentence.leaves) + 1)
@@ -78,7 +78,7 @@ class Layout:
         """Of each edge."""
         self.homes = {node: self.sites[place] or whole for node, place in sentence.predicates.items()}
         """The site of each node's predicate."""
-        self.links: dict[int, list[Link]] = defaultdict(list)
+        self.links: dict[int, list[RoleEnd]] = defaultdict(list)
         """The roles of each node that are added where their ends meet."""
         touches = {(node, whole) for node in graph.hypergraph.external}
         for place, edge in enumerate(graph.hypergraph.edges):
@@ -89,8 +89,8 @@ class Layout:
                 touches |= {(source, site), (target, site)}
             else:
                 is_leftward = self.homes[target] < self.homes[source]
-                self.links[source].append(Link(edge.label, True, is_leftward, self.homes[target]))
-                self.links[target].append(Link(edge.label, False, not is_leftward, self.homes[source]))
+                self.links[source].append(RoleEnd(edge.label, True, is_leftward, self.homes[target]))
+                self.links[target].append(RoleEnd(edge.label, False, not is_leftward, self.homes[source]))
         self.touches = sorted(touches)
         """Each node with each site that has an edge on it."""
         self.extents = {
@@ -134,7 +134,7 @@ class Layout:
             found.append(len(brackets) if last > end else numbers.get((first, last), numbers[start, end]))
         return found
 
-    def awaited(self, node: int, start: int, end: int) -> list[Link] | None:
+    def awaited(self, node: int, start: int, end: int) -> list[RoleEnd] | None:
         """Return the roles of a node that a span has yet to get, or `None` if its predicate is outside the span."""
         if self.homes[node][0] < start or self.homes[node][1] > end:
             return None

@@ -21,7 +21,7 @@ _NEW_LABEL = 5.0
 """The nats that spell a label's name."""
 
 
-class Use(NamedTuple):
+class RuleUse(NamedTuple):
     """A rule, under labels that make every distinction. The start symbol, or a missing daughter, is -1."""
 
     label: int
@@ -33,7 +33,7 @@ class Use(NamedTuple):
 
 def select(
     features: Sequence[Sequence[Feature]],
-    uses: Mapping[Use, int],
+    uses: Mapping[RuleUse, int],
     first: Collection[Hashable],
     excluded: Callable[[Hashable], Iterable[Hashable]],
 ) -> tuple[set[Hashable], float]:
@@ -67,7 +67,7 @@ def select(
 class _Code:
     """A label is known by the sum of random numbers for what it says, and a rule by a mix of its parts' numbers."""
 
-    def __init__(self, features: Sequence[Sequence[Feature]], uses: Mapping[Use, int]) -> None:
+    def __init__(self, features: Sequence[Sequence[Feature]], uses: Mapping[RuleUse, int]) -> None:
         self.distinctions: dict[Hashable, int] = {None: 0}
         self.frequencies: Counter[Hashable] = Counter()
         bodies: dict[Hashable, int] = {}

@@ -17,7 +17,7 @@ import numpy as np
 
 from hrg.arrays import Doubles, Floats, Ints, Longs, Ragged, ints
 from hrg.extraction.alignment import spelling_likeness
-from hrg.extraction.learned.layout import Sentence
+from hrg.extraction.learned.layout import BankSentence
 from hrg.frameworks import Framework
 from hrg.hypergraph import Edge, Span
 from hrg.jit import inner_kernel, kernel
@@ -63,7 +63,7 @@ class _Problem(NamedTuple):
     """For each unit, rows of (neighbour, number of the role and its direction, how many share one vote)."""
 
 
-def aligned(sentences: Sequence[Sentence], framework: Framework) -> list[Sentence]:
+def aligned(sentences: Sequence[BankSentence], framework: Framework) -> list[BankSentence]:
     """Give a span to every edge of rank 1 but the outermost scopes. The words of one name become one leaf."""
     units = [_units(sentence) for sentence in sentences]
     if all(sentence.graph.spans[place] for sentence, own in zip(sentences, units, strict=True) for place in own):
@@ -81,7 +81,7 @@ def aligned(sentences: Sequence[Sentence], framework: Framework) -> list[Sentenc
     ]
 
 
-def _units(sentence: Sentence) -> list[int]:
+def _units(sentence: BankSentence) -> list[int]:
     outermost = sentence.outermost_scopes()
     edges = enumerate(sentence.graph.hypergraph.edges)
     return [place for place, edge in edges if len(edge.nodes) == 1 and edge.nodes[0] not in outermost]
@@ -92,7 +92,7 @@ def _pieces(edge: Edge, framework: Framework) -> list[str]:
     return _PIECES.findall(framework.naming.lemma(edge.label) if edge.constant is None else edge.constant)
 
 
-def _attributes(sentence: Sentence) -> dict[int, str]:
+def _attributes(sentence: BankSentence) -> dict[int, str]:
     """Return the name of each node's first attribute, or nothing."""
     found = dict.fromkeys(sentence.predicates, "")
     for place, edge in reversed(list(enumerate(sentence.graph.hypergraph.edges))):
@@ -101,7 +101,7 @@ def _attributes(sentence: Sentence) -> dict[int, str]:
     return found
 
 
-def _attributed(sentences: Sequence[Sentence]) -> set[str]:
+def _attributed(sentences: Sequence[BankSentence]) -> set[str]:
     """Return the predicates that mostly have an attribute. It tells their uses apart, as a tense does for a time."""
     balance: Counter[str] = Counter()
     for sentence in sentences:
@@ -110,7 +110,7 @@ def _attributed(sentences: Sequence[Sentence]) -> set[str]:
     return set(+balance)
 
 
-def _problem(sentences: Sequence[Sentence], units: Sequence[list[int]], framework: Framework) -> _Problem:
+def _problem(sentences: Sequence[BankSentence], units: Sequence[list[int]], framework: Framework) -> _Problem:
     types: dict[tuple[Edge, str], int] = {}
     vocabulary: dict[str, int] = {}
     roles: dict[Hashable, int] = {}
@@ -293,7 +293,7 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
                 counts[pairs.values[pairs.offsets[other] + best]] += 1
 
 
-def _with_spans(sentence: Sentence, places: dict[int, int], framework: Framework) -> Sentence:
+def _with_spans(sentence: BankSentence, places: dict[int, int], framework: Framework) -> BankSentence:
     """`places` has the word of each unit. A span that the bank anchors an edge to stays as it is."""
     graph, words = sentence.graph, sentence.words()
     edges, spans = graph.hypergraph.edges, list(graph.spans)

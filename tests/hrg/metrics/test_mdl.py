@@ -9,7 +9,7 @@ from hrg.grammar import Label
 from hrg.metrics import mdl
 from hrg.metrics.bootstrap import paired_interval
 from hrg.metrics.edm import Match
-from hrg.metrics.mdl import Choice, Message
+from hrg.metrics.mdl import CodedValue, Message
 from tests import toy
 
 
@@ -18,12 +18,12 @@ def test_a_spelling_costs_what_a_sequential_code_would():
     for word in ["ab", "c", "ab", "ab", "c", "d"]:
         cost += math.log((seen.total() + 1) / (seen[word] or 1)) + (not seen[word]) * (len(word) + 1) * math.log(257)
         seen[word] += 1
-    assert Message(Counter({Choice("word", word): n for word, n in seen.items()})).cost == pytest.approx(cost)
+    assert Message(Counter({CodedValue("word", word): n for word, n in seen.items()})).cost == pytest.approx(cost)
 
 
 def test_a_value_new_to_its_context_is_sent_again_without_it():
     first, second = Label("A", 1), Label("B", 1)
-    message = Message(Counter({Choice("word", "x", first): 3, Choice("word", "x", second): 1}))
+    message = Message(Counter({CodedValue("word", "x", first): 3, CodedValue("word", "x", second): 1}))
     in_first, in_second, shared = (1, 1 / 2, 2 / 3), (1,), (1, 1 / 2)
     chance = math.prod([*in_first, *in_second, *shared]) / 257**2
     assert message.cost == pytest.approx(-math.log(chance))
