@@ -25,6 +25,7 @@ class Setup(NamedTuple):
     def name(self) -> str:
         recipe = self.recipe
         trees = f"fuzzy{recipe.seed}" if recipe.trees == "fuzzy" else recipe.labels
+        trees = "learned" if recipe.trees == "learned" else trees
         return "-".join(
             [self.graph, trees, *["lexicalized"] * (recipe.style == "lexicalized"), *["pruned"] * (self.prune == "mdl")]
         )
@@ -84,6 +85,12 @@ class Lab:
         return self._kept(
             f"{setup.name}.gold-trees",
             lambda: self._scores(self.dev, hrgkit.ParserOptions(self.grammar(setup)), gold_trees=True),
+        )
+
+    def by_counts(self, setup: Setup) -> Any:
+        """The count scorer, from raw text."""
+        return self._kept(
+            f"{setup.name}.counts", lambda: self._scores(self.dev, hrgkit.ParserOptions(self.grammar(setup)))
         )
 
     def trained(self, setup: Setup, scorer: str = "structured", *, test: bool = False, as_paper: bool = False) -> Any:

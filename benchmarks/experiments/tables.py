@@ -99,6 +99,16 @@ def _description(lab: Lab) -> str:
     return f"{_table(header, rows)}\n\nMDL agrees with EDM in {sum(agreeing)} of {len(agreeing)} pairs."
 
 
+def _learned(lab: Lab) -> str:
+    rows = []
+    for setup in (COARSE, Setup(recipe=Recipe(trees="learned")), FUZZY[0]):
+        figures = (lab.description(setup)["compression"] * 100, lab.by_counts(setup)["edm"], lab.trained(setup)["edm"])
+        rows.append(
+            [setup.name, *(f"{count:,}" for count in by_rank(lab, setup)), *(f"{each:.2f}" for each in figures)]
+        )
+    return _table(["Phrasal rules", *RANKS, "Compression, %", "EDM by counts", "With a model"], rows)
+
+
 TABLES: dict[str, Callable[[Lab], str]] = {
     "3": lambda lab: _sizes(lab, list(_RULES)[:6]),
     "4": lambda lab: _sizes(lab, [Setup("eds", NONE), *FUZZY]),
@@ -110,4 +120,5 @@ TABLES: dict[str, Callable[[Lab], str]] = {
     "10": lambda lab: _accuracy(lab, [COARSE, LEXICALIZED]),
     "11": lambda lab: _sizes(lab, [COARSE, LEXICALIZED]),
     "mdl": _description,
+    "learned": _learned,
 }

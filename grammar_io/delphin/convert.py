@@ -27,7 +27,7 @@ def from_mrs(source: Any, kind: GraphKind) -> AlignedGraph:
     """Convert a PyDelphin MRS."""
     if kind not in ("eds", "dmrs"):
         raise UsageError(f"an MRS gives EDS and DMRS, but no {kind.upper()}")
-    graph = from_structure(eds.from_mrs(source) if kind == "eds" else dmrs.from_mrs(source))
+    graph = from_structure(eds.from_mrs(source, unique_ids=False) if kind == "eds" else dmrs.from_mrs(source))
     nodes = {each.iv: node for node, each in enumerate(source.rels) if not each.is_quantifier()}
     icons = (IndividualConstraint(nodes[a], name, nodes.get(b, -1)) for a, name, b in source.icons if a in nodes)
     return attrs.evolve(graph, icons=tuple(icons))

@@ -11,7 +11,7 @@ from grammar_io.shrg.statements import COLUMN, Group, OptionalPart, Part, Writte
 from grammar_io.spreadsheets import Row
 from hrg.canonical import numbering
 from hrg.errors import FormatError, GrammarError, LimitError
-from hrg.grammar import Nonterminal, Origin, Rule, Template, Word
+from hrg.grammar import PLACEHOLDER, Nonterminal, Origin, Rule, Template, Word
 from hrg.hypergraph import Edge, Properties
 from hrg.text import words
 
@@ -21,7 +21,7 @@ MOST_ALTERNATIVES = 5000
 """The string sides that one rule's shorthand stands for."""
 
 _COLUMN = re.compile(COLUMN)
-_STRAY = re.compile(r"\{(?!(?:lemma|lower|text)\})(\w[\w -]*)\}")
+_STRAY = re.compile(rf"(?!{PLACEHOLDER.pattern})\{{(\w[\w -]*)\}}")
 _FILLABLE = re.compile(r'"\{(?P<word>\w[\w -]*)\}"|\{(?P<name>\w[\w -]*)\}')
 
 Side = tuple[WrittenNonterminal | Word | Template, ...]

@@ -72,7 +72,7 @@ def learn_patterns(pairs: Collection[Pair], usual: Marker, *, backwards: bool = 
             continue
         prefix, suffix = forms.affixes(source)
         near = by_affix.get(_ANY + suffix[-_CONTEXT:] if suffix else prefix[:_CONTEXT] + _ANY, ())
-        tried = ((n, forms.rewrite(examples[n][0], source, target)) for n in near)
+        tried = ((n, forms.rewrite(examples[n][0], source, target)) for n in near if examples[n][0].endswith(suffix))
         results = {n: result == examples[n][1] for n, result in tried if result}
         gain = sum(right - is_right[n] for n, right in results.items())
         if gain >= (_LEAST_BOLD_GAIN if (source, target) in bold else _LEAST_GAIN):

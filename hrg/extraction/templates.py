@@ -112,6 +112,11 @@ class SeenWords:
         pairs = ((use.change, use.predicate.lemma) for use in uses if use.predicate)
         return spelling.productive(pairs, 2 if self.is_small else _LEMMAS_OF_A_CHANGE)
 
+    def matching(self, template: Template) -> int:
+        """Count the words that a template matches."""
+        ending = forms.affixes(template.ending)[1].lower() if not template.is_one_word else ""
+        return sum(template.matches(text) for text in self.totals if text.endswith(ending))
+
     def is_regular(self, change: Template | None, part_of_speech: str) -> bool:
         """Whether a change generalises within a part of speech: *shown* is no reason to take *heron* for a hero."""
         if self.is_small:
@@ -129,7 +134,7 @@ class Share(NamedTuple):
 
 def lemma_shares(vocabulary: SeenWords) -> Iterable[Share]:
     """Yield the shares of the templates that guess a lemma from any word with the right affixes."""
-    matching = {change: sum(map(change.matches, vocabulary.totals)) for change in vocabulary.changes}
+    matching = {change: vocabulary.matching(change) for change in vocabulary.changes}
     for use in vocabulary.uses:
         if use.change is not None and matching.get(use.change):
             template = attrs.evolve(frame(use.rule, vocabulary.framework).rule, symbols=(use.change,))

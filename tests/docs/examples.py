@@ -14,7 +14,7 @@ import hrgkit
 
 def examples(page):
     """The language, the file to save it as (or nothing) and the text of each runnable block."""
-    block = r'^```(sh|python|shrg)(?: title="(.+?)")?\n(.*?)^```'
+    block = r'^```(sh|python|shrg|penman)(?: title="(.+?)")?\n(.*?)^```'
     return re.findall(block, page.read_text(encoding="utf-8"), re.M | re.S)
 
 

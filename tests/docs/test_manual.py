@@ -16,6 +16,7 @@ PAGES = [
     "docs/parsing.md",
     "docs/teaching.md",
     "docs/training.md",
+    "docs/graph-banks.md",
     "docs/generation.md",
     "docs/ace.md",
     "docs/meanings.md",

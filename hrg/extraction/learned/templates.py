@@ -25,7 +25,7 @@ def copying_shares(vocabulary: SeenWords) -> Iterator[Share]:
     pairs = ((symbol, symbol.lemma(use.text)) for use, symbol, _ in found if symbol)
     productive = spelling.productive(pairs, _LEMMAS_OF_A_CHANGE)
     shapes = Counter(shape for _, shape in {(use.text, use.shape) for use in vocabulary.uses})
-    matching = {change: sum(map(change.matches, vocabulary.totals)) for change in productive}
+    matching = {change: vocabulary.matching(change) for change in productive}
     for use, change, edges in found:
         share, is_rare = use.times / vocabulary.totals[use.text], vocabulary.totals[use.text] <= _RARE
         symbols = {}

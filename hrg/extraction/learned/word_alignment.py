@@ -36,7 +36,7 @@ _OWN = 0.45
 _OFFSET_WEIGHT = 0.6
 """A node's neighbours are not independent witnesses of its place, so each has this share of a vote."""
 _TAKEN = 0.02
-"""The factor for a word that already says something which is no neighbour."""
+"""The factor for a word that already says the same, or something which is no neighbour."""
 _PRIOR_WEIGHT = 2.0
 _PIECES = re.compile(r"[^\W_]+")
 _UNPLACED = -1
@@ -270,7 +270,9 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
                     if old != _UNPLACED:
                         counts[pairs.values[pairs.offsets[other] + old]] -= 1
                 elif places[other] != _UNPLACED:
-                    taken[places[other]] = 1
+                    word = places[other]
+                    is_twin = pairs.values[pairs.offsets[other] + word] == pairs.values[pairs.offsets[unit] + word]
+                    taken[word] = max(taken[word], 1 + is_twin)
             for link in range(links.offsets[unit], links.offsets[unit + 1]):
                 other, role, voters = links.values[link]
                 neighbour = places[other]
@@ -283,7 +285,7 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
                     near[neighbour] = max(near[neighbour], _OWN if is_own else problem.shared[unit])
             best = 0
             for word in range(length):
-                scores[word] += np.log(_TAKEN) if taken[word] and not near[word] else 0.0
+                scores[word] += np.log(_TAKEN) if taken[word] > (near[word] > 0) else 0.0
                 for other in moving[:size]:
                     scores[word] += _score(problem, other, word, near[word], counts, number >= _PRIOR_ROUNDS)
                 best = word if scores[word] > scores[best] else best
