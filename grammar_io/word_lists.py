@@ -16,6 +16,12 @@ _COLUMNS = {
 }  # fmt: skip
 """The field of `ListedWord` that each name in a header stands for."""
 _UNNAMED_COLUMNS = {2: ["form", "meaning"], 3: ["form", "inflection", "meaning"]}
+_INFLECTIONS = {
+    "N_PL": "plural", "V_3S-FIN": "present", "V_PST": "past", "V_PSP": "participle", "V_PAS": "participle",
+    "V_PRP": "gerund",
+}  # fmt: skip
+"""The inflections that the ERG's lexical rules stand for, by the rules' names less `_RULE_VARIANT`."""
+_RULE_VARIANT = re.compile(r"(?:(?<=N_PL|_PAS)-.*)?_OD?LR$")
 _TITLE_LINES = 5
 """The first lines, among which a header is looked for."""
 
@@ -51,10 +57,14 @@ def numbered_words(path: Path) -> dict[int, ListedWord | None]:
             if column and cell.strip()
         }
         is_whole = {"form", "meaning"} <= named.keys() and all(cell.isprintable() for cell in named.values())
-        found[line] = ListedWord(**named) if is_whole else None
+        found[line] = _renamed(ListedWord(**named)) if is_whole else None
     if not found:
         raise FormatError(f"{path} lists no words")
     return found
+
+
+def _renamed(row: ListedWord) -> ListedWord:
+    return row._replace(inflection=_INFLECTIONS.get(_RULE_VARIANT.sub("", row.inflection), row.inflection))
 
 
 def _is_header(cells: list[str]) -> bool:

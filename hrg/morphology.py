@@ -109,11 +109,6 @@ class Inflection:
         start, word = _split_last(form)
         return start + (self._irregular_stems.get(word) or [self._rewriters[1](word) or word])[0]
 
-    def shares(self, properties: Properties) -> list[float]:
-        """For each property that the inflection knows, return the share of its uses that have this value."""
-        values = dict(properties)
-        return [self.properties.get(f"{name}={values.get(name, '')}", 0.0) for name in self._property_names]
-
     def fits(self, properties: Properties) -> bool:
         """Whether a word in this inflection may have these values. One that is left open fits any."""
         names = self._property_names
@@ -121,7 +116,9 @@ class Inflection:
 
     def score(self, properties: Properties) -> float:
         """Return the log-probability of these properties, as if they were independent."""
-        return sum(math.log(max(share, RAREST / 10)) for share in self.shares(properties))
+        values = dict(properties)
+        pairs = (f"{name}={values.get(name, '')}" for name in self._property_names)
+        return sum(math.log(self.properties.get(pair, RAREST / 10)) for pair in pairs)
 
 
 def _split_last(text: str) -> tuple[str, str]:

@@ -1,12 +1,15 @@
 """The preference for the words that a user has listed, which no training has seen."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from hrg.arrays import Floats
 from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.listed import ListedTemplate
 from hrg.compiled.tables import Tables
+from hrg.hypergraph import Span
 from hrg.memo import memoized
 from hrg.scoring import RuleQuery, Sentence
 from hrg.text import words
@@ -20,6 +23,17 @@ _SENSE = 10.0
 """What a listed predicate gains over the word's other senses. Whether a particle is one is left to the scorer."""
 _NEEDLESS = -8.0
 """The score of taking a listed word for a name or an unknown word, or of a predicate whose particle is missing."""
+
+
+class _Found(NamedTuple):
+    """The listed words of one sentence."""
+
+    predicates: dict[Span, set[str]]
+    """Of each leaf that is a listed form: the predicates whose particles, if they have any, follow it."""
+    particles: set[int]
+    """The tokens of those particles."""
+    capitalised: set[Span]
+    """The leaves that differ from a known word by the capitals that they are listed with."""
 
 
 class ListedWords:
@@ -36,59 +50,61 @@ class ListedWords:
     def _lexemes_of(self, text: str, rules: tuple[int, ...]) -> list[str]:
         return [self._tables.rule_word(number).lexeme_for(text) for number in rules]
 
-    def _particles(self, sentence: Sentence) -> tuple[dict[tuple[int, int], set[str]], set[int]]:
-        """Return the listed predicates of each leaf whose particles follow it, and the tokens of those particles."""
+    def _find(self, sentence: Sentence) -> _Found:
         tables, lower = self._tables, [token.text.lower() for token in sentence.tokens]
-        complete: dict[tuple[int, int], set[str]] = {}
-        particles: set[int] = set()
+        found = _Found({}, set(), set())
         for start, end in sentence.leaves.tolist():
             text = join(sentence.tokens[start:end])
             for entry in self._listed.entries.get(words.key(text), ()):
-                production = tables.entry_steps.row(entry).item(0, 1)
-                [predicate] = self._lexemes(text, (tables.production_rules.row(production).item(0),))
-                found = complete.setdefault((start, end), set())
+                word = tables.rule_word(tables.production_rules.row(tables.entry_steps.row(entry).item(0, 1)).item(0))
+                assert isinstance(word.template, ListedTemplate)
+                listed, predicate = word.template.as_listed(text), word.lexeme_for(text)
+                if listed != listed.lower() and self._lexicon.weight(text):  # Capitals alone tell *IT* from *it*.
+                    if text != listed:
+                        continue
+                    found.capitalised.add((start, end))
+                own = found.predicates.setdefault((start, end), set())
                 if (places := _places(self._listed.particles[predicate], lower, end)) is not None:
-                    found.add(predicate)
-                    particles.update(places)
-        return complete, particles
+                    own.add(predicate)
+                    found.particles.update(places)
+        return found
 
     def leaves(self, sentence: Sentence) -> Floats:
         """`[leaves, labels]`."""
-        tables, (complete, particles) = self._tables, self._particles(sentence)
+        tables, found = self._tables, self._find(sentence)
         bonuses = np.zeros((len(sentence.leaves), len(tables.labels)), np.float32)
         for row, (start, end) in enumerate(sentence.leaves.tolist()):
-            text = join(sentence.tokens[start:end])
-            if complete.get((start, end)):
-                for entry in self._listed.entries[words.key(text)]:
-                    bonuses[row, list(self._lexicon.productions(entry))] = _LISTED * (end - start) + TERM * (
-                        end - start > 1
-                    )
-            elif start in particles and (entry := tables.entry_numbers.get(words.key(text), -1)) >= 0:
-                for label in self._lexicon.productions(entry):
+            key = words.key(join(sentence.tokens[start:end]))
+            if found.predicates.get((start, end)):
+                bonus = _LISTED * (end - start) + TERM * (end - start > 1 or (start, end) in found.capitalised)
+                for entry in self._listed.entries[key]:
+                    bonuses[row, list(self._lexicon.productions(entry))] = bonus
+            elif start in found.particles and key in tables.entry_numbers:
+                for label in self._lexicon.productions(tables.entry_numbers[key]):
                     bonuses[row, label] = _LISTED * (tables.labels[label].rank == 0)
         return bonuses
 
     def rules(self, sentence: Sentence, query: RuleQuery) -> Floats:
         """`[2, candidates]`: what to add before the rules of each node are compared, and what to add afterwards."""
-        (complete, particles), (offsets, rules) = self._particles(sentence), query.candidates
+        found, (offsets, rules) = self._find(sentence), query.candidates
         bonuses = np.zeros((len(rules), 2), np.float32)
-        for node in np.flatnonzero((query.splits < 0) & (np.diff(offsets) > 0)).tolist() if complete else ():
+        for node in np.flatnonzero((query.splits < 0) & (np.diff(offsets) > 0)).tolist() if found.predicates else ():
             start, end = query.spans[node].tolist()
-            if (start, end) in complete or start in particles:
+            if (start, end) in found.predicates or start in found.particles:
                 own = slice(offsets[node], offsets[node + 1])
                 lexemes = self._lexemes(join(sentence.tokens[start:end]), tuple(rules[own].tolist()))
-                wanted = complete.get((start, end), set())
-                bonuses[own] = [self._bonus(each, wanted, is_particle=start in particles) for each in lexemes]
+                bonuses[own] = [self._bonus(lexeme, (start, end), found) for lexeme in lexemes]
         return bonuses.T
 
-    def _bonus(self, lexeme: str, wanted: set[str], *, is_particle: bool) -> tuple[float, float]:
-        particles = self._listed.particles
-        if (lexeme in wanted and particles[lexeme]) or (is_particle and not lexeme):
+    def _bonus(self, lexeme: str, span: Span, found: _Found) -> tuple[float, float]:
+        particles, wanted = self._listed.particles, found.predicates.get(span, set())
+        if (lexeme in wanted and particles[lexeme]) or (span[0] in found.particles and not lexeme):
             return _PARTICLE, _LISTED
         if lexeme in wanted:
             return (0, 0) if any(map(particles.get, wanted)) else (_SENSE, _LISTED)
         is_guess = lexeme.endswith(")") or self._tables.grammar.settings.framework.naming.is_unknown(lexeme)
-        return (_NEEDLESS - _SENSE, _NEEDLESS) if particles.get(lexeme) or (wanted and is_guess) else (0, 0)
+        is_needless = particles.get(lexeme) or (wanted and (is_guess or span in found.capitalised))
+        return (_NEEDLESS - _SENSE, _NEEDLESS) if is_needless else (0, 0)
 
 
 def _places(wanted: Sequence[str], tokens: list[str], start: int) -> list[int] | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 import attrs
 
@@ -49,6 +50,7 @@ class Analogies:
                 self.senses[predicate.lemma].append(predicate)
         self.is_function_word = memoized(self._is_function_word, 1 << 16)
         self.like = memoized(self._like, 1 << 12)
+        self.has_frames = memoized(self._has_frames, 1 << 12)
         self.synopses = memoized(self._synopses, 1 << 12)
 
     def parts_of_speech(self) -> list[str]:
@@ -71,6 +73,11 @@ class Analogies:
         others = [each for each in self._known if each.part_of_speech == sense.part_of_speech]
         others.sort(key=lambda each: (selects(each) == selects(sense), len(self._known[each])))
         return list(dict.fromkeys([*([sense] if sense in self._known else []), *others[-1:]]))
+
+    def _has_frames(self, sense: SurfacePredicate) -> bool:
+        """Whether any known word has rules to lend to a sense."""
+        pairs = product(self.like(sense), self._morphology.paradigm(sense.part_of_speech))
+        return any(True for pair in pairs for _ in self._rules_of_models(*pair))
 
     def _synopses(self, sense: SurfacePredicate) -> tuple[Synopsis, ...]:
         """Return the usual ways to use a sense's predicates, without their properties."""

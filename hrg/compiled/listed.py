@@ -37,6 +37,10 @@ class ListedTemplate(Template):
     def form(self, lemma: str) -> str | None:
         return self._forms.get(lemma)
 
+    def as_listed(self, text: str) -> str:
+        """Return a word that matches, in the letter case that the list has it in."""
+        return self.lemmas[words.key(text)][0]
+
     def example(self) -> str:
         return next(iter(self.lemmas.values()))[0]
 

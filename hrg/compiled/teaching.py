@@ -71,16 +71,15 @@ class NewWords:
                 raise GrammarError(f"the grammar has no predicate with the stem {meaning!r}: {hint}")
             return self._analogies.senses[as_stem(meaning)]
         if as_stem(meaning) != meaning.lower() or predicate.is_unknown:
-            raise GrammarError(f"{meaning!r} cannot be a predicate: {self._why_not(predicate)}")
+            cause = "it is an unknown word's" if predicate.is_unknown else "write + for a space, and no punctuation"
+            raise GrammarError(f"{meaning!r} cannot be a predicate: {cause}")
         predicate = self._naming.split(meaning.lower()) or predicate
         if not self._analogies.like(sense_of(predicate)):
             known = ", ".join(self._analogies.parts_of_speech()) or "none"
             raise GrammarError(f"no word has the part of speech {predicate.part_of_speech!r}; the grammar has {known}")
+        if not self._analogies.has_frames(sense_of(predicate)):
+            raise GrammarError(f"the grammar has no word like {predicate.label} in a regular form, to lend it a frame")
         return [predicate]
-
-    @staticmethod
-    def _why_not(predicate: SurfacePredicate) -> str:
-        return "it stands for an unknown word" if predicate.is_unknown else "write + for a space, and no punctuation"
 
     def _inflection_names(self, predicate: SurfacePredicate, written: str) -> list[str]:
         """A name may be cut short, as *pl* is, if it stays unambiguous."""

@@ -15,6 +15,7 @@ WORDS = [
     ("check in", "_check_v_in"),
     ("ghost", "_ghost_v_ignore"),
     ("gluten free", "_gluten+free_a_1"),
+    ("IT", "_information+technology_n_1"),
     ("janky", "_janky_a_1"),
     ("octopodes", "_octopus_n_1", "pl"),
     ("flied", "_fly_v_1", "past"),
@@ -53,6 +54,8 @@ def parser():
         ("This menu is jankier.", "_janky_a_1", "named"),
         ("Two octopodes escaped.", "_octopus_n_1", "named"),
         ("The batter flied.", "_fly_v_1", "named"),
+        ("It pays well.", "pron", "_information+technology_n_1"),
+        ("Kim works in IT.", "_information+technology_n_1", "pron"),
         ("The fly buzzed.", "_fly_n_1", "_fly_v_1"),
     ],
 )
@@ -112,6 +115,15 @@ def test_a_row_that_cannot_be_used_is_named(row, cause):
     assert "_hen_n_1" in predicates(parser.parse("hens bark"))
     with pytest.raises(FormatError, match=f"no row .*{cause}"):
         hrgkit.Parser.load(WRITTEN, words=[row])
+
+
+def test_a_row_that_says_nothing_new_changes_nothing():
+    assert "_dog_n_1" in predicates(hrgkit.Parser.load(WRITTEN, words=[("dog", "dog")]).parse("dogs bark"))
+
+
+def test_a_grammar_with_no_frame_to_lend_says_so():
+    with pytest.raises(FormatError, match="no word like _doze_v_1"):
+        hrgkit.Parser.load(reader.loads('S(e) -> "ran" { _run_v_1(e) }'), words=[("doze", "_doze_v_1")])
 
 
 def test_rows_are_pairs():

@@ -285,6 +285,11 @@ def test_a_word_list_may_have_quotes_row_names_and_a_title(tmp_path, name, text)
     assert read_words(tmp_path / name) == [ListedWord("flew", "fly"), ListedWord("gave up", "give")]
 
 
+def test_the_lexical_rules_of_the_erg_name_inflections(tmp_path):
+    (tmp_path / "irregs.tab").write_text("oxen N_PL-IRREG_OLR ox\ntaken V_PAS-P_ODLR take\ngoin V_PRP-NF_OLR go\n")
+    assert [row.inflection for row in read_words(tmp_path / "irregs.tab")] == ["plural", "participle", "V_PRP-NF_OLR"]
+
+
 def test_a_term_may_have_a_no_break_space(tmp_path):
     (tmp_path / "words.tsv").write_text("sea\u00a0cow\t_manatee_n_1\n", encoding="utf-8")
     assert read_words(tmp_path / "words.tsv") == [ListedWord("sea cow", "_manatee_n_1")]
