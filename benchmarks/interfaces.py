@@ -91,7 +91,7 @@ def main(texts: list[str]) -> None:
             return [client.post("playground/run", json={"sentences": text}).raise_for_status() for text in part]
 
         report("/parse, mrs=json", ask, texts, pid)
-        report("The playground, until a reading shows", click, texts[:16], pid)
+        report("The playground, until a reading shows", click, texts[:9], pid)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ however deep the derivation, and what is shared is written once.
 
 import json
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -23,8 +24,15 @@ from scorers.completion.supplement import Supplement
 
 _CLASSES: list[Any] = [Parse, Derivation, Rule, Origin, AlignedGraph, Hypergraph, Edge, Token]
 _CLASSES += [Nonterminal, Word, Template, Additions, Fact, Place, Variable]
-_FIELDS = {each.__name__: list(each.__match_args__) for each in _CLASSES}
+_FIELDS = {
+    each.__name__: [field.alias for field in attrs.fields(each)] if attrs.has(each) else list(each._fields)
+    for each in _CLASSES
+}
 """Written too, since rows hold values by their places."""
+
+
+def _instance(kind: Any, *items: Any) -> Any:
+    return kind(**dict(zip(_FIELDS[kind.__name__], items, strict=True)))
 
 
 def _supplement(state: dict[str, Any]) -> Supplement:
@@ -34,7 +42,7 @@ def _supplement(state: dict[str, Any]) -> Supplement:
 
 
 _MAKERS: dict[str, Callable[..., Any]] = {
-    **{each.__name__: each for each in _CLASSES},
+    **{each.__name__: partial(_instance, each) for each in _CLASSES},
     "tuple": lambda *items: items,
     "list": lambda *items: list(items),
     "dict": lambda *items: dict(zip(items[::2], items[1::2], strict=True)),

@@ -22,7 +22,7 @@ from hrg.jit.dispatch import allow_interpreting, before_compiling, stop_interpre
 
 LIST = files(__package__) / "kernels.json"
 _MOST_HELPERS = 4
-_START = 2.5
+_START = 1.5
 """Seconds that a helper takes to import numba and its compiler, on the machine that recorded the list."""
 
 
