@@ -31,12 +31,12 @@ class Clauses(NamedTuple):
     by_node: Mapping[int, Clause] = {}
     negations: frozenset[int] = frozenset()
     """The nodes whose word may be an auxiliary, as *didn't* is."""
-    fronted: Mapping[int, int] = {}
-    """For each node in focus, the node whose word its own must precede."""
+    order: Sequence[tuple[int, int]] = ()
+    """Pairs of nodes whose words must come in this order, as what is in focus comes before its verb."""
     is_question: bool | None = None
     """`None` if the graph does not say."""
     is_sentence: bool = False
     """Whether the whole is a finite clause, and not a fragment."""
-    is_cleft: bool = False
-    """Whether a subject is in focus, which only a cleft can express."""
+    expletives: int = 0
+    """How many clauses need an expletive subject, as a cleft and *it rains* do."""
     may_be_cleft: bool = False

@@ -16,6 +16,10 @@ _NEGATION, _AGENT, _TENSE, _FORCE = "neg", "ARG1", "TENSE", "SF"
 _FINITE, _UNTENSED = ("past", "pres", "fut"), "untensed"
 _ASPECTS, _MODAL = ("PERF", "PROG"), "_modal"
 _QUESTIONS = {"ques": True, "prop": False, "comm": False}
+_PARTITIVES = {
+    "part_of",
+    *(f"_{noun}_n_of" for noun in ("lot", "number", "couple", "bunch", "majority", "rest", "half")),
+}
 _OLD_ROLES = {"L-INDEX": "ARG1", "R-INDEX": "ARG2", "L-HNDL": "ARG1", "R-HNDL": "ARG2"}
 _OLD_ICONS = {"parg_d": TOPIC, "focus_d": FOCUS}
 _OLD_PREDICATES = {"compound_name": "compound", "named_n": "named", "basic_card": "card"}
@@ -82,6 +86,22 @@ class _Reader:
         elif _TENSE not in own and self.is_finite(verb) and other.get(_FORCE) != "comm":
             own.update(other | ({_TENSE: _UNTENSED} if self.labels[verb].endswith(_MODAL) else {}))
 
+    def is_impersonal(self, node: int) -> bool:
+        """Whether a finite verb has no argument, or a finite clause for its subject that is not fronted."""
+        arguments = self.arguments[node]
+        if _word_class(self.labels[node]) != "v" or not self.is_finite(node) or node in self.topics:
+            return False
+        if not arguments:
+            return self.labels[node].endswith("_v_1") and self.graph.icons is not None
+        subject, is_focused = arguments.get(_AGENT), any(left == node for left, _, _ in self.graph.icons or ())
+        is_clause = subject is not None and self.properties[subject].get(_TENSE) in _FINITE
+        return is_clause and not is_focused and not self.labels[node].endswith("modal")
+
+    def agreeing(self, node: int) -> list[Properties]:
+        """Return the properties that a subject's verb may agree with. *A lot of* lends those of its argument."""
+        part = self.arguments[node].get(_AGENT) if self.labels[node] in _PARTITIVES else None
+        return [tuple(self.properties[each].items()) for each in (node, part) if each is not None]
+
     def voice(self, node: int) -> str | None:
         """ICONS mark a passive. Without them, a verb is active unless it shares an object with another clause."""
         arguments = self.arguments[node]
@@ -120,7 +140,7 @@ class _Reader:
         objects = [target for role, target in arguments.items() if role != _AGENT]
         candidates = {ACTIVE: [arguments.get(_AGENT)], PASSIVE: [self.topics[node]] if node in self.topics else objects}
         subjects = {
-            voice: [tuple(self.properties[each].items()) for each in nodes if each is not None]
+            voice: [own for each in nodes if each is not None for own in self.agreeing(each)]
             for voice, nodes in candidates.items()
             if nodes and all(map(self.is_instance, nodes))
         }
@@ -160,12 +180,26 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges))),
         by_node,
         reader.negations,
-        fronted,
+        [*fronted.items(), *_unfronted(reader, fronted)],
         is_question=_QUESTIONS.get(force),
         is_sentence=any(own.get(_TENSE, _UNTENSED) != _UNTENSED for own in main),
-        is_cleft=bool(subjects),
+        expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),
         may_be_cleft=bool(fronted),
     )
+
+
+def _unfronted(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]]:
+    """Pair the main verb with each preposition that modifies it, if ICONS put nothing in focus."""
+    verb = reader.graph.index
+    if reader.graph.icons is None or fronted or verb is None or reader.properties[verb].get(_FORCE) != "prop":
+        return []
+    verbs = [verb, *(each for each in reader.arguments[verb].values() if reader.labels[verb].endswith(_MODAL))]
+    phrases = [(each, user) for each in verbs for user in reader.users[each] if len(reader.arguments[user]) > 1]
+    return [
+        (each, user)
+        for each, user in phrases
+        if _word_class(reader.labels[user]) == "p" and reader.arguments[user].get(_AGENT) == each
+    ]
 
 
 def _subject(reader: _Reader, node: int) -> int | None:

@@ -40,14 +40,20 @@ class Checks:
         self._groups = verb_groups.VerbGroups(syntax, clauses)
         self._needed = Counter(choices.needed)
         self._needed.update([syntax.question] if clauses.is_question and syntax.question else [])
-        self._needed.update([syntax.cleft] if clauses.is_cleft and syntax.cleft else [])
+        self._needed.update([syntax.expletive] * clauses.expletives if syntax.expletive else [])
         self.most_owed = len(self._needed)
         self._counted = {*self._needed, *choices.most, syntax.agent}
         self._places = {text.lower(): place for place, (node, text) in enumerate(choices.words) if node == NO_NODE}
+        self._later: dict[int, int] = {}
+        """By node, the bit set of those that must follow it."""
+        for first, second in clauses.order:
+            self._later[first] = self._later.get(first, 0) | 1 << second
         self._known: dict[tuple[verb_groups.State, int], verb_groups.State] = {}
 
     def owed(self, progress: Progress) -> list[int]:
         """Return the needed words that a prefix still lacks."""
+        if not self._needed:
+            return []
         lacking = (word for word, count in self._needed.items() if progress.counted.count(word) < count)
         return [self._places[word] for word in lacking if word in self._places]
 
@@ -68,8 +74,8 @@ class Checks:
                 faults += (f"{text} lacks the tense, aspect, voice or agreement of its clause",)
             groups = changed or self._groups.after_fault(groups)
         if node != NO_NODE:
-            if node in self._clauses.fronted and said >> self._clauses.fronted[node] & 1:
-                faults += (f"{text} is in focus, and does not come first",)
+            if said & self._later.get(node, 0):
+                faults += (f"{text} comes too late for the focus that the ICONS give",)
             return Progress(said | 1 << node, groups, counted, unclosed, faults)
         if word in self._counted:
             counted += (word,)

@@ -1,5 +1,6 @@
 """The words that a sentence for one graph may have: forms of each node's predicate, and words that say no node."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -19,6 +20,8 @@ from hrg.spelling import spelled
 
 _COMMON = 0.0005
 """A word that says no node is always a choice if it has this share of all uses of such words."""
+_LEAST_ODDS = 0.05
+"""Of a word against its absence. Some construction may need it, whatever the frames say."""
 _RARE = 0.02
 """A form that the morphology does not give is a slip if it has a smaller share of its lexeme's uses."""
 _MARKED, _UNMARKED = 0.9, 0.1
@@ -43,6 +46,8 @@ class Choices(NamedTuple):
     """The words that frames select, each as often as it is needed."""
     most: Mapping[str, int]
     """How often each bound word may stand."""
+    costs: Mapping[int, float]
+    """By place in `words`: a score for each word that a sense names, and that the sense's frame mostly lacks."""
 
 
 class Chooser:
@@ -69,7 +74,8 @@ class Chooser:
     def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> Choices:
         """A form with a prefix is a choice only if that is among the `loose_prefixes`, which no word is given."""
         graph, wording = clauses.graph, self._wording
-        rates = [pair for frame in self._frames.of(graph).values() for pair in self._rates(frame).items()]
+        frames = self._frames.of(graph).values()
+        rates = [pair for frame in frames for pair in self._rates(frame).items()]
         allowed = Counter(word for word, _ in rates)
         empty = dict.fromkeys([*self._common_words, *sorted(allowed)])
         words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
@@ -84,7 +90,11 @@ class Chooser:
                 left_out += () if texts else (edge.label,)
         needed = [word for word, rate in rates if rate >= NEEDED]
         most = {word: allowed[word] for word in allowed if word in wording.selection.bound}
-        return Choices(words, forms, nodes, tuple(sorted(left_out)), needed, most)
+        costs = {}
+        for word in {word for frame in frames for word in frame.named if word in empty}:
+            if (rate := max([rate for each, rate in rates if each == word], default=0)) < 1 / 2:
+                costs[1 + list(empty).index(word)] = math.log(max(rate / (1 - rate), _LEAST_ODDS))
+        return Choices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
 
     def _find_rates(self, frame: Frame) -> dict[str, float]:
         """Auxiliaries are left to the verb groups."""
@@ -96,7 +106,8 @@ class Chooser:
         seen = wording.forms.get(lexeme_of(edge), {})
         usual = [text for text, count in seen.items() if count >= _RARE * sum(seen.values())]
         if edge.constant is not None:
-            texts = dict.fromkeys([spelled(edge.constant).replace("_", " "), *usual], (PREDICATIVE,))
+            own = spelled(edge.constant).replace("_", " ")
+            texts = dict.fromkeys([own, *(text for text in usual if not text.startswith(f"{own}'"))], (PREDICATIVE,))
         elif named is None:
             texts = dict.fromkeys(self._agreeing(edge, [text for text in seen if _is_clean(text)]), (PREDICATIVE,))
         else:
@@ -171,12 +182,11 @@ class Chooser:
     def _fits(self, inflection: Inflection, edge: Edge, form: str) -> bool:
         """Whether an instance may be in an inflection: it has each value that this marks, and none that another does.
 
-        A word's own rules overrule that, as for *five yen*. Other nodes may be in any inflection that may have their
-        properties.
+        A word's own rules overrule that, as for *five yen*. Other nodes are left to the checks and the grammar.
         """
         paradigm, values = self._morphology.paradigm(inflection.part_of_speech), dict(edge.properties)
         if not self._is_instance(edge):
-            return inflection.name == STEM or not self._syntax.complements or len(paradigm) > 1
+            return True
         for other in paradigm[1:]:
             for pair, share in other.properties.items():
                 name, _, value = pair.partition("=")

@@ -101,10 +101,14 @@ def cased(
     """Give words the `cases` that a scorer proposes, where their place calls for a capital.
 
     That is after an opening mark, or in a run of capitals that has a word for one of the `names` and for none of the
-    `verbs`. Elsewhere a word keeps the case that the lexicon has it in.
+    `verbs`. Elsewhere a word keeps the case that the lexicon has it in, but a noun that is mostly a title may lose its
+    capital.
     """
     found, start = list(words), 0
     proposed = [CASES[case](word.text) for word, case in zip(words, cases, strict=True)]
+    for place, word in enumerate(words):
+        if word.node not in names and word.text.istitle() and proposed[place].islower() and len(word.text) > 1:
+            found[place] = word._replace(text=proposed[place])
     for end, word in enumerate([*words, Written(-1, "", glued=False)]):
         if word.text and word.node not in verbs and (proposed[end][0].isupper() or word.text == "-"):
             continue

@@ -37,8 +37,8 @@ class Syntax:
 
     question: str = ""
     """The mark that ends a question."""
-    cleft: str = ""
-    """The expletive subject of a cleft."""
+    expletive: str = ""
+    """The subject of a cleft, or of an impersonal verb."""
     agent: str = ""
     """The word before the agent of a passive."""
     pairs: Mapping[str, str] = attrs.field(factory=dict)
@@ -48,6 +48,8 @@ class Syntax:
     defaults: Values = attrs.field(factory=dict)
     complements: Mapping[str, Mapping[str, Values]] = attrs.field(factory=dict)
     """By an auxiliary and a form that it governs: the properties that the two express."""
+    support: Sequence[str] = ()
+    """The auxiliaries that are always finite, and govern no other auxiliary."""
     finite: Mapping[str, FiniteForm] = attrs.field(factory=dict)
     inflections: Mapping[str, Mapping[str, Sequence[str]]] = attrs.field(factory=dict)
     """By part of speech and by an inflection of the morphology: the forms that it may be."""
@@ -60,7 +62,7 @@ class Syntax:
         found = defaultdict(list)
         for verb in self.complements:
             for form, words in self.verbs.get(verb, {}).items():
-                for word in words:
+                for word in words if form in self.finite or verb not in self.support else ():
                     found[word].append(VerbForm(verb, form))
         return dict(found)
 

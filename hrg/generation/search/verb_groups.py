@@ -62,11 +62,10 @@ class VerbGroups:
                 waiting = account.waiting
                 if len(waiting) < _MOST_OPEN and syntax.governs((), reading.form):
                     found.add(account._replace(waiting=(*waiting, (reading,))))
-                for group, rest in self._governing(waiting, reading.form):
-                    found.add(account._replace(waiting=(*rest, (*group, reading))))
-                for _, group in account.shared if len(waiting) < _MOST_OPEN else ():
-                    if syntax.governs(group, reading.form):
-                        found.add(account._replace(waiting=(*waiting, (*group, reading))))
+                shared = [(group, waiting) for _, group in account.shared if syntax.governs(group, reading.form)]
+                for group, rest in (*self._governing(waiting, reading.form), *shared):
+                    if len(rest) < _MOST_OPEN and group[-1].verb not in syntax.support:
+                        found.add(account._replace(waiting=(*rest, (*group, reading))))
         return frozenset(found)
 
     def _governing(

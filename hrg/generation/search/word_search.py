@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple, TypeVar
 
+import attrs
 import numpy as np
 
 from hrg.arrays import ints
@@ -54,9 +55,12 @@ def best_sentences(
     """Return sentences that say all the needed nodes, best first."""
     beam, parents, found = [Hypothesis(0.0, (), (), Progress())], [0], list[Hypothesis]()
     needed = sum(1 << node for node in choices.nodes)
+    costs = np.zeros(len(choices.words), np.float32)
+    costs[list(choices.costs)] = list(choices.costs.values())
     while beam:
         budget.spend(len(beam))
         answer = yield WordQuery(choices.words, ints([each.words for each in beam]), ints(parents))
+        answer = attrs.evolve(answer, scores=answer.scores + costs) if choices.costs else answer
         if beam[0].words:
             styles = zip(
                 *([0] * len(beam) if own is None else own.tolist() for own in (answer.cases, answer.glued)), strict=True
