@@ -18,7 +18,8 @@ from hrg.derivation import Derivation, fallback_spans
 from hrg.errors import FormatError, LimitError, UsageError
 from hrg.frameworks import DEFAULT_KIND, VIEWS, GraphKind, gives
 from hrg.frameworks.scopes import Scopes
-from hrg.hypergraph import AlignedGraph, Hypergraph, Span
+from hrg.frameworks.semi import INTRINSIC
+from hrg.hypergraph import AlignedGraph, Hypergraph, IndividualConstraint, Span
 from hrg.text.tokens import Token
 from hrg.views import view_derivation
 from scorers.completion.supplement import Supplement
@@ -238,10 +239,22 @@ def check_format(kind: GraphKind | None, name: Format) -> None:
         )
 
 
+def with_icons(parse: Parse) -> AlignedGraph:
+    """Return a parse's graph with the ICONS that its model predicts, from which a generator takes voice and focus."""
+    if not (additions := parse._supplement and parse._supplement.additions):
+        return parse.graph
+    icons = [
+        IndividualConstraint(left.node, relation, right.node if right.role == INTRINSIC else -1)
+        for relation, left, right in additions.facts
+        if left.role == INTRINSIC
+    ]
+    return attrs.evolve(parse.graph, icons=tuple(icons))
+
+
 def as_graph(graph: Any, kind: GraphKind | None = None) -> AlignedGraph:
     """Take one of our graphs, a `Parse`, PyDelphin's EDS, DMRS or MRS, or the text of one graph in any format."""
     if isinstance(graph, Parse):
-        return viewed(graph, kind).graph
+        return with_icons(viewed(graph, kind))
     if isinstance(graph, AlignedGraph):
         return graph
     if isinstance(graph, Hypergraph):

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-import attrs
-
 from grammar_io.lines import numbered_lines
 from grammar_io.treebanks.erg import CONVENTIONS
 from hrg.compiled.lexicon import Lexicon
@@ -14,16 +12,13 @@ from hrg.compiled.tables import numbered
 from hrg.errors import ExtractionError, HrgError
 from hrg.extraction import derive
 from hrg.extraction.trees import tree_of
-from hrg.frameworks.semi import INTRINSIC
 from hrg.grammar import Recipe, Rule, without_properties
-from hrg.hypergraph import IndividualConstraint
 from hrg.text.tokens import join
 from hrgkit.parser import Parser
 from hrgkit.progress import Progress
-from hrgkit.results import Parse, as_record
+from hrgkit.results import Parse, with_icons
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers, ordered_map
-from scorers.completion.table import KIND as COMPLETED_KIND
 from scorers.devices import Device
 from scorers.training.dataset import load_examples, load_tables, save_examples
 from scorers.training.examples import Example
@@ -80,7 +75,7 @@ class _Teacher:
     def _example(self, parse: Parse) -> Example | None:
         """Return `None` if the parse needs a rule that the student lacks."""
         tree = tree_of(parse.derivation, parse.tokens)
-        item = derive.Item("", parse.text, attrs.evolve(parse.graph, icons=_icons(parse)), tree, is_condensed=True)
+        item = derive.Item("", parse.text, with_icons(parse), tree, is_condensed=True)
         try:
             tokens, derivation = derive.extract(item, self._tables.grammar.settings.recipe or Recipe(), CONVENTIONS)
         except ExtractionError:
@@ -110,15 +105,3 @@ class _Teacher:
 
 def _is_sure(parse: Parse) -> bool:
     return not parse.fallback and parse.valid is not False and fmean(parse.confidences or [1]) >= _LEAST_CONFIDENCE
-
-
-def _icons(parse: Parse) -> tuple[IndividualConstraint, ...] | None:
-    """Return the ICONS that the teacher predicts, from which a generator learns voice and fronting."""
-    additions = as_record(parse, "simplemrs").additions if parse.kind == COMPLETED_KIND else None
-    if additions is None:
-        return None
-    return tuple(
-        IndividualConstraint(left.node, relation, right.node if right.role == INTRINSIC else -1)
-        for relation, left, right in additions.facts
-        if left.role == INTRINSIC
-    )

@@ -1,6 +1,7 @@
 """The bundled model, from text to graph and back."""
 
 import json
+import re
 
 import pytest
 
@@ -67,3 +68,74 @@ def test_a_rare_pronoun_keeps_its_person_both_ways(parser, generator, word, want
     [pronoun] = [node for node in graph.nodes if node.predicate == "pron"]
     assert pronoun.properties.items() >= wanted.items()
     assert generator.generate(graph)[0].text == f"That house is {word}."
+
+
+PLAIN = """It rained. It is snowing. She committed a crime. They blamed him. They robbed the bank. We rely on luck.
+The roof was repaired by the builder. Abrams chased Browne. It was Mary who broke the window. He woke up.
+Tobo could bore himself. We noticed a lot of cafes. The oxen slept. An onion rotted. A ukulele broke.
+The old dog barked. Dogs go. Alice left. Abrams arrived, barked, and was old."""
+
+
+def test_plain_sentences_come_back_from_their_mrs(parser, generator):
+    texts = [text.strip() + "." for text in PLAIN.split(".")[:-1]]
+    found = generator.generate_all([parse.mrs() for parse in parser.parse_all(texts)])
+    said = [(best.text.replace(",", "").replace("It's", "It is"), best.faults) for [best] in found]
+    assert said == [(text.replace(",", ""), ()) for text in texts]
+
+
+def test_voice_comes_from_icons_and_is_otherwise_active(parser, generator):
+    parse = parser.parse("The roof was repaired by the builder.")
+    assert generator.generate(parse)[0].text == parse.text
+    assert {generator.generate(graph)[0].text for graph in (parse.dmrs(), parse.eds())} == {
+        "The builder repaired the roof."
+    }
+
+
+@pytest.mark.parametrize("predicate", ["_zorbed/vbd_u_unknown", "_zorb_v_1"])
+@pytest.mark.parametrize(("tense", "wanted"), [("fut", "She will zorb me."), ("pres", "She zorbs me.")])
+def test_an_unknown_verb_is_inflected(parser, generator, predicate, tense, wanted):
+    graph = parser.parse("She helped me.").dmrs()
+    graph[graph.index].predicate, graph[graph.index].properties["TENSE"] = predicate, tense
+    best = generator.generate(graph)[0]
+    assert (best.text, best.fallback) == (wanted, [])
+
+
+def test_every_rank_says_the_same_words(parser, generator):
+    for each in generator.generate(parser.parse("The thief stole a bicycle.").mrs(), 20):
+        assert each.text.count('"') % 2 == 0
+        assert re.findall(r"\w+", each.text.lower().replace("did steal", "stole")) == [
+            "the",
+            "thief",
+            "stole",
+            "a",
+            "bicycle",
+        ]
+
+
+def test_a_graph_that_no_sentence_fits_is_marked_with_the_reason(parser, generator):
+    graph = parser.parse("She must leave.").dmrs()
+    graph[graph.index].properties["TENSE"] = "fut"
+    best = generator.generate(graph)[0]
+    assert best.fallback
+    assert "must lacks the tense" in best.faults[0]
+
+
+def test_an_mrs_of_erg_1214_generates(generator):
+    event = "[ e SF: prop TENSE: past MOOD: indicative PROG: - PERF: - ]"
+    text = f"""[ LTOP: h0 INDEX: e2 {event} RELS: <
+      [ proper_q_rel LBL: h4 ARG0: x3 [ x PERS: 3 NUM: sg IND: + ] RSTR: h5 BODY: h6 ]
+      [ named_rel LBL: h7 CARG: "Tobo" ARG0: x3 ] [ "_sing_v_1_rel" LBL: h9 ARG0: e10 {event} ARG1: x3 ARG2: p11 ]
+      [ _or_c_rel LBL: h1 ARG0: e2 L-INDEX: e10 R-INDEX: e12 {event} L-HNDL: h9 R-HNDL: h13 ]
+      [ "_dance_v_1_rel" LBL: h13 ARG0: e12 ARG1: x3 ] > HCONS: < h0 qeq h1 h5 qeq h7 > ]"""
+    best = generator.generate(text)[0]
+    assert (best.text, best.faults) == ("Tobo sang or danced.", ())
+
+
+def test_a_batch_gives_what_its_graphs_give_alone(parser, generator):
+    graphs = [parse.dmrs() for parse in parser.parse_all(["Otters swim.", "The heron that I saw has not eaten."])]
+    first, failure, last = generator.generate_all([graphs[0], "{ }", graphs[1]], 3)
+    assert isinstance(failure, hrgkit.HrgError)
+    for together, graph in zip((first, last), graphs, strict=True):
+        assert [(each.text, each.score) for each in together] == [
+            (e.text, e.score) for e in generator.generate(graph, 3)
+        ]
