@@ -68,6 +68,9 @@ def train(
     dropout: Annotated[float, typer.Option(metavar="X", help="The share of states hidden at each step.")] = 0.1,
     semi: shared.Semi = None,
     words: shared.Words = None,
+    syntax: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The auxiliaries by which the generator checks its sentences.")
+    ] = None,
     parser: Annotated[bool, typer.Option(help="Without it, only the generator of --init is trained on.")] = True,
     generator: Annotated[bool, typer.Option(help="Then train a generator, in up to a third more time.")] = True,
     seed: shared.Seed = 0,

@@ -21,6 +21,7 @@ from hrgkit.training.settings import SETTINGS, training_options
 from scorers.devices import Device
 from scorers.neural.manifest import MANIFEST, OF_A_MODEL, Manifest
 from scorers.neural.model import share_grammar
+from scorers.realizer.files import SYNTAX
 from scorers.training.options import MODELS, PATHS
 
 UNFINISHED = ".unfinished"
@@ -168,6 +169,7 @@ def _located(stage: Stage, base: Path, models: Mapping[str, Path]) -> dict[str, 
 def _install(work: Path, folder: Path, stage: str) -> None:
     """Put a finished model in the place of the last stage's. Files that no stage made, such as a model card, stay."""
     made = sorted(path.relative_to(work).as_posix() for path in work.rglob("*") if path.suffix in OF_A_MODEL)
+    made += [SYNTAX] if (work / SYNTAX).exists() else []
     earlier = Manifest.load(folder).training.get("files", []) if (folder / MANIFEST).exists() else []
     for name in made:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -71,13 +71,16 @@ class RealizerManifest:
             raise ModelError(f"{path} is damaged") from error
 
 
-def load_syntax(model: Path) -> Syntax:
-    """Read a generator's table of auxiliaries and marks. Without one, its sentences get no such checks."""
-    if not (model / SYNTAX).exists():
-        return Syntax()
+def syntax_file(model: Path) -> Path | None:
+    """Return a generator's table of auxiliaries and marks, if it has one."""
+    return member(model, SYNTAX) if (model / SYNTAX).exists() else None
+
+
+def load_syntax(path: Path | None) -> Syntax:
+    """Read such a table. Without one, sentences get none of its checks."""
     try:
-        fields = tomllib.loads(read_text(member(model, SYNTAX)))
+        fields = tomllib.loads(read_text(path)) if path else {}
         finite = {form: FiniteForm(**each) for form, each in fields.pop("finite", {}).items()}
         return Syntax(**fields, finite=finite).checked()
     except _DAMAGED as error:
-        raise ModelError(f"{model / SYNTAX} is no table of a generator's syntax: {error}") from error
+        raise ModelError(f"{path} is no table of a generator's syntax: {error}") from error

@@ -13,7 +13,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hrg.arrays import Floats, Ints
-from hrg.jit import dot_kernel, vector_kernel
+from hrg.jit import dot_kernel, kernel, vector_kernel
+from scorers.realizer.files import HEADS, RELATION
 
 Bytes = NDArray[np.int8]
 
@@ -123,37 +124,46 @@ def _dot(one: Floats, other: Floats) -> np.float32:
     return total
 
 
-@vector_kernel
-def attend(queries: Floats, keys: Floats, relations: Floats, heads: int, result: Floats) -> None:
+@dot_kernel
+def _attend_head(query: Floats, keys: Floats, key: int, relations: Floats, shares: Floats, output: Floats) -> None:
+    """Attend with one head of one query. Its keys begin in the column `key`, and its values follow them."""
+    size = len(query) - RELATION
+    of_relations, related, most = query[size:], output[size:], np.float32(-np.inf)
+    for slot in range(len(keys)):
+        own, relation, total = keys[slot, key:], relations[slot], np.float32(0)
+        for column in range(size):
+            total += query[column] * own[column]
+        for column in range(RELATION):
+            total += of_relations[column] * relation[column]
+        shares[slot] = total / np.float32(np.sqrt(size))
+        most = max(most, shares[slot])
+    total = np.float32(0)
+    for slot in range(len(keys)):
+        shares[slot] = np.exp(shares[slot] - most) if shares[slot] > most - _NEGLIGIBLE else 0
+        total += shares[slot]
+    for column in range(len(output)):
+        output[column] = 0
+    for slot in range(len(keys)):
+        if shares[slot]:
+            share, value, relation = shares[slot] / total, keys[slot, key + size :], relations[slot]
+            for column in range(size):
+                output[column] += share * value[column]
+            for column in range(RELATION):
+                related[column] += share * relation[column]
+
+
+@kernel
+def attend(queries: Floats, keys: Floats, relations: Floats, result: Floats) -> None:
     """Set `result` to what `R` queries read of one graph's `N` slots.
 
     For each head, a row of `queries` and of `result` has a part for the slots and a part for their relations, and a
-    row of `keys` has a key and a value. `relations` is `[R, N, *]`.
+    row of `keys` has a key and a value. `relations` is `[R, N, RELATION]`.
     """
-    slots, size, extra = len(keys), keys.shape[1] // (2 * heads), relations.shape[2]
-    shares, sharpness = np.empty(slots, np.float32), np.float32(size**-0.5)
+    shares, part = np.empty(len(keys), np.float32), queries.shape[1] // HEADS
     for at in range(len(queries)):
-        for head in range(heads):
-            first, key = head * (size + extra), 2 * head * size
-            query, of_relations = queries[at, first : first + size], queries[at, first + size : first + size + extra]
-            most = np.float32(-1e30)
-            for slot in range(slots):
-                shares[slot] = sharpness * (_dot(query, keys[slot, key:]) + _dot(of_relations, relations[at, slot]))
-                most = max(most, shares[slot])
-            total, output = np.float32(0), result[at, first : first + size + extra]
-            for column in range(size + extra):
-                output[column] = 0
-            for slot in range(slots):
-                if shares[slot] > most - _NEGLIGIBLE:
-                    share = np.exp(shares[slot] - most)
-                    total += share
-                    value, relation, related = keys[slot, key + size :], relations[at, slot], output[size:]
-                    for column in range(size):
-                        output[column] += share * value[column]
-                    for column in range(extra):
-                        related[column] += share * relation[column]
-            for column in range(size + extra):
-                output[column] /= total
+        for head in range(HEADS):
+            query, output = queries[at, head * part : (head + 1) * part], result[at, head * part : (head + 1) * part]
+            _attend_head(query, keys, head * (keys.shape[1] // HEADS), relations[at], shares, output)
 
 
 @vector_kernel

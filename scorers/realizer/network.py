@@ -116,7 +116,7 @@ class _Layer:
         queries = self._query(self.before(states))
         read = np.empty_like(queries)
         for rows, keys, relations in graphs:
-            kernels.attend(queries[rows], keys, relations, HEADS, read[rows])
+            kernels.attend(queries[rows], keys, relations, read[rows])
         states = states + self._out(read)
         states += self._down(_relu(self._up(self._between(states))))
         return states

@@ -33,7 +33,9 @@ def load_realizer(model: Path, tables: Tables) -> "tuple[SentenceSearch, Realize
     if not (model / files.FOLDER).is_dir():
         return None
     manifest = RealizerManifest.load(model, tables.grammar.settings.framework.naming)
-    search = SentenceSearch(tables, morphology_for(tables.grammar), manifest.wording, files.load_syntax(model))
+    search = SentenceSearch(
+        tables, morphology_for(tables.grammar), manifest.wording, files.load_syntax(files.syntax_file(model))
+    )
     return search, RealizerScorer(model, manifest)
 
 

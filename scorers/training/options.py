@@ -15,7 +15,7 @@ ObjectiveName = Literal["likelihood", "margin"]
 BILSTM = "bilstm"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_EPOCHS = 10.0
-PATHS = ("vectors", "init", "semi", "words", "text", "teacher", "grammar_of")
+PATHS = ("vectors", "init", "semi", "words", "syntax", "text", "teacher", "grammar_of")
 """The options that name files."""
 MODELS = ("init", "teacher", "grammar_of")
 _Path = str | PathLike[str]
@@ -86,6 +86,8 @@ class TrainingOptions:
     """A SEM-I, to compile into the model's lexicon."""
     words: str | None = attrs.field(default=None, converter=_absolute)
     """A table of forms and their stems or predicates."""
+    syntax: str | None = attrs.field(default=None, converter=_absolute)
+    """A table of auxiliaries and marks, by which the generator checks its sentences; by default that of `init`."""
     trim_pieces: bool = False
     """Whether a transformer drops the word pieces of scripts that the treebank lacks."""
     parser: bool = True

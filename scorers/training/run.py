@@ -10,6 +10,7 @@ from scorers.devices import Device
 from scorers.neural.manifest import Tuning
 from scorers.neural.model import Model
 from scorers.neural.scorer import Bundle
+from scorers.realizer.files import load_syntax
 from scorers.training import adaptation, export, margin
 from scorers.training.dataset import Dataset
 from scorers.training.inheritance import average
@@ -39,6 +40,8 @@ def check_options(options: TrainingOptions, earlier: Model | None, device: Devic
     build_encoder(options, earlier, [])
     if options.vectors:
         Path(options.vectors).stat()
+    if options.syntax:
+        load_syntax(Path(options.syntax))
 
 
 class TrainingRun:

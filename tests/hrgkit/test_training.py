@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -176,3 +177,15 @@ def test_a_users_own_folder_named_checkpoint_is_left_alone(treebank, tmp_path):
     (tmp_path / "checkpoint" / "thesis.txt").write_text("mine")
     with pytest.raises(UsageError, match="not empty"):
         hrgkit.train(treebank, treebank, tmp_path, QUICK)
+
+
+def test_a_finished_generator_trains_on_and_keeps_what_it_knew(treebank, held_out, tmp_path):
+    old, syntax = Path(__file__).parents[1] / "fixtures" / "version2-model", tmp_path / "marks.toml"
+    syntax.write_text('question = "?"\n')
+    options = hrgkit.TrainingOptions(init=old, parser=False, tokens=120, batch_tokens=60, syntax=syntax)
+    hrgkit.train([treebank], [held_out], tmp_path / "new", options, device="cpu")
+    graph = hrgkit.Parser.load(old).parse("Ilka admired the tiny heron.").dmrs()
+    before, after = (hrgkit.Generator.load(folder).generate(graph)[0] for folder in (old, tmp_path / "new"))
+    assert (after.text, after.faults) == ("Ilka admired the tiny heron.", ())
+    assert 0 < abs(after.score - before.score) < 1
+    assert (tmp_path / "new" / "realizer" / "syntax.toml").read_text() == syntax.read_text()

@@ -66,7 +66,7 @@ class AlignedChart:
         nodes[list(self._graph.hypergraph.external), kernel.LOWEST] = -1  # The top stays external in every span.
         addable = sum(bit for node, bit in bits.items() if self._names[node][1] is None)
         self._said_graph = SaidGraph(indexed.codes, nodes, np.array(self._unsaid, np.int64), addable)
-        rows, heads, free = [], [np.zeros((0, 3))], set(self._unsaid)
+        rows, heads, free = [], [np.zeros((0, 3))], frozenset(self._unsaid)
         for place, (node, text, _) in enumerate(words):
             for match, rank, own in indexed.leaves.of_word(node, text, free):
                 unsaid = sum([bits.get(each, 0) for each in match])

@@ -67,6 +67,9 @@ class Chooser:
 
     @cached_property
     def _common_words(self) -> list[str]:
+        if (syntax := self._syntax).free:
+            listed = [*syntax.free, *syntax.auxiliaries, *syntax.pairs, *syntax.pairs.values()]
+            return [word for word in listed if word in self._empty_words]
         counts, bound = self._wording.forms.get("", {}), self._wording.selection.bound
         least = _COMMON * sum(counts.values())
         return [text.lower() for text, count in counts.items() if count >= least and text not in bound]
@@ -176,7 +179,10 @@ class Chooser:
             return is_verb or text not in inflected
         is_respelled = text not in inflected and text.replace("-", "").replace(" ", "") in inflected
         return not (
-            is_verb or text in inflected or is_respelled or self._wording.prefixes.is_prefixed(text, named.lemma)
+            (is_verb and text.isalpha())
+            or text in inflected
+            or is_respelled
+            or self._wording.prefixes.is_prefixed(text, named.lemma)
         )
 
     def _fits(self, inflection: Inflection, edge: Edge, form: str) -> bool:

@@ -8,6 +8,7 @@ from hrg.arrays import Doubles
 from hrg.generation.search.rule_index import Nodes, Role, RuleIndex, WordBody
 from hrg.generation.search.wording import NO_NODE
 from hrg.hypergraph import AlignedGraph
+from hrg.memo import memoized
 
 _MOST_MATCHES = 3
 """A lexical rule that fits in more ways has a predicate that is not tied to its word, and would flood the chart."""
@@ -32,8 +33,9 @@ class Leaves:
         self.neighbours: dict[int, set[int]] = {node: set() for node in self.names}
         self._named: dict[tuple[str, str | None], list[int]] = defaultdict(list)
         self._roles: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        self._top = graph.top
+        self._top, self._within_two = graph.top, memoized(self._find_within_two, 1 << 10)
         self._known: dict[tuple[int, str], list[list[Leaf]]] = {}
+        self._free: dict[tuple[int, str, frozenset[int]], list[Leaf]] = {}
         for node, name in self.names.items():
             self._named[name].append(node)
         for edge in graph.roles():
@@ -42,15 +44,18 @@ class Leaves:
             self.neighbours[source].add(target)
             self.neighbours[target].add(source)
 
-    def of_word(self, node: int, text: str, unsaid: set[int]) -> list[Leaf]:
+    def of_word(self, node: int, text: str, unsaid: frozenset[int]) -> list[Leaf]:
         """Return the leaves of a word: its own node, with any `unsaid` ones that its rule has too."""
+        if (found := self._free.get((node, text, unsaid))) is not None:
+            return found
         if (by_body := self._known.get((node, text))) is None:
             bodies = self._index.words(text, None if node == NO_NODE else self.names[node][0])
             matches = ([Leaf(m, body.rank, heads) for m in self._matches(body, node)] for body, heads in bodies.items())
             by_body = self._known[node, text] = list(filter(None, matches))
-        found = []
+        found = self._free[node, text, unsaid] = []
+        allowed = unsaid | {node}
         for leaves in by_body:
-            free = [leaf for leaf in leaves if all(each == node or each in unsaid for each in leaf.nodes)]
+            free = [leaf for leaf in leaves if allowed.issuperset(leaf.nodes)]
             if len(free) > _MOST_MATCHES:
                 free = [leaf for leaf in free if self._is_close(leaf.nodes, node)]
             found += free if len(free) <= _MOST_MATCHES else ()
@@ -58,27 +63,36 @@ class Leaves:
 
     def _between(self, nodes: Nodes) -> set[Role]:
         """Return the roles between some nodes, which are numbered by their places."""
-        roles = ((source, *role) for source, node in enumerate(nodes) for role in self._roles[node])
-        return {(source, nodes.index(target), label) for source, target, label in roles if target in nodes}
+        roles = self._roles
+        return {
+            (at, nodes.index(end), role) for at, node in enumerate(nodes) for end, role in roles[node] if end in nodes
+        }
 
     def _is_close(self, match: Nodes, main: int) -> bool:
         """Whether each node is within two roles of the word's own, or of another such node."""
-        close = {main}
-        for _ in match:
-            near = close.union(*(self.neighbours[node] for node in close))
-            close.update(node for node in match if self.neighbours[node] & near)
-        return close == {*match}
+        close, far = [main], {*match} - {main}
+        for node in close:
+            found = far & self._within_two(node)
+            close += found
+            far -= found
+        return not far
+
+    def _find_within_two(self, node: int) -> set[int]:
+        return self.neighbours[node].union(*[self.neighbours[each] for each in self.neighbours[node]])
 
     def _matches(self, body: WordBody, main: int) -> Iterator[Nodes]:
         """Yield the graph's nodes for a lexical rule's. They have just the rule's roles, and the inner ones no more."""
-        if not all(name in self._named for name in body.predicates):
+        if not all(map(self._named.__contains__, body.predicates)):
+            return
+        if len(body.predicates) == body.rank == 1 and not body.roles:  # By far the commonest.
+            yield from [(main,)] if self.names.get(main) == body.predicates[0] and not self._between((main,)) else ()
             return
         matches: list[Nodes] = [()]
         for name in body.predicates:
             is_main = main != NO_NODE and name == self.names[main] and body.predicates.count(name) == 1
             fitting = [main] if is_main else self._named[name]
             matches = [(*match, node) for match in matches for node in fitting if node not in match]
-            if len(matches) > 1:
+            if len(matches) > 1 and len(matches[0]) > 1:
                 matches = [match for match in matches if self._between(match) <= body.roles][:_MOST_PARTIAL]
         for match in matches:
             is_closed = all(node != self._top and self.neighbours[node] <= {*match} for node in match[body.rank :])

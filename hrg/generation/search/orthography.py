@@ -102,23 +102,26 @@ def cased(
 
     That is after an opening mark, or in a run of capitals that has a word for one of the `names` and for none of the
     `verbs`. Elsewhere a word keeps the case that the lexicon has it in, but a noun that is mostly a title may lose its
-    capital.
+    capital, and a name or an abbreviation may gain some.
     """
     found, start = list(words), 0
     proposed = [CASES[case](word.text) for word, case in zip(words, cases, strict=True)]
     for place, word in enumerate(words):
-        if word.node not in names and word.text.istitle() and proposed[place].islower() and len(word.text) > 1:
+        is_title = word.node not in names and word.text.istitle() and len(word.text) > 1
+        if proposed[place].islower() if is_title else word.text.islower() and (word.node in names or "." in word.text):
             found[place] = word._replace(text=proposed[place])
     for end, word in enumerate([*words, Written(-1, "", glued=False)]):
         if word.text and word.node not in verbs and (proposed[end][0].isupper() or word.text == "-"):
             continue
-        if any(each.node in names and each.text[0].isupper() for each in words[start:end]):
+        if any(each.node in names and each.text[0].isupper() for each in found[start:end]):
             for place in range(start, end):
-                if words[place].text.islower():
+                if found[place].text.islower():
                     found[place] = words[place]._replace(text=proposed[place][0] + words[place].text[1:])
         start = end + 1
     for place, (before, word) in enumerate(pairwise(words), 1):
-        if word.text.islower() and (before.text == ":" or (word.glued and not before.glued and before.node < 0)):
+        if found[place].text.islower() and (
+            before.text == ":" or (word.glued and not before.glued and before.node < 0)
+        ):
             found[place] = word._replace(text=proposed[place][0] + word.text[1:])
     return found
 

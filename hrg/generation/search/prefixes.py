@@ -81,8 +81,8 @@ class Prefixes:
 
     def _usually_hyphenated(self, prefix: str) -> bool:
         """Whether the treebank has a prefix mostly with a hyphen, or never without one."""
-        named = ((self._naming.split(lexeme), forms) for lexeme, forms in self._forms.items())
-        pairs = [(form, each.lemma[:2]) for each, forms in named if each for form in forms if form.startswith(prefix)]
+        found = ((form, lexeme) for lexeme, forms in self._forms.items() for form in forms if form.startswith(prefix))
+        pairs = [(form, named.lemma[:2]) for form, lexeme in found if (named := self._naming.split(lexeme))]
         joined, hyphenated = (
             sum(form.startswith(prefix + mark + start) for form, start in pairs) for mark in ("", "-")
         )

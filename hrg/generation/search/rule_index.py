@@ -156,7 +156,8 @@ class RuleIndex:
         """
         found: dict[WordBody, list[int]] = defaultdict(list)
         kind = self._unknown_kind(predicate or "")
-        for entry in self._lexicon.entries(text, len(self.tables.grammar.settings.tokenizer(text)) == 1):
+        is_plain = text.isascii() and text.isalpha()
+        for entry in self._lexicon.entries(text, is_plain or len(self.tables.grammar.settings.tokenizer(text)) == 1):
             for written in self._entry_rules(entry):
                 is_alike = bool(kind and written and self._unknown_kind(written) == kind)
                 if is_alike or written == predicate or (predicate and written and _may_be(written, predicate)):

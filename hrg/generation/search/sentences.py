@@ -36,7 +36,7 @@ MOST_SENTENCES = 200
 """In a k-best list."""
 FALLBACK = -12.0
 """The score of being a fallback. A sentence that passes every check is no better if it is this much less likely."""
-_BEAMS = (BeamLimits(4, 4.0), BeamLimits(16, 10.0))
+_BEAMS = (BeamLimits(4, 4.0), BeamLimits(12, 9.0))
 """The second search runs only if the first finds nothing but fallbacks."""
 _LIST_MARGIN = 10.0
 """In a k-best list, how far a sentence may score below the best. Less likely ones are mostly ungrammatical."""

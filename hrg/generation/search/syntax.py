@@ -41,6 +41,8 @@ class Syntax:
     """The subject of a cleft, or of an impersonal verb."""
     agent: str = ""
     """The word before the agent of a passive."""
+    free: Sequence[str] = ()
+    """The other words that say no node, and need no frame to select them; by default the common ones."""
     pairs: Mapping[str, str] = attrs.field(factory=dict)
     """The mark that closes each opening one."""
     alternations: Mapping[str, Mapping[str, Sequence[str]]] = attrs.field(factory=dict)

@@ -7,8 +7,6 @@ from pathlib import Path
 import attrs
 
 from hrg.extraction.lexicon import ListedWord
-from hrg.generation.search.syntax import Syntax
-from scorers.neural.manifest import member
 from scorers.realizer import files
 from scorers.training.dataset import Dataset
 from scorers.training.options import DEFAULT_EPOCHS, TrainingOptions
@@ -42,9 +40,10 @@ class RealizerRun:
             options = attrs.evolve(options, epochs=epochs and epochs * _MORE_EPOCHS, minutes=minutes, rate=1.0)
         naming = dataset.tables.grammar.settings.framework.naming
         manifest = files.RealizerManifest.load(earlier, naming) if earlier else None
-        corpus = RealizerCorpus(dataset, listed, manifest, files.load_syntax(earlier) if earlier else Syntax())
+        self._syntax = Path(options.syntax) if options.syntax else earlier and files.syntax_file(earlier)
+        corpus = RealizerCorpus(dataset, listed, manifest, files.load_syntax(self._syntax))
         self._task = RealizerTask(corpus, earlier, options, device, jobs if device == "cuda" else 0)
-        self.trainer, self._earlier, self._device, self._state = Trainer(self._task, options), earlier, device, state
+        self.trainer, self._device, self._state = Trainer(self._task, options), device, state
         if state.exists():
             self.trainer.load(state)
 
@@ -55,5 +54,5 @@ class RealizerRun:
     def export(self, folder: Path) -> None:
         """Write the generator's files into a model folder."""
         self._task.export(folder, self.trainer.record(self._device))
-        if self._earlier and (self._earlier / files.SYNTAX).exists():
-            shutil.copyfile(member(self._earlier, files.SYNTAX), folder / files.SYNTAX)
+        if self._syntax:
+            shutil.copyfile(self._syntax, folder / files.SYNTAX)

@@ -11,9 +11,9 @@ from hrg.generation.search.wording import END, NO_NODE
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, IndividualConstraint
 from hrg.scoring import WordChoice
 from hrgkit.options import BUNDLED_MODEL
-from scorers.realizer.files import RealizerManifest, load_syntax
+from scorers.realizer.files import RealizerManifest, load_syntax, syntax_file
 
-SYNTAX = load_syntax(BUNDLED_MODEL)
+SYNTAX = load_syntax(syntax_file(BUNDLED_MODEL))
 SEE, KIM, DOGS, NEG = range(4)
 NODES = {"Kim": KIM, "dogs": DOGS} | dict.fromkeys(["not", "didn't", "hasn't"], NEG)
 FORMS = {"see": ["stem", "other"], "sees": ["third"], "saw": ["past"], "seen": ["participle"], "seeing": ["gerund"]}
