@@ -22,7 +22,7 @@ _PARTITIVES = {
 }
 _OLD_ROLES = {"L-INDEX": "ARG1", "R-INDEX": "ARG2", "L-HNDL": "ARG1", "R-HNDL": "ARG2"}
 _OLD_ICONS = {"parg_d": TOPIC, "focus_d": FOCUS}
-_OLD_PREDICATES = {"compound_name": "compound", "named_n": "named", "basic_card": "card"}
+_OLD_PREDICATES = {"compound_name": "compound"}
 _OLD_PRONOUNS = {"std_pron": "std", "zero_pron": "zero", "refl": "refl"}
 
 

@@ -109,17 +109,21 @@ class AlignedChart:
         stack: list[tuple[Derivation, int, frozenset[int]]] = []
         homes: dict[int, Span] = {}
         uses = []
+        children: tuple[Derivation, ...]
         for way in reversed(order):
             item = chart.items[way[kernel.ITEM]].tolist()
             start, end, added = item[kernel.START], item[kernel.END], item[kernel.UNSAID]
             if way[kernel.LEFT] == NONE:
-                children, own, below = (), {self._words[start].node} - {NO_NODE}, frozenset[int]()
+                node, text, _ = self._words[start]
+                rule = self._index.word_rule(way[kernel.RULE], text, None if node == NO_NODE else self._names[node][0])
+                children, own, below = (), {node} - {NO_NODE}, frozenset[int]()
             else:
+                rule = self._index.rule(way[kernel.RULE])
                 (right, in_right, of_right), (left, in_left, of_left) = stack.pop(), stack.pop()
                 children, own, below, added = (left, right), set(), of_left | of_right, added & ~in_left & ~in_right
             own.update([node for bit, node in enumerate(self._unsaid) if added >> bit & 1] if added else ())
             homes |= dict.fromkeys(own, (start, end))
-            step = Derivation(self._index.rule(way[kernel.RULE]), children, start, end)
+            step = Derivation(rule, children, start, end)
             stack.append((step, item[kernel.UNSAID], below | own))
             uses.append((way[kernel.RULE], stack[-1][2], _external(item)))
         return Derived(stack[0][0], homes, uses)

@@ -136,11 +136,11 @@ class Chooser:
         return (VARIABLE_TYPE, self._settings.framework.bound_sort) in edge.properties
 
     def _inflect(self, named: SurfacePredicate) -> dict[str, list[Inflection]]:
-        """Return each inflection's usual form, and any other that the treebank has, with their inflections."""
-        seen = self._wording.lemma_forms.get((named.lemma, named.part_of_speech), ())
+        """Return each inflection's usual form, and any other that is about as common, with their inflections."""
+        seen = self._wording.lemma_forms.get((named.lemma, named.part_of_speech), Counter())
         found: dict[str, list[Inflection]] = {}
         for inflection, own in self._morphology.forms(named).items():
-            for form in [*own[:1], *(form for form in own[1:] if form in seen)]:
+            for form in [*own[:1], *(form for form in own[1:] if seen[form] > seen[own[0]] / 2)]:
                 found.setdefault(form, []).append(inflection)
         return found
 

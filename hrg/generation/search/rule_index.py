@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from itertools import combinations, groupby, permutations, product
+from itertools import chain, combinations, groupby, permutations, product
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from hrg.arrays import Doubles
@@ -15,7 +16,7 @@ from hrg.compiled.rule_graphs import NO_TARGET
 from hrg.compiled.tables import Tables
 from hrg.frameworks.base import GraphView
 from hrg.generation.search.aligned_kernel import ANY_PLACE, HASH_MASK, MOST_ADDED, MOST_RANK, PhrasalRules, children_key
-from hrg.grammar import Rule
+from hrg.grammar import Rule, Word
 from hrg.hypergraph import Edge
 from hrg.memo import memoized
 from hrg.morphology import Morphology
@@ -152,19 +153,32 @@ class RuleIndex:
     def _words(self, text: str, predicate: str | None) -> dict[WordBody, Doubles]:
         """Return the rules for a word that add this predicate, or that add nothing, as rows like those of `_heads`.
 
-        An unknown word's predicate names one form. Its other forms get the rules of any unknown word of its kind.
+        The forms of an unknown word share their rules: those that templates give any of them as a word of its kind.
         """
         found: dict[WordBody, list[int]] = defaultdict(list)
-        kind = self._unknown_kind(predicate or "")
-        is_plain = text.isascii() and text.isalpha()
-        for entry in self._lexicon.entries(text, is_plain or len(self.tables.grammar.settings.tokenizer(text)) == 1):
+        settings, kind, texts = self.tables.grammar.settings, self._unknown_kind(predicate or ""), [text]
+        if kind and (named := settings.framework.naming.split(predicate or "")):
+            texts += [form for forms in self.morphology.forms(named).values() for form in forms]
+        entries = (
+            self._lexicon.entries(t, (t.isascii() and t.isalpha()) or len(settings.tokenizer(t)) == 1) for t in texts
+        )
+        for entry in dict.fromkeys(chain.from_iterable(entries)):
             for written in self._entry_rules(entry):
                 is_alike = bool(kind and written and self._unknown_kind(written) == kind)
                 if is_alike or written == predicate or (predicate and written and _may_be(written, predicate)):
                     for numbers in self._groups(entry, written):
-                        for body in self._word_bodies(numbers[0], text, (written, predicate) if is_alike else None):
+                        for body in self._word_bodies(self.word_rule(numbers[0], text, predicate), text):
                             found[body] += numbers
         return {body: self._heads[numbers] for body, numbers in found.items()}
+
+    def word_rule(self, number: int, text: str, predicate: str | None) -> Rule:
+        """Return a lexical rule. One that an unknown word takes from another form is filled in for this word."""
+        rule, kind = self.rule(number), predicate and self._unknown_kind(predicate)
+        if not (predicate and kind):
+            return rule
+        pairs = zip(rule.edges, rule.edges_for(text), strict=True)
+        edges = [own._replace(label=predicate) if self._unknown_kind(e.label) == kind else own for e, own in pairs]
+        return attrs.evolve(rule, symbols=(Word(text),), edges=tuple(edges))
 
     def _find_unknown_kind(self, predicate: str) -> str | None:
         """Return the part of speech of a predicate that the grammar lacks, or of a template for such ones."""
@@ -206,13 +220,9 @@ class RuleIndex:
             groups[rank, tables.rule_graphs.edges.row(number).tobytes(), word].append(number)
         return list(groups.values())
 
-    def _word_bodies(self, number: int, text: str, renamed: tuple[str | None, str | None] | None) -> set[WordBody]:
-        """Return the graphs that a rule may show over a word. `renamed` has a label as written, and another for it."""
-        rule = self.rule(number)
+    def _word_bodies(self, rule: Rule, text: str) -> set[WordBody]:
+        """Return the graphs that a lexical rule may show over a word."""
         edges = rule.edges_for(text) if rule.has_placeholders else rule.edges
-        if renamed:
-            pairs = zip(rule.edges, edges, strict=True)
-            edges = [own._replace(label=str(renamed[1])) if e.label == renamed[0] else own for e, own in pairs]
         own = sorted((e.nodes[0], e.label, e.constant and e.constant.lower()) for e in edges if len(e.nodes) == 1)
         if [node for node, _, _ in own] != list(range(rule.size)) or rule.rank > MOST_RANK:
             return set()

@@ -7,7 +7,7 @@ import pytest
 from grammar_io.shrg import reader
 from hrg.canonical import canonical
 from hrg.compiled.tables import compile_grammar
-from hrg.derivation import interpret
+from hrg.derivation import expand, interpret
 from hrg.errors import NoParseError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import Budget
@@ -78,6 +78,6 @@ def test_the_chart_finds_the_best_derivation_of_just_the_pairs_that_have_one():
         assert (derived and sum(scores[step.rule] for step in postorder(derived.derivation))) == pytest.approx(wanted)
         derivation = (derived or chart.pieced()).derivation
         assert realize(derivation)[0] == " ".join(word.text for word in words)
-        assert canonical(interpret(derivation).hypergraph) == canonical(graph.hypergraph)
+        assert canonical(expand(derivation)[0]) == canonical(graph.hypergraph)
         outcomes.append(derived is None)
     assert 40 < sum(outcomes) < 120

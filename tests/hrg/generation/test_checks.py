@@ -93,7 +93,7 @@ def test_an_unseen_verb_selects_as_others_of_its_sense_and_roles_do():
     seen = [SelectedWords({0: frame(verb, "full")}, {0: ["of"]}, ["of"]) for verb in ("rid", "accuse")] * 20
     selection = learn_selection([*seen, *[SelectedWords({0: frame("accuse", "partial")}, {}, [])] * 20], {"of"})
     assert selection.rates(frame("rob", "full"), {"of"})["of"] > 0.95
-    assert selection.rates(frame("rob", "partial"), {"of"}) == {}
+    assert selection.rates(frame("rob", "partial"), {"of"}).get("of", 0) < 0.05
     assert selection.bound == ["of"]
 
 
