@@ -127,7 +127,8 @@ def _report(batches: "Iterable[list[Answer]]", *, bars: bool) -> int:
         progress.stage("Parsing")
         for answers in batches:
             for answer in answers:
-                print("" if counts else answer.header, answer.text, sep="")
+                is_rowless = answer.header and not answer.text  # A table has no empty lines.
+                print("" if counts else answer.header, answer.text, sep="", end="" if is_rowless else "\n")
                 for message in filter(None, (answer.note, answer.problem)):
                     sys.stdout.flush()
                     progress.note(message)

@@ -15,7 +15,7 @@ from grammar_io.spreadsheets import csv_line
 from hrg.errors import UsageError
 from hrg.frameworks.delphin import eds_graph
 from hrg.frameworks.meanings.dm import dm_graph
-from hrg.frameworks.meanings.nodes import Node, Nodes
+from hrg.frameworks.meanings.nodes import EP, Nodes
 from hrg.frameworks.meanings.phrases import Phrases
 from hrg.frameworks.meanings.propositions import Proposition, propositions
 from hrg.hypergraph import AlignedGraph
@@ -39,7 +39,7 @@ class EdsViews:
         self._by_id = dict(zip(eds_ids(graph), self.phrases.nodes, strict=True))
         self._confidences = {n.number: value for n, value in zip(self.phrases.nodes, record.confidences, strict=False)}
 
-    def node(self, name: str) -> Node:
+    def node(self, name: str) -> EP:
         """Return the node that has this id in the EDS. Raises `UsageError` if none has."""
         if name not in self._by_id:
             raise UsageError(f"the EDS has no node {name!r}: its ids are {', '.join(self._by_id)}")

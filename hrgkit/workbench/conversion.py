@@ -69,7 +69,8 @@ def _written(
         if target:
             _check_kind(record, name, source, target)
         try:
-            yield _text(attrs.evolve(record, number=number, kind=record.kind or kind_for(source)), target) + "\n"
+            text = _text(attrs.evolve(record, number=number, kind=record.kind or kind_for(source)), target)
+            yield text + "\n" if text or not (target and format_spec(target).header) else ""
         except (FormatError, LimitError) as error:
             yield FormatError.at(f"graph {record.id or number}: {str(error).replace('--format', '--to')}", name)
 

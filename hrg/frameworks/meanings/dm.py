@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from hrg.errors import FormatError
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
 from hrg.frameworks.meanings import vocabulary
-from hrg.frameworks.meanings.nodes import Node, Nodes
+from hrg.frameworks.meanings.nodes import EP, Nodes
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.text.tokens import Token
 
@@ -79,7 +79,7 @@ def dm_graph(nodes: Nodes, start: int = 0) -> tuple[AlignedGraph, tuple[Token, .
     return AlignedGraph(Hypergraph(len(used), tuple(edges), () if top is None else (number[top],)), spans), tokens
 
 
-def _conjuncts(node: Node) -> list[Node | None]:
+def _conjuncts(node: EP) -> list[EP | None]:
     return [next((node.roles[role] for role in roles if role in node.roles), None) for roles in _CONJUNCTS]
 
 
@@ -89,8 +89,8 @@ class _Words:
     def __init__(self, nodes: Nodes, tokens: tuple[Token, ...]) -> None:
         self._nodes, self._tokens = nodes, tokens
         starts, ends = [token.start for token in tokens], [token.end for token in tokens]
-        self._places: dict[Node, list[int]] = {}
-        self.heads: dict[int, Node] = {}
+        self._places: dict[EP, list[int]] = {}
+        self.heads: dict[int, EP] = {}
         """The predicate that names each token."""
         for node in nodes:
             if node.label not in _RELATIONS and node.span and (node.is_word or node.label in _ROLE_NAMES):
@@ -109,7 +109,7 @@ class _Words:
         lemma = word if node.constant else node.lemma.replace(" ", "+") if node.part_of_speech else word.lower()
         return Edge(lemma, (number,), None, (("frame", frame or node.label),))
 
-    def token(self, node: Node | None) -> int | None:
+    def token(self, node: EP | None) -> int | None:
         """Return the token that an edge to this node ends at."""
         seen = set()
         while node and node not in seen:

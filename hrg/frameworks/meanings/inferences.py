@@ -1,7 +1,7 @@
 """What follows from the ERG's predicates, as far as first-order logic can say. Words not listed are ordinary."""
 
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
-from hrg.frameworks.meanings.nodes import Node
+from hrg.frameworks.meanings.nodes import EP
 from hrg.frameworks.meanings.vocabulary import INTENSIONAL, listed
 
 IDENTITY, EXISTENCE = "_be_v_id", "_be_v_there"
@@ -75,7 +75,7 @@ RANKING = listed("superl ord _only_a_1 _last_a_1 _next_a_1 _first_a_1 _sole_a_1 
 _QUANTITIES = listed("card much-many_a little-few_a several a+few")
 
 
-def time_of(node: Node) -> str:
+def time_of(node: EP) -> str:
     """Return tense, aspect and mood as one name, since *was building* does not entail *built*."""
     values = node.properties
     aspects = [name.lower() for name in ("PERF", "PROG") if values.get(name) == "+"]
@@ -83,22 +83,22 @@ def time_of(node: Node) -> str:
     return "".join([values["TENSE"], *aspects, *mood] if node.is_tensed else aspects)
 
 
-def _modifiers(node: Node) -> list[Node]:
+def _modifiers(node: EP) -> list[EP]:
     return [each for each in node.holders if each.roles.get(MODIFIED) is node and not is_conjunction(each.label)]
 
 
-def is_hedge(modifier: Node) -> bool:
+def is_hedge(modifier: EP) -> bool:
     """Tell whether a verb does not follow from itself with this modifier: *almost won*, *untied*."""
     return modifier.is_prefix or modifier.is_in(_HEDGES)
 
 
-def can_drop(modifier: Node) -> bool:
+def can_drop(modifier: EP) -> bool:
     """Tell whether an adjective, a preposition or a number follows from itself with this modifier."""
     is_place_or_time = modifier.part_of_speech == "p" or modifier.label == "loc_nonsp"
     return (is_place_or_time or modifier.is_in(_INTENSIFIERS)) and not (is_hedge(modifier) or _modifiers(modifier))
 
 
-def is_entailed(node: Node, role: str) -> bool:
+def is_entailed(node: EP, role: str) -> bool:
     """Tell whether the clause in a role holds if the whole does."""
     values = node.roles[role].properties
     if values.get("TENSE") == "past" and role in _ENTAILED_IN_THE_PAST.get(node.label, ()):
@@ -107,7 +107,7 @@ def is_entailed(node: Node, role: str) -> bool:
     return role in _ENTAILED.get(node.label, ()) and (is_statement or not node.is_verb)
 
 
-def has_upper_limit(noun: Node) -> bool:
+def has_upper_limit(noun: EP) -> bool:
     """Tell whether a noun's quantity says more than that there are so many: *few*, *zero*, *at most three*."""
     quantities = [each for each in _modifiers(noun) if each.is_in(_QUANTITIES)]
     return any(
@@ -116,14 +116,14 @@ def has_upper_limit(noun: Node) -> bool:
     )
 
 
-def is_collective(holder: Node, group: Node) -> bool:
+def is_collective(holder: EP, group: EP) -> bool:
     """Tell whether a predicate is about a coordination as a whole: *Kim and Sandy met*, or *are a couple*."""
     other = holder.roles.get("ARG2", group)
     is_plural = other.properties.get("NUM") == "pl" and other.part_of_speech == "n"
     return holder.is_in(_COLLECTIVE) or (holder.label in (IDENTITY, "appos") and other is not group and not is_plural)
 
 
-def is_nonspecific(noun: Node, users: list[Node], *, is_bare: bool) -> bool:
+def is_nonspecific(noun: EP, users: list[EP], *, is_bare: bool) -> bool:
     """Tell whether an indefinite may be about no individual: *wants a pony*, *dog house*, *dogs bark*.
 
     `users` have it as an argument, outside its own phrase.

@@ -33,7 +33,7 @@ from hrg.frameworks.meanings.formulas import (
     written,
 )
 from hrg.frameworks.meanings.inferences import EXISTENCE, IDENTITY, is_hedge, time_of
-from hrg.frameworks.meanings.nodes import Node, Nodes
+from hrg.frameworks.meanings.nodes import EP, Nodes
 from hrg.frameworks.meanings.scoping import ScopedGraph
 from hrg.frameworks.scopes import RESTRICTION
 
@@ -55,7 +55,7 @@ def formula(nodes: Nodes, scoped: ScopedGraph, placement: Placement) -> str:
     return written(meaning)
 
 
-def _name(node: Node) -> str:
+def _name(node: EP) -> str:
     """`dog_n_1`, `card_3`; a pronoun by its properties, and an unknown word by its lemma."""
     if node.label == "pron":
         return "_".join(["pron", *[node.properties.get(name, "") for name in ("PERS", "NUM", "GEND", "PT")]])
@@ -63,7 +63,7 @@ def _name(node: Node) -> str:
     return symbol(label.replace("+", "_") + (f"_{node.constant}" if node.constant else ""))
 
 
-def _term(node: Node) -> str:
+def _term(node: EP) -> str:
     return variable("x" if node.is_instance else "e", node.number)
 
 
@@ -73,25 +73,25 @@ class _Translation:
     def __init__(self, nodes: Nodes, scoped: ScopedGraph, placement: Placement) -> None:
         self._nodes, self._scoped, self._placement = nodes, scoped, placement
         self._scopal = {(source, link.role) for source, _, link in scoped.scopes.links if link.is_scopal}
-        self._members: dict[int, list[Node]] = {number: [] for number in scoped.dominance.fragments}
+        self._members: dict[int, list[EP]] = {number: [] for number in scoped.dominance.fragments}
         for node in nodes:
             self._members[scoped.fragment[node.number]] += [] if node.binds else [node]
-        self._parent: dict[Node, Node] = {}
+        self._parent: dict[EP, EP] = {}
         """Within a fragment, the node whose formula holds each other's."""
-        self._attached: dict[Node, list[Node]] = {node: [] for node in nodes}
+        self._attached: dict[EP, list[EP]] = {node: [] for node in nodes}
         """The modifiers among those."""
         for node in sorted(nodes, key=lambda node: not is_conjunction(node.label)):
             self._attach(node)
-        self._constants: dict[Node, str] = {}
-        self._absorbed: set[Node] = set()
+        self._constants: dict[EP, str] = {}
+        self._absorbed: set[EP] = set()
         """What a constant already says: the titles and other words of a name."""
         for node in nodes:
             self._find_constant(node)
 
-    def _is_beside(self, node: Node, other: Node) -> bool:
+    def _is_beside(self, node: EP, other: EP) -> bool:
         return self._scoped.fragment[node.number] == self._scoped.fragment[other.number]
 
-    def _conjunct(self, conjunction: Node, target: Node) -> Node:
+    def _conjunct(self, conjunction: EP, target: EP) -> EP:
         """In *sang or did not dance*, a role may point to the verb. The conjunct is the operator above it."""
         above = target
         while not self._is_beside(above, conjunction):
@@ -100,7 +100,7 @@ class _Translation:
             above = self._nodes[holder[0]]
         return target if above is conjunction else above
 
-    def _attach(self, node: Node) -> None:
+    def _attach(self, node: EP) -> None:
         roles = node.roles
         if is_conjunction(node.label) and not node.is_instance:
             roles |= {role: self._conjunct(node, target) for role, target in roles.items() if not target.is_instance}
@@ -118,17 +118,17 @@ class _Translation:
                 self._parent[child] = parent
                 self._attached[parent] += self._conjoined(child) if is_modifier else []
 
-    def _conjoined(self, modifier: Node) -> list[Node]:
+    def _conjoined(self, modifier: EP) -> list[EP]:
         """Modifiers that *and* joins each apply alone."""
         if modifier.connective not in inferences.BOTH:
             return [modifier]
         parts = [each for each in modifier.roles.values() if self._parent.get(each) is modifier]
         return [each for part in parts for each in self._conjoined(part)]
 
-    def _quantifier(self, node: Node) -> Node | None:
+    def _quantifier(self, node: EP) -> EP | None:
         return self._nodes[self._scoped.binder[node.number]] if node.number in self._scoped.binder else None
 
-    def _find_constant(self, node: Node) -> None:
+    def _find_constant(self, node: EP) -> None:
         quantifier = self._quantifier(node)
         if quantifier is None or not (quantifier.label in vocabulary.DEFINITE or quantifier.label == "udef_q"):
             return
@@ -148,7 +148,7 @@ class _Translation:
                             self._absorbed |= {compound, own}
             self._constants[node] = symbol(" ".join(w.lemma for w in sorted(words, key=lambda w: w.span or (0, 0))))
 
-    def clause(self, number: int, added: Sequence[Node] = ()) -> Formula:
+    def clause(self, number: int, added: Sequence[EP] = ()) -> Formula:
         """Return the formula of a node's fragment, under its quantifiers. `added` are more modifiers of that node."""
         fragment = self._scoped.fragment[number]
         head = self._nodes[number]
@@ -161,14 +161,14 @@ class _Translation:
                 body = self._quantified(self._nodes[quantifier], body)
         return body
 
-    def _argument(self, node: Node, role: str, added: Sequence[Node] = (), subject: str | None = None) -> Formula:
+    def _argument(self, node: EP, role: str, added: Sequence[EP] = (), subject: str | None = None) -> Formula:
         """Return the formula of an argument that is no instance."""
         target = node.roles[role]
         if (node.number, role) in self._scopal:
             return self.clause(target.number, added)
         return self._predication(target, added, subject) if self._parent.get(target) is node else atom(_name(target))
 
-    def _predication(self, node: Node, added: Sequence[Node] = (), subject: str | None = None) -> Formula:
+    def _predication(self, node: EP, added: Sequence[EP] = (), subject: str | None = None) -> Formula:
         """Return the formula of a node with its modifiers. If it is a modifier itself, its `ARG1` is `subject`."""
         modifiers = [each for each in (*self._attached[node], *added) if each not in self._absorbed]
         terms = {MODIFIED: subject} if subject and not is_conjunction(node.label) else {}
@@ -196,7 +196,7 @@ class _Translation:
         entailed += [joined(NOT, clause) for clause in clauses.values() if node.label == "_never_a_1"]
         return whole if any(map(is_hedge, modifiers)) else joined(AND, *entailed, whole)
 
-    def _event(self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]) -> Formula:
+    def _event(self, node: EP, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[EP]) -> Formula:
         """A verb's event has an atom for each role and each modifier, so that any of them can be left out."""
         event, time, is_hedged = _term(node), time_of(node), any(map(is_hedge, modifiers))
         if time == "pres" and node.label == EXISTENCE and MODIFIED in terms and not is_hedged:
@@ -208,9 +208,7 @@ class _Translation:
         whole = exists(event, *parts, *[self._predication(each, subject=event) for each in modifiers])
         return opaque(_name(node), whole) if is_hedged else whole
 
-    def _property(
-        self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]
-    ) -> Formula:
+    def _property(self, node: EP, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[EP]) -> Formula:
         """Adjectives, prepositions and the like have no event, so *a dog is brown* is *a brown dog*."""
         name = "_".join(filter(None, (_name(node), time_of(node).removeprefix("pres"))))
         if list(terms) not in ([MODIFIED], [MODIFIED, "ARG2"]) or (node.part_of_speech == "a" and len(terms) > 1):
@@ -225,7 +223,7 @@ class _Translation:
             return joined(AND, plain, *modified)
         return opaque(name, *modified) if len(modified) > 1 else modified[0]
 
-    def _noun(self, node: Node, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[Node]) -> Formula:
+    def _noun(self, node: EP, terms: dict[str, str], clauses: dict[str, Formula], modifiers: list[EP]) -> Formula:
         own, name = _term(node), _name(node)
         is_empty = node in self._constants or node.label == "thing"
         noun = atom("", own, operator=TRUE) if is_empty else atom(name, own)
@@ -243,7 +241,7 @@ class _Translation:
         is_privative = not is_empty and any(word.is_in(inferences.PRIVATIVE) or word.is_prefix for word in words)
         return opaque(name, *parts) if is_privative else joined(AND, *parts)
 
-    def _quantified(self, quantifier: Node, body: Formula) -> Formula:
+    def _quantified(self, quantifier: EP, body: Formula) -> Formula:
         """Return a formula under a quantifier. That takes only the conjuncts which mention its variable."""
         noun = self._nodes[self._scoped.scopes.binds[quantifier.number]]
         if not (modifiers := self._members[quantifier.number]):
@@ -257,7 +255,7 @@ class _Translation:
         is_described = quantifier.label in vocabulary.DEFINITE and not (noun in self._constants or modifiers)
         return narrowed(_term(noun), body, partial(self._bound, quantifier, noun), (NOT,) * is_described)
 
-    def _restriction(self, quantifier: Node, noun: Node) -> Formula:
+    def _restriction(self, quantifier: EP, noun: EP) -> Formula:
         """Under one quantifier, *man or woman* is either. Any other coordination is an opaque group."""
         if not is_conjunction(noun.label):
             return self.clause(quantifier.roles[RESTRICTION].number)
@@ -268,14 +266,14 @@ class _Translation:
             return joined(OR, *[replaced(self._restriction(q, part), _term(part), _term(noun)) for q, part in pairs])
         return opaque("group", self.clause(quantifier.roles[RESTRICTION].number))
 
-    def _conjunct_quantifiers(self, noun: Node) -> list[Node]:
+    def _conjunct_quantifiers(self, noun: EP) -> list[EP]:
         """Return the conjuncts' quantifiers, if the restriction of a coordination has nothing else."""
         fragment = self._scoped.fragment[noun.number]
         own = list(filter(None, map(self._quantifier, noun.roles.values())))
         is_bare = self._members[fragment] == [noun] and {each.number for each in own} == {*self._placement[fragment]}
         return own if is_bare and len(own) == len(noun.roles) > 1 else []
 
-    def _distributes(self, quantifier: Node, noun: Node) -> bool:
+    def _distributes(self, quantifier: EP, noun: EP) -> bool:
         """Tell whether a coordination gives a clause for each conjunct, as *Kim and Sandy left* does."""
         if quantifier.label != "udef_q" or noun.connective not in _CONNECTIVES or not self._conjunct_quantifiers(noun):
             return False
@@ -286,11 +284,11 @@ class _Translation:
         )
         return not is_group and sum(each.label == each.connective for each in lists) <= _MOST_DISTRIBUTED
 
-    def _distributed(self, noun: Node, body: Formula) -> Formula:
+    def _distributed(self, noun: EP, body: Formula) -> Formula:
         pairs = zip(self._conjunct_quantifiers(noun), noun.roles.values(), strict=True)
         return _connected(noun, [self._quantified(own, replaced(body, _term(noun), _term(one))) for own, one in pairs])
 
-    def _bound(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
+    def _bound(self, quantifier: EP, noun: EP, body: Formula) -> Formula:
         label, own, modifiers = quantifier.label, _term(noun), self._members[quantifier.number]
         is_denied = label in inferences.UNIVERSAL and [each.lemma for each in modifiers] in (["not"], ["not_x_deg"])
         is_some = label in inferences.EXISTENTIAL or (label == "_any_q" and self._is_licensed(quantifier))
@@ -312,7 +310,7 @@ class _Translation:
         is_definite = label in vocabulary.DEFINITE
         return exists(own, joined(PRESUPPOSED, restriction, name=own) if is_definite else restriction, body)
 
-    def _is_licensed(self, quantifier: Node) -> bool:
+    def _is_licensed(self, quantifier: EP) -> bool:
         """Tell whether *any* means *some*: directly under a negation, *no* or *if*."""
         fragment = next(number for number, above in self._placement.items() if quantifier.number in above)
         above = self._placement[fragment]
@@ -322,7 +320,7 @@ class _Translation:
         label = self._nodes[holder].label
         return label in vocabulary.NEGATIONS or (label, role) == ("_if_x_then", "ARG2")
 
-    def _opaque(self, quantifier: Node, noun: Node, body: Formula) -> Formula:
+    def _opaque(self, quantifier: EP, noun: EP, body: Formula) -> Formula:
         roots = [each for each in self._members[quantifier.number] if each not in self._parent]
         parts = [self._predication(each, subject=_ITSELF) for each in roots]
         marks = [
@@ -332,7 +330,7 @@ class _Translation:
         return opaque(_name(quantifier), *parts, joined(ALL, whole, name=_term(noun)))
 
 
-def _connected(conjunction: Node, parts: list[Formula]) -> Formula:
+def _connected(conjunction: EP, parts: list[Formula]) -> Formula:
     """In *neither a, b nor c*, the comma negates only its first part: *nor* has negated the rest."""
     if conjunction.connective != "_nor_c":
         return joined(OR if conjunction.connective == "_or_c" else AND, *parts)

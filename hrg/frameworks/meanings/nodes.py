@@ -13,8 +13,8 @@ from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Span
 _TAGS = {"vb": "v", "nn": "n", "jj": "a", "rb": "a"}
 
 
-class Node:
-    """One predicate of an EDS or a DMRS."""
+class EP:
+    """An elementary predication: one node of an EDS or a DMRS."""
 
     def __init__(self, edge: Edge, span: Span | None, nodes: "Nodes") -> None:
         self.number, self.label, self.constant, self.span = edge.nodes[0], edge.label, edge.constant, span
@@ -34,15 +34,15 @@ class Node:
         """Whether it stands for a word. A construction does not, nor does the subject of an imperative."""
         self.binds = False
         """Whether it is a quantifier."""
-        self.roles: dict[str, Node] = {}
-        self.holders: list[Node] = []
+        self.roles: dict[str, EP] = {}
+        self.holders: list[EP] = []
         """The nodes whose roles it fills."""
 
     def is_in(self, names: Container[str]) -> bool:
         """Tell whether the predicate or its lemma is listed. A lemma of several words is listed as `ad+hoc`."""
         return self.label in names or bool(self._parts and self._parts.lemma in names)
 
-    def coordination(self, *, is_first: bool = False) -> "Node":
+    def coordination(self, *, is_first: bool = False) -> "EP":
         """Return the largest coordination of clauses or modifiers that has this node, or that begins with it."""
         line = [self]
         for each in line if not self.is_instance else ():
@@ -78,7 +78,7 @@ class Nodes:
 
     def __init__(self, graph: AlignedGraph, text: str | None, stems: Mapping[str, str]) -> None:
         self.text, self.stems = text or "", stems
-        self._nodes = {number: Node(*predicate, self) for number, predicate in predicates_by_node(graph).items()}
+        self._nodes = {number: EP(*predicate, self) for number, predicate in predicates_by_node(graph).items()}
         self.top = None if graph.top is None else self._nodes.get(graph.top)
         spans = {node.span for node in self if node.span and node.is_word}
         for node in self:
@@ -93,8 +93,8 @@ class Nodes:
                 source.binds = True
                 target.is_instance |= role == BOUND_VARIABLE
 
-    def __getitem__(self, number: int) -> Node:
+    def __getitem__(self, number: int) -> EP:
         return self._nodes[number]
 
-    def __iter__(self) -> Iterator[Node]:
+    def __iter__(self) -> Iterator[EP]:
         return iter(self._nodes.values())

@@ -11,7 +11,7 @@ from itertools import groupby, takewhile
 
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
 from hrg.frameworks.meanings import vocabulary
-from hrg.frameworks.meanings.nodes import Node, Nodes
+from hrg.frameworks.meanings.nodes import EP, Nodes
 from hrg.hypergraph import Span
 
 _FUNCTION_WORDS = re.compile(
@@ -36,7 +36,7 @@ class Phrases:
 
     def __init__(self, nodes: Nodes) -> None:
         self.nodes = nodes
-        self.main: set[Node] = set()
+        self.main: set[EP] = set()
         """The nodes that head a clause, and the operators above them. The others, but for nouns, are modifiers."""
         self._top = nodes.top and nodes.top.coordination(is_first=True)
         for node in nodes:
@@ -46,13 +46,13 @@ class Phrases:
                 for role in node.roles.keys() - ({MODIFIED} if not node.is_instance else set()):
                     node.roles[role] = node.roles[role].coordination(is_first=True)
                     self._mark_main(node.roles[role])
-        self.head: dict[Node, Node] = {}
-        self.dependents: dict[Node, list[Node]] = {node: [] for node in nodes}
-        self.relatives: set[Node] = set()
+        self.head: dict[EP, EP] = {}
+        self.dependents: dict[EP, list[EP]] = {node: [] for node in nodes}
+        self.relatives: set[EP] = set()
         """The heads of clauses that hang from one of their own arguments, as relative clauses do."""
         self._grow_tree()
 
-    def _mark_main(self, node: Node) -> None:
+    def _mark_main(self, node: EP) -> None:
         agenda = [node]
         while agenda:
             if (node := agenda.pop()) not in self.main and not node.is_instance and not node.binds:
@@ -61,7 +61,7 @@ class Phrases:
                     node.roles = {role: target.coordination(is_first=True) for role, target in node.roles.items()}
                 agenda += node.roles.values()
 
-    def is_operator(self, node: Node) -> bool:
+    def is_operator(self, node: EP) -> bool:
         """Tell whether a node takes a clause and is no clause of its own: negation, a modal, *probably*, *because*."""
         clause = node.roles.get(MODIFIED)
         if clause is None or clause.is_instance or node.is_instance or is_conjunction(node.label):
@@ -74,7 +74,7 @@ class Phrases:
             return not any(other.label in vocabulary.NEGATIONS for other in node.holders)
         return not (node.is_tensed or (node.span and _COMPLEMENT.match(self.nodes.text, node.span[1])))
 
-    def core(self, node: Node) -> Node:
+    def core(self, node: EP) -> EP:
         """Return the head of the clause that a node's operators are about."""
         seen = {node}
         while self.is_operator(node) and node.roles[MODIFIED] not in seen:
@@ -82,7 +82,7 @@ class Phrases:
         return node
 
     def _grow_tree(self) -> None:
-        below: dict[Node, list[Node]] = {node: [] for node in self.nodes}
+        below: dict[EP, list[EP]] = {node: [] for node in self.nodes}
         cores = {node: self.core(node) for node in self.main}
         for node in self.nodes:
             is_head = node.is_instance or is_conjunction(node.label) or cores.get(node) is node
@@ -93,9 +93,9 @@ class Phrases:
                     below[target if stays else cores.get(target, target)].append(modifier)
                 else:
                     below[node].append(cores.get(target, target))
-        placed: set[Node] = set()
+        placed: set[EP] = set()
 
-        def reach(root: Node) -> tuple[dict[Node, Node], Node | None]:
+        def reach(root: EP) -> tuple[dict[EP, EP], EP | None]:
             """Return the new nodes below `root`, each with its head, and the first node met that is placed."""
             heads, agenda, met = {root: root}, [root], None
             for head in agenda:
@@ -122,18 +122,18 @@ class Phrases:
             for node, head in heads.items():
                 self.dependents[head].append(node)
 
-    def ancestors(self, node: Node) -> list[Node]:
+    def ancestors(self, node: EP) -> list[EP]:
         """Return a node, its head, and so on up."""
         line = [node]
         while line[-1] in self.head:
             line.append(self.head[line[-1]])
         return line
 
-    def phrase(self, node: Node, left_out: Collection[Node] = ()) -> str:
+    def phrase(self, node: EP, left_out: Collection[EP] = ()) -> str:
         """Return the words of a node's phrase, less the phrases of `left_out`. An operator's is its whole clause."""
         return self.words(self.core(node) if node in self.main else node, left_out)
 
-    def words(self, root: Node, left_out: Collection[Node] = ()) -> str:
+    def words(self, root: EP, left_out: Collection[EP] = ()) -> str:
         """Return the words of a subtree, less the subtrees of `left_out`. Parts that lie apart are joined by spaces."""
         members = [root]
         for member in members:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hrg.frameworks.delphin import MODIFIED, is_conjunction
 from hrg.frameworks.meanings import inferences, vocabulary
-from hrg.frameworks.meanings.nodes import Node
+from hrg.frameworks.meanings.nodes import EP
 from hrg.frameworks.meanings.phrases import Phrases
 
 _ASSERTING = vocabulary.listed("_and_c _but_c _yet_c _then_c _plus_c _but+also_c _as+well+as_c implicit_conj _nor_c")
@@ -61,17 +61,17 @@ def propositions(phrases: Phrases, ids: Mapping[int, str], confidences: Mapping[
     ]
 
 
-def _is_auxiliary(node: Node) -> bool:
+def _is_auxiliary(node: EP) -> bool:
     """Tell whether another column than `modifiers` shows a node. It may carry the tense of its verb."""
     return node.is_modal or node.is_prefix or node.label == vocabulary.NEGATION
 
 
-def _negates(operator: Node, node: Node) -> bool:
+def _negates(operator: EP, node: EP) -> bool:
     """*Unknown* is *not known*. *Unhappy* is a word of its own: one who is not unhappy need not be happy."""
     return operator.label in vocabulary.NEGATIONS or (operator.label == "_un-_a_neg" and node.is_verb)
 
 
-def _modal_lemma(node: Node) -> str:
+def _modal_lemma(node: EP) -> str:
     return node.lemma + " to" * (node.lemma == "have")
 
 
@@ -83,7 +83,7 @@ class _Table:
         self.rows = {node: self._attached(node) for node in phrases.nodes if self._has_row(node)}
         """With the operators and modifiers of each, and of the conjunctions that it is asserted by."""
 
-    def _has_row(self, node: Node) -> bool:
+    def _has_row(self, node: EP) -> bool:
         phrases = self._phrases
         if node not in phrases.main or phrases.is_operator(node) or node.label in vocabulary.UTTERANCES:
             return False
@@ -94,7 +94,7 @@ class _Table:
             )
         return bool(node.roles) or (node.is_verb and not self._is_noun(node))
 
-    def _is_noun(self, verb: Node) -> bool:
+    def _is_noun(self, verb: EP) -> bool:
         """Tell whether a verb without arguments is used as a noun, as in *early trading* or *a spending bill*."""
         nouns = [each for each in verb.holders if each.label == "nominalization"]
         return any(
@@ -103,7 +103,7 @@ class _Table:
             for user in noun.holders
         )
 
-    def _conjunctions(self, node: Node) -> list[Node]:
+    def _conjunctions(self, node: EP) -> list[EP]:
         """Return the node, and the conjunctions without a row of which it is a part."""
         line = self._phrases.ancestors(node)
         size = 1
@@ -113,7 +113,7 @@ class _Table:
             size += 1
         return line[:size]
 
-    def _attached(self, node: Node) -> list[Node]:
+    def _attached(self, node: EP) -> list[EP]:
         phrases = self._phrases
         found = [
             dependent
@@ -124,7 +124,7 @@ class _Table:
         found += [each for operator in found if operator.is_prefix for each in phrases.dependents[operator]]
         return sorted(found, key=lambda each: each.span or (0, 0))
 
-    def arguments(self, node: Node) -> tuple[str, str, str]:
+    def arguments(self, node: EP) -> tuple[str, str, str]:
         """What two conjuncts share, such as their subject, belongs to neither."""
         phrases, conjuncts = self._phrases, [self._phrases.core(each) for each in node.roles.values()]
         shared = [*phrases.ancestors(node)]
@@ -135,15 +135,15 @@ class _Table:
         )
         return first, second, third
 
-    def modals(self, node: Node) -> list[Node]:
+    def modals(self, node: EP) -> list[EP]:
         return [each for each in self.rows[node] if each.is_modal]
 
-    def is_negated(self, node: Node) -> bool:
+    def is_negated(self, node: EP) -> bool:
         """*Nor* negates both its clauses."""
         negations = [each for each in self.rows[node] if _negates(each, node)]
         return (len(negations) + any(each.connective == "_nor_c" for each in self._conjunctions(node))) % 2 == 1
 
-    def tense_and_force(self, node: Node) -> tuple[str, str]:
+    def tense_and_force(self, node: EP) -> tuple[str, str]:
         """A modal carries them for its verb, and a conditional has those of its main clause."""
         if node.is_in(vocabulary.CONDITIONALS) and (main := self._phrases.core(node.roles.get(MODIFIED, node))):
             node = main if main in self.rows else node
@@ -151,7 +151,7 @@ class _Table:
         carrier = next((each for each in (*auxiliaries, *self._conjunctions(node)) if each.is_tensed), node)
         return carrier.properties.get("TENSE", ""), carrier.properties.get("SF", "")
 
-    def modifiers(self, node: Node) -> list[str]:
+    def modifiers(self, node: EP) -> list[str]:
         """A preposition whose object is outside its clause, as in *the house that I live in*, is given with it."""
         phrases = self._phrases
         clauses = phrases.ancestors(node)
@@ -164,7 +164,7 @@ class _Table:
                 found.append(" ".join([own, *[phrases.phrase(n, clauses) for n in outside]]).strip())
         return [words for words in found if words]
 
-    def under(self, node: Node) -> Node | None:
+    def under(self, node: EP) -> EP | None:
         """Return the nearest row above. A relative clause is as much of a fact as its noun's existence is."""
         line = self._phrases.ancestors(node)
         place = next((place for place, each in enumerate(line) if place and each in self.rows), None)
@@ -187,7 +187,7 @@ class _Table:
         )
         return host if is_doubtful and quantifiers.isdisjoint(vocabulary.DEFINITE) else self.under(host)
 
-    def _is_infinitive(self, node: Node) -> bool:
+    def _is_infinitive(self, node: EP) -> bool:
         node = node.roles.get(MODIFIED, node) if is_conjunction(node.label) else node
         before = self._phrases.nodes.text[: node.span[0] if node.span else 0].lower()
         return not node.is_tensed and before.endswith((" to ", " to be "))

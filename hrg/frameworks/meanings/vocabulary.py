@@ -2,7 +2,7 @@
 
 
 def listed(names: str) -> frozenset[str]:
-    """Return the predicates and lemmas that a text names, for `Node.is_in`."""
+    """Return the predicates and lemmas that a text names, for `EP.is_in`."""
     return frozenset(names.split())
 
 
