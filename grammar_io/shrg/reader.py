@@ -63,7 +63,7 @@ class LocatedGrammar(NamedTuple):
 
     grammar: Grammar
     places: list[RuleSource]
-    """Of each rule."""
+    """Of each rule, if the rules have their origins."""
     files: list[SourceFile]
     """The grammar's own file first."""
     references: list[Reference]
@@ -106,7 +106,7 @@ class _Reader:
             raise FormatError(f"{main.name} has no rules")
         settings = upgraded_settings(self._settings, self._version)
         if "%start" not in self._given:
-            own = (rule for rule, place in zip(self._rules, self._places, strict=True) if place.file is main)
+            own = (rule for rule, place in zip(self._rules, self._places, strict=False) if place.file is main)
             if not (first := next(own, None)):
                 raise FormatError(f"{main.name} has no rule of its own, so it must name its start symbol with %start")
             settings = attrs.evolve(settings, start=first.name)
@@ -211,7 +211,8 @@ class _Reader:
         for side in sides:
             each = Expansion(written.head, side, written.edges)
             self._rules.append(each.rule(float(written.weight or 1), origin))
-            self._places.append(RuleSource(file, written, each))
+            if self._origins or not side or not self._places:  # Of a large extracted grammar, only these are needed.
+                self._places.append(RuleSource(file, written, each))
 
     def _add_rows(self, file: SourceFile, written: WrittenRule) -> None:
         """Rows that give the same rule give it once, unless each has a weight."""

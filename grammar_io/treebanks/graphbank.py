@@ -1,6 +1,6 @@
 """Graph banks: files of graphs with their sentences, and pairs from Python, as treebanks without trees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,7 +55,7 @@ def stored_graphs(text: str, name: GraphFormat, path: Path, kind: GraphKind) -> 
 
     Of several readings of a sentence, the first is taken.
     """
-    found = graphs.stream([text], name, source=str(path), kind=kind)
+    found: Iterable[GraphRecord | FormatError] = graphs.stream([text], name, source=str(path), kind=kind)
     is_stated = FORMATS[name].holds_mrs or kind_for(name)
     if not is_stated:
         found = list(found)

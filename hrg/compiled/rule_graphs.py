@@ -56,21 +56,23 @@ def rule_graphs(rules: Iterable[Rule], roles: Sequence[str], framework: Framewor
     role_numbers = {role: number for number, role in enumerate(roles)}
     instance = (VARIABLE_TYPE, framework.bound_sort)
     predicates: dict[str, int] = {}
-    sizes, attachments, edges, uses = [], [], [], []
+    sizes, attachment_ends, edge_ends = [], [0], [0]
+    attachments: list[int] = []
+    edges: list[int] = []
+    uses: list[float] = []
     for rule in (*rules, Rule.of("", (), (), ()), Rule.of("", (0,), (), [framework.unknown_word])):
-        rows = []
         for edge in rule.edges:
             if framework.is_predicate(edge):
                 number = predicates.setdefault(edge.label, len(predicates))
-                rows.append((number, edge.nodes[0], NO_TARGET))
-                uses.append((number, rule.weight, instance in edge.properties))
+                edges += number, edge.nodes[0], NO_TARGET
+                uses += number, rule.weight, instance in edge.properties
             elif len(edge.nodes) == 2:
-                rows.append((role_numbers[edge.label], edge.nodes[0], edge.nodes[1]))
+                edges += role_numbers[edge.label], *edge.nodes
         sizes.append(rule.size)
-        attachments.append([node for child in rule.symbols if type(child) is Nonterminal for node in child.nodes])
-        edges.append(rows)
-    numbers, weights, instances = np.array(uses).T
+        attachments += [node for child in rule.symbols if type(child) is Nonterminal for node in child.nodes]
+        attachment_ends.append(len(attachments))
+        edge_ends.append(len(edges) // 3)
+    numbers, weights, instances = np.reshape(uses, (-1, 3)).T
     shares = np.bincount(ints(numbers), weights * instances) / np.bincount(ints(numbers), weights).clip(min=1e-30)
-    return RuleGraphs(
-        ints(sizes), Ragged.of(attachments), Ragged.of(edges, 3), tuple(predicates), shares.astype(np.float32)
-    )
+    ragged = Ragged(ints(attachment_ends), ints(attachments)), Ragged(ints(edge_ends), ints(edges, 3))
+    return RuleGraphs(ints(sizes), *ragged, tuple(predicates), shares.astype(np.float32))

@@ -224,20 +224,20 @@ def compile_grammar(grammar: Grammar) -> Tables:
     """Index a grammar for parsing. Its features, if it has any, are compiled away first."""
     grammar = without_features(grammar)
     rules = list(grammar.rules)
-    heads = [rule.label for rule in rules]
+    heads = numbered(rule.label for rule in rules)
     labels = numbered(
         [*heads, *[child.label for rule in rules for child in rule.symbols if type(child) is Nonterminal]]
     )
     weights = np.array([rule.weight for rule in rules], dtype=np.float64)
     framework = grammar.settings.framework
-    rule_words = [RuleWord.of(rule, framework) if rule.is_lexical else None for rule in rules]
+    rule_words = RuleWords.of(RuleWord.of(rule, framework) if rule.is_lexical else None for rule in rules)
     productions = defaultdict(list)
     lexemes: dict[str, float] = defaultdict(float)
     for number in np.argsort(-weights, kind="stable").tolist():
         if (rule := rules[number]).weight > 0:
-            productions[labels[heads[number]], _string_side(rule, labels, grammar.settings)].append(number)
-        if (word := rule_words[number]) and not word.template:
-            lexemes[word.lexeme] += rule.weight
+            productions[labels[rule.label], _string_side(rule, labels, grammar.settings)].append(number)
+        if rule.is_lexical and isinstance(rule.symbols[0], Word):
+            lexemes[(rule_words.get(number) or RuleWord.of(rule, framework)).lexeme] += rule.weight
     steps = _Steps(len(labels))
     for production, (label, side) in enumerate(productions):
         steps.add(production, label, side)
@@ -256,5 +256,5 @@ def compile_grammar(grammar: Grammar) -> Tables:
         Ragged.of([steps.unary[symbol] for symbol in range(steps.size)], 2),
         tuple(lexemes),
         np.array(list(lexemes.values()), dtype=np.float64),
-        RuleWords.of(rule_words),
+        rule_words,
     )

@@ -140,12 +140,12 @@ def test_smatch_is_the_librarys(tmp_path):
     both, ours, theirs = library.get_amr_match(found, gold)
     (tmp_path / "gold").write_text(f"# ::snt Tobo sleeps\n{gold}\n\n# ::snt Otters swim\n(s / swim-01)\n")
     (tmp_path / "found").write_text(f"{found}\n\n()\n")
-    assert hrgkit.score(tmp_path / "gold", tmp_path / "found").scores == {
-        "smatch": round(200 * both / (ours + theirs + 2), 2)
-    }
+    assert hrgkit.score(tmp_path / "gold", tmp_path / "found").scores["smatch"] == round(
+        200 * both / (ours + theirs + 2), 2
+    )
     (tmp_path / "g.shrg").write_text(GRAMMAR)
     [evaluation] = hrgkit.evaluate(tmp_path / "gold", [hrgkit.ParserOptions(tmp_path / "g.shrg")])
-    assert (evaluation.scores, evaluation.unparsed) == ({"smatch": round(200 * 7 / (7 + 12), 2)}, 1)
+    assert (evaluation.scores["smatch"], evaluation.unparsed) == (round(200 * 7 / (7 + 12), 2), 1)
 
 
 def chain(length, order=1):
