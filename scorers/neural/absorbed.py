@@ -1,4 +1,8 @@
-"""The words that senses absorb: `_turn_v_on` adds nothing for *on*, but hardly ever stands without it."""
+"""The words that senses absorb: `_turn_v_on` adds nothing for *on*, but hardly ever stands without it.
+
+The networks have mostly learned that. The penalty stays because removing it was measured to lose whole MRSs on the
+development data, and to win none.
+"""
 
 import math
 from collections import Counter
