@@ -72,7 +72,7 @@ def _stages(model: str, texts: Sequence[str]) -> dict[str, float]:
         original = getattr(owner, method)
         return patch.object(owner, method, timed)
 
-    parser.parse(_WARMING)
+    _warmed(parser)
     encoding = watched(OnnxNetworks, "encode", lambda _: "encoder")
     with encoding, watched(Session, "__call__", lambda rows: "products" if str(rows.dtype) == "uint8" else ""):
         whole = spent(lambda: list(parser.parse_all(texts)))
@@ -82,6 +82,12 @@ def _stages(model: str, texts: Sequence[str]) -> dict[str, float]:
 def _suite() -> list[str]:
     lines = Path("grammars/english-amr.suite").read_text(encoding="utf-8").splitlines()
     return [line.partition("\t")[0].lstrip("*") for line in lines if line and not line.startswith("#")]
+
+
+def _warmed(parser: Any) -> Any:
+    """Return a parser that has loaded all its kernels."""
+    list(parser.parse_all([STACKED, *_suite()]))
+    return parser
 
 
 def _by_nltk() -> float:
@@ -99,7 +105,8 @@ def _derive(rules: str, edges: list[Edge], *external: int) -> float:
 
 def rows(texts: list[str]) -> Iterator[tuple[str, Callable[[], float]]]:
     """Yield each name with its measure. Only the measures that are run load anything."""
-    parser = cache(lambda: hrgkit.Parser.load(graph="dmrs", device="cpu"))
+    loaded = cache(lambda: hrgkit.Parser.load(graph="dmrs", device="cpu"))
+    parser = cache(lambda: _warmed(loaded()))
     nlp = cache(lambda: __import__("spacy").load("en_core_web_sm"))
     few = texts[: max(len(texts) // 4, 5)]
 
@@ -110,7 +117,7 @@ def rows(texts: list[str]) -> Iterator[tuple[str, Callable[[], float]]]:
     def view(call: Callable[[Any], object]) -> Callable[[], float]:
         return lambda: each(call, parses(texts))
 
-    yield "Parser.load", lambda: spent(parser)
+    yield "Parser.load", lambda: spent(loaded)
     yield "Parser.load ~ spaCy", lambda: spent(nlp)
     yield "Parser.parse_all", lambda: batch(parser().parse_all, texts)
     yield "Parser.parse_all ~ spaCy", lambda: batch(nlp().pipe, texts)

@@ -114,7 +114,7 @@ def write_inputs(folder: Path, data: Path, size: int) -> None:
     structures = [row["mrs"] for row in itsdb.TestSuite(folder / "profile")["result"]]
     texts = list(islice(cycle(item["i-input"] for item in items), size))
     with gzip.open(data / "ud/en/en_ewt-ud-sources.conllu.gz", "rt", encoding="utf-8") as file:
-        corpus = file.read().split("\n\n")[: 5 * size]
+        corpus = file.read().split("\n\n")[: max(5 * size, 300)]
     features = " ".join(f"{name}={{{name}}}" for name in "ABCDEF")
     shared = " ".join(f"{name}=?{name}" for name in "ABCDEF")
     words = (f"w{n},{','.join(f'v{n // 3**place % 3}' for place in range(6))}" for n in range(20_000))

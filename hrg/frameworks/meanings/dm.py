@@ -71,7 +71,7 @@ def dm_graph(nodes: Nodes, start: int = 0) -> tuple[AlignedGraph, tuple[Token, .
             links.setdefault((source, target), label)
     is_negated = nodes.top and nodes.top.label == vocabulary.NEGATION
     top = words.token(nodes.top.roles.get(MODIFIED) if nodes.top and is_negated else nodes.top)
-    used = sorted({*(place for pair in links for place in pair), top} & words.heads.keys())
+    used = sorted({place for pair in links for place in pair}.union([] if top is None else [top]))
     number = {place: at for at, place in enumerate(used)}
     edges = [words.predicate(place, number[place]) for place in used]
     edges += [Edge(label, (number[source], number[target])) for (source, target), label in links.items()]

@@ -25,7 +25,7 @@ _FIRST_CONJUNCTION = re.compile(r"(?:\b(?:both|either|neither)\s+)?$", re.IGNORE
 _THAN = re.compile(r"(?:\bthan\s+)?$")
 _COMPLEMENT = re.compile(r"\s+(?:to|that|for|whether|if)\b")
 _NEXT_WORD = re.compile(r"\s+(\w+)")
-_BRACKETS = ("“”", "‘’", '""', "()", "[]", "{}")
+_BRACKETS = [(pair[0], pair[1]) for pair in ("“”", "‘’", '""', "()", "[]", "{}")]
 
 
 class Phrases:
