@@ -12,7 +12,7 @@ from hrg.frameworks import GraphKind
 
 
 @attrs.frozen
-class Syntax:
+class Notation:
     """Enough of a notation to tell where one graph ends. All but `brackets` are regular expressions."""
 
     brackets: str
@@ -28,22 +28,22 @@ class Syntax:
 
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-JSON = Syntax("{}", _STRING, r'\n(?<!\[\n)(?<!\},\n)(?=\{ *"|null\b)', filler=r"[\[\],]", empty="null")
-PENMAN = Syntax("()", rf"{_STRING}|#(?<![^\s)]#).*+", r"\n(?=\(|# ::)", filler="#.*+")
-_NATIVE_EDS = Syntax("{}", rf"\({_STRING}", r"\n(?=[{#])", filler=r"#[^\s{]++")
-_SIMPLE_DMRS = Syntax("{}", _STRING, r"\n(?=dmrs\b)")
+JSON = Notation("{}", _STRING, r'\n(?<!\[\n)(?<!\},\n)(?=\{ *"|null\b)', filler=r"[\[\],]", empty="null")
+PENMAN = Notation("()", rf"{_STRING}|#(?<![^\s)]#).*+", r"\n(?=\(|# ::)", filler="#.*+")
+_NATIVE_EDS = Notation("{}", rf"\({_STRING}", r"\n(?=[{#])", filler=r"#[^\s{]++")
+_SIMPLE_DMRS = Notation("{}", _STRING, r"\n(?=dmrs\b)")
 _ACE_NOTE = r"(?:NOTE|WARNING|ERROR):.*+"
 _MRS_COMMENT = rf"(?<![^\s\]]);.*+|(?<![^\n])(?:#.*+|(?:SENT|SKIP):.*+|{_ACE_NOTE})"
 """ACE writes a derivation after a semicolon."""
-SIMPLE_MRS = Syntax(
+SIMPLE_MRS = Notation(
     "[]", f"{_STRING}|{_MRS_COMMENT}", r"\n(?=\[\s*(?:[\]<\"]|(?:L?TOP|INDEX|RELS):))", filler=_MRS_COMMENT
 )
-_ACE = Syntax("", "(?!)", r"\n(?=SENT:|SKIP:)|\n(?<=\n\n)(?=\(:)", filler=f";.*+|{_ACE_NOTE}")
-_INDEXED_MRS = Syntax("<>", f"{_STRING}|(?<!\\S);.*+", r"\n(?=< *h\d)", filler=";.*+")
+_ACE = Notation("", "(?!)", r"\n(?=SENT:|SKIP:)|\n(?<=\n\n)(?=\(:)", filler=f";.*+|{_ACE_NOTE}")
+_INDEXED_MRS = Notation("<>", f"{_STRING}|(?<!\\S);.*+", r"\n(?=< *h\d)", filler=";.*+")
 _XML_FILLER = r"</?d?mrs-list[^>]*>|<!--(?s:.*?)-->|<[?!][^>]*>"
-_XML = Syntax("", "(?!)", r"\n(?=<d?mrs[\s>])", filler=_XML_FILLER, empty=r"</d?mrs>|<d?mrs(?:\s[^<>]*)?/>")
-_PLAIN = Syntax("{}", rf"{_STRING}|`(?:[^`\\\n]|\\.)*+`?|#.*+", r"\n(?=\(|\{[\s}])", filler="#.*+")
-_TABLE = Syntax("", "(?!)", r"\n(?=[ \t]*\n)", filler="#SDP.*+")
+_XML = Notation("", "(?!)", r"\n(?=<d?mrs[\s>])", filler=_XML_FILLER, empty=r"</d?mrs>|<d?mrs(?:\s[^<>]*)?/>")
+_PLAIN = Notation("{}", rf"{_STRING}|`(?:[^`\\\n]|\\.)*+`?|#.*+", r"\n(?=\(|\{[\s}])", filler="#.*+")
+_TABLE = Notation("", "(?!)", r"\n(?=[ \t]*\n)", filler="#SDP.*+")
 
 
 @attrs.frozen
@@ -57,7 +57,7 @@ class FormatSpec:
     """The kind of graph that it is written from, if it needs one."""
     sign: str | None = None
     """A regular expression for how a file begins, if the format is read."""
-    syntax: Syntax | None = None
+    syntax: Notation | None = None
     """How its files are cut into graphs, if the format is read."""
     comments: bool = False
     """Whether a line that begins with `#` may stand before a record."""
@@ -88,7 +88,7 @@ _PROPOSITION_COLUMNS = "id,predicate,lemma,ARG1,ARG2,ARG3,modifiers,negated,moda
 _XML_PROLOG = r"(?:(?:<!--(?s:.*?)-->|<[?!][^>]*>)\s*)*+"
 
 
-def _read_only(name: str, codec: str, sign: str, syntax: Syntax, *, holds_mrs: bool = True) -> FormatSpec:
+def _read_only(name: str, codec: str, sign: str, syntax: Notation, *, holds_mrs: bool = True) -> FormatSpec:
     return FormatSpec(name, f"delphin_input:{codec}", "dmrs", sign, syntax, holds_mrs=holds_mrs, is_written=False)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from grammar_io.formats import Syntax
+from grammar_io.formats import Notation
 from hrg.errors import LimitError
 
 LONGEST_GRAPH = 10_000_000
@@ -21,7 +21,7 @@ class Piece(NamedTuple):
     text: str
 
 
-def split(chunks: Iterable[str], syntax: Syntax, source: str) -> Iterator[Piece]:
+def split(chunks: Iterable[str], syntax: Notation, source: str) -> Iterator[Piece]:
     """Yield a piece where the outermost bracket closes. One that never closes ends where the next graph begins."""
     opening, closing = syntax.brackets[:1], syntax.brackets[1:]
     tokens = re.compile("|".join([syntax.opaque, *map(re.escape, syntax.brackets), syntax.boundary, syntax.empty]))
