@@ -54,7 +54,7 @@ class EncodedBatch(NamedTuple):
     """The constraints of a batch of one sentence."""
 
 
-class Pruning(NamedTuple):
+class SearchLimits(NamedTuple):
     """How much of a forest is searched. A margin is a distance below the best score."""
 
     tree_margin: float = inf
@@ -77,21 +77,25 @@ class Pruning(NamedTuple):
     """The scorers' own margins are multiplied by it."""
 
 
-NARROW = Pruning(tree_margin=6, steps=8, candidates=40, rule_margin=7, rules=6, arcs=14, slack=9)
-WIDE = Pruning(11, glue_margin=3, steps=20, candidates=40, rule_margin=20, rules=10, arcs=80, slack=26, widening=2)
+NARROW = SearchLimits(tree_margin=6, steps=8, candidates=40, rule_margin=7, rules=6, arcs=14, slack=9)
+WIDE = SearchLimits(11, glue_margin=3, steps=20, candidates=40, rule_margin=20, rules=10, arcs=80, slack=26, widening=2)
 """The joint decoder searches again, widely, where the narrow search finds no sound graph."""
 LISTING = WIDE._replace(tree_margin=20, steps=14, rule_margin=25, arcs=40, slack=30, widening=1, breadth=2)
 """For lists of readings: another attachment often lies far below the best tree, and outside the scorer's margins."""
 CHOOSING = WIDE._replace(tree_margin=24, steps=32, rule_margin=30, arcs=100, slack=36, breadth=2.5)
-WIDER = Pruning(30, 6, steps=80, candidates=40, rule_margin=40, rules=12, arcs=250, slack=50, widening=3, breadth=3)
-WIDEST = Pruning(80, 80, steps=500, rule_margin=120, rules=20, arcs=1000, slack=150, widening=4, breadth=8)
+WIDER = SearchLimits(
+    30, 6, steps=80, candidates=40, rule_margin=40, rules=12, arcs=250, slack=50, widening=3, breadth=3
+)
+WIDEST = SearchLimits(80, 80, steps=500, rule_margin=120, rules=20, arcs=1000, slack=150, widening=4, breadth=8)
 """For discriminants and costly constraints; then for constraints that leave no sound graph, or none at all."""
-BY_RULES = Pruning(tree_margin=30, steps=150, rules=12)
+BY_RULES = SearchLimits(tree_margin=30, steps=150, rules=12)
 """For lists, where only trees and rules are scored: such a search is cheap."""
-EXHAUSTIVE = Pruning(widening=8)
+EXHAUSTIVE = SearchLimits(widening=8)
 """For lists under a hand-written grammar."""
 _MOST_TOKENS = 60
 """A longer sentence gets no more arcs in a wide search than one of this length, as dense role scores grow fast."""
+_MOST_ARCS = 12_000
+"""Of any sentence, if arcs are limited at all: memory grows with the square of their predicates."""
 _MOST_STEPS = 200_000
 """A pruned forest is read off its chart again, within half the margin, if it has more."""
 
@@ -114,7 +118,7 @@ class GraphDecoder:
             raise UsageError(f"a beam must be at least 1 wide, not {width}")
         self.name, self._tables, self._width = name, tables, width
         self.candidates, self._cky = RuleCandidates(tables, Lexicon.of(tables)), Cky(tables)
-        self._one_tree = Pruning(rules=1 if name == "greedy" else width, arcs=4 * width)
+        self._one_tree = SearchLimits(rules=1 if name == "greedy" else width, arcs=4 * width)
 
     @cached_property
     def _instances(self) -> InstanceFinder:
@@ -133,7 +137,7 @@ class GraphDecoder:
         sentences = zip(batch.tokens, batch.leaves, syntax.syntax(), strict=True)
         return batch._replace(charts=[self._cky.parse(*each, guide) for each in sentences], state=state)
 
-    def obeying(self, batch: EncodedBatch, score: float, least: Pruning = LISTING) -> Decoded | None:
+    def obeying(self, batch: EncodedBatch, score: float, least: SearchLimits = LISTING) -> Decoded | None:
         """Search a sentence under its constraints, from the `least` width on, until a sound graph obeys them.
 
         `score` is that of a derivation that is known. A search may have missed the best if its own lies far below that.
@@ -169,7 +173,7 @@ class GraphDecoder:
         return [found.get(n) or errors.get(n, NoParseError(_FORBIDDEN)) for n in range(len(batch.tokens))]
 
     def widened(
-        self, batch: EncodedBatch, budget: int = BUDGET, pruning: Pruning = LISTING
+        self, batch: EncodedBatch, budget: int = BUDGET, pruning: SearchLimits = LISTING
     ) -> list[Decoded | HrgError]:
         """Search each sentence widely enough to list its analyses, in at most `budget` steps."""
         has_parts = self._scores_parts(batch)
@@ -193,7 +197,9 @@ class GraphDecoder:
     def _scores_parts(self, batch: EncodedBatch) -> bool:
         return self.name != "greedy" and isinstance(batch.state, FactorState | PartState)
 
-    def _search(self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: Pruning) -> dict[int, Decoded]:
+    def _search(
+        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: SearchLimits
+    ) -> dict[int, Decoded]:
         """Search some sentences of a batch, by their places in it. One with no allowed derivation is left out."""
         if not forests:
             return {}
@@ -216,7 +222,7 @@ class GraphDecoder:
         return {number: each for number, each in found.items() if len(each.search.links)}
 
     def _shortlists(
-        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: Pruning
+        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: SearchLimits
     ) -> dict[int, Shortlist]:
         """Ask the scorer about the rules that fit the forests, once for the batch, and keep the best."""
         most = pruning.candidates if self._tables.grammar.settings.policy.prunes else ALL
@@ -228,13 +234,14 @@ class GraphDecoder:
             scores = checked(answers[number], question.query.candidates.values.shape, "rule scores")
             scores = batch.guide.rule_scores(question.query, scores) if batch.guide else scores
             room = max(pruning.arcs * min(len(tokens), _MOST_TOKENS), NARROW.arcs * len(tokens))
+            room = min(room, _MOST_ARCS) if pruning.arcs < ALL else room
             arcs = best_arcs(forest, question, scores, pruning.rule_margin, pruning.rules, room)
             if len(arcs.steps):
                 shortlists[number] = Shortlist(tokens, forest, question, arcs)
         return shortlists
 
     def _with_parts(
-        self, shortlist: Shortlist, instances: Instances, parts: Parts, tests: LinkTests, pruning: Pruning
+        self, shortlist: Shortlist, instances: Instances, parts: Parts, tests: LinkTests, pruning: SearchLimits
     ) -> Decoded:
         forest, arcs, of_arcs, table = shortlist.forest, shortlist.arcs, instances.of_arcs, self._tables.rule_graphs
         items = np.ascontiguousarray(forest.steps[arcs.steps, : RIGHT + 1])
@@ -246,7 +253,7 @@ class GraphDecoder:
         return Decoded(self.candidates, shortlist, found, instances, parts)
 
 
-def _forest(chart: Trees, pruning: Pruning, budget: int = BUDGET, *, cycles: bool = False) -> TreeForest:
+def _forest(chart: Trees, pruning: SearchLimits, budget: int = BUDGET, *, cycles: bool = False) -> TreeForest:
     """Return the steps that `pruning` keeps. Raises `LimitError` if it keeps them all, and they are past `budget`."""
     margin = pruning.tree_margin
     while (forest := chart.within(margin, budget if margin == inf else _MOST_STEPS)) is None:

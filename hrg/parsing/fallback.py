@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import attrs
 import numpy as np
@@ -30,25 +29,31 @@ class Backoff:
         self.tables = tables
         self._lexicon = lexicon
         self.for_phrase = memoized(self._borrow, 1 << 10)
+        self._of_ranks = memoized(self._with_ranks, 1 << 8)
         self._distances = memoized(self._distances_from, 1 << 8)
 
     @cached_property
     def productions(self) -> dict[tuple[int, ...], int]:
-        """Productions by their labels, parent first, from the heaviest down."""
-        tables, sizes = self.tables, np.diff(self.tables.production_children.offsets)
-        phrasal = ints(np.flatnonzero(sizes))
-        phrasal = phrasal[(-tables.production_weights[phrasal]).argsort(kind="stable")]
-        offsets, children = (array.tolist() for array in tables.production_children.take(phrasal))
-        rows = zip(phrasal.tolist(), tables.production_labels[phrasal].tolist(), pairwise(offsets), strict=True)
-        return {(label, *children[start:end]): production for production, label, (start, end) in rows}
+        """The heaviest production of each sequence of labels, parent first."""
+        found: dict[tuple[int, ...], int] = {}
+        for size in np.unique(np.diff(self.tables.production_children.offsets)).tolist():
+            numbers, labels = self._with_children(size)
+            found.update(zip(map(tuple, labels[::-1].tolist()), numbers[::-1].tolist(), strict=True) if size else ())
+        return found
 
-    @cached_property
-    def _by_ranks(self) -> dict[tuple[int, ...], Ints]:
-        ranks = [label.rank for label in self.tables.labels]
-        grouped: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
-        for key in self.productions:
-            grouped.setdefault(tuple([ranks[label] for label in key]), []).append(key)
-        return {shape: ints(keys) for shape, keys in grouped.items()}
+    def _with_children(self, count: int) -> tuple[Ints, Ints]:
+        """Return the productions with `count` children, from the heaviest down, and their labels, parent first."""
+        tables = self.tables
+        numbers = ints(np.flatnonzero(np.diff(tables.production_children.offsets) == count))
+        numbers = numbers[(-tables.production_weights[numbers]).argsort(kind="stable")]
+        children = tables.production_children.take(numbers).values.reshape(len(numbers), count)
+        return numbers, np.column_stack([tables.production_labels[numbers], children])
+
+    def _with_ranks(self, *ranks: int) -> tuple[Ints, Ints]:
+        """Return those of `_with_children` whose labels have these ranks."""
+        numbers, labels = self._with_children(len(ranks) - 1)
+        fits = (ints([label.rank for label in self.tables.labels])[labels] == ranks).all(axis=1)
+        return numbers[fits], labels[fits]
 
     @cached_property
     def _chains(self) -> list[frozenset[str]]:
@@ -61,16 +66,14 @@ class Backoff:
 
     def _borrow(self, label: Label, children: tuple[Label, ...]) -> list[int]:
         """Return distinct graphs from productions of the same ranks, by the votes of those with the nearest labels."""
-        keys = self._by_ranks.get(tuple(each.rank for each in (label, *children)))
-        if keys is None:
-            return []
+        productions, keys = self._of_ranks(label.rank, *(child.rank for child in children))
         distances = _PARENT_FACTOR * self._distances(label.name)[keys[:, 0]]
         for column, child in enumerate(children, 1):
             distances += self._distances(child.name)[keys[:, column]]
         votes: dict[object, float] = defaultdict(float)
         rule_of: dict[object, int] = {}
         for row in distances.argsort(kind="stable")[:_NEAREST].tolist():
-            for number in self.tables.production_rules.row(self.productions[tuple(keys[row].tolist())])[:4].tolist():
+            for number in self.tables.production_rules.row(productions[row])[:4].tolist():
                 rule = self.tables.grammar.rules[number]
                 graph = (tuple(child.nodes for child in rule.nonterminals), tuple(edge[:3] for edge in rule.edges))
                 rule_of.setdefault(graph, number)

@@ -109,7 +109,7 @@ def checked_parts(answer: FactorScores | PartScores | None, instances: Instances
             *(answer.repeated, answer.flaw, answer.invalid),
         )
     joining, labelling, classes = answer.heads.shape[-1], answer.targets.shape[-1], answer.relation_scores.shape[-1]
-    relations = np.array(answer.relations, np.int32, order="C")
+    relations = np.require(answer.relations, np.int32, ["C", "W"])
     if relations.shape != (count, count) or (count and not 0 <= relations.min() <= relations.max() < classes):
         raise ModelError("the scorer's relations between predicates do not fit its scores for them")
     return Parts(

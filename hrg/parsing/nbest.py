@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, starmap, zip_longest
-from typing import NamedTuple, cast
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from hrg.canonical import canonical
 from hrg.derivation import Derivation
-from hrg.errors import HrgError
+from hrg.errors import HrgError, LimitError
 from hrg.forest.kbest import best_derivations
 from hrg.forest.packed import BUDGET, Forest
 from hrg.frameworks import FRAMEWORKS
@@ -18,6 +18,7 @@ from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
 from hrg.parsing.readings import Links, Readings, odds_of
+from hrg.parsing.repair import Expansion
 from hrg.parsing.trees import TOLERANCE
 from hrg.text.tokens import Token
 from hrg.traversal import postorder
@@ -26,14 +27,27 @@ _PATIENCE = 100
 """How many derivations are looked through for each reading that is asked for."""
 
 
+class _Confidence(NamedTuple):
+    """The probability that a reading is right, and that of each of its sentence's predicates."""
+
+    graph: float
+    predicates: Mapping[Fact, float]
+
+    def of_edges(self, graph: AlignedGraph) -> tuple[float | None, ...]:
+        """No predicate is less likely than its whole graph."""
+        return tuple(
+            max(self.predicates.get((edge.label, (span or (0, 0),)), 0), self.graph) if len(edge.nodes) == 1 else None
+            for edge, span in zip(graph.hypergraph.edges, graph.spans, strict=True)
+        )
+
+
 class _Other(NamedTuple):
     """A derivation for a place after the first."""
 
     score: float
     derivation: Derivation
-    confidence: float | None = None
-    chances: Mapping[Fact, float] = {}
-    """With a confidence, the probability of each of the sentence's predicates."""
+    graph: Expansion
+    confidence: _Confidence | None = None
 
 
 def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget: int) -> tuple[list[Analysis], Forest]:
@@ -51,7 +65,8 @@ def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget:
     others = best_derivations(forest, k)
     same = next((at for at, (_, derivation) in enumerate(others) if _steps(derivation) == steps), k - 1)
     lists = [[first]]
-    _extend(pipeline, batch, lists, [list(starmap(_Other, others[:same] + others[same + 1 :]))])
+    rest = [_Other(*each, pipeline.interpret(each[1], tokens)) for each in others[:same] + others[same + 1 :]]
+    _extend(pipeline, batch, lists, [rest])
     return lists[0], forest
 
 
@@ -69,12 +84,10 @@ def distinct_analyses(
         results: list[list[Analysis] | HrgError] = []
         others: list[list[_Other]] = []
         for first, wide in zip(firsts, pipeline.decoder.widened(batch, budget), strict=True):
-            if isinstance(first, HrgError) or isinstance(wide, HrgError):
-                results.append(first if isinstance(first, HrgError) else cast(HrgError, wide))
-                others.append([])
-            else:
-                results.append([first])
-                others.append(list(islice(_other_readings(pipeline, first, wide, n), n - 1)))
+            results.append(first if isinstance(first, HrgError) else wide if isinstance(wide, LimitError) else [first])
+            others.append([])
+            if isinstance(first, Analysis) and isinstance(wide, Decoded):
+                others[-1] += islice(_other_readings(pipeline, first, wide, n), n - 1)
         _extend(pipeline, batch, results, others)
         return results
 
@@ -98,15 +111,18 @@ def _other_readings(pipeline: Pipeline, first: Analysis, wide: Decoded, n: int) 
     meanings = _Meanings(settings)
     meanings.is_new(pipeline.interpret(first.derivation, tokens)[0])
     ranked = islice(wide.ranked(), _PATIENCE * n)
-    others = (_Other(score, wide.derivation(links)) for score, links in ranked)
+    listed: Iterator[tuple[float, Links, _Confidence | None]] = ((score, links, None) for score, links in ranked)
     if wide.parts and settings.policy.prunes and pipeline.decoder.name == "joint":
-        others = _likeliest(first, wide, ranked, pipeline.calibration.reading if pipeline.calibration else {})
-    return (each for each in others if meanings.is_new(pipeline.interpret(each.derivation, tokens)[0]))
+        listed = _likeliest(first, wide, ranked, pipeline.calibration.reading if pipeline.calibration else {})
+    for score, links, confidence in listed:
+        graph = pipeline.interpret(derivation := wide.derivation(links), tokens)
+        if meanings.is_new(graph[0]):
+            yield _Other(score, derivation, graph, confidence)
 
 
 def _likeliest(
     first: Analysis, wide: Decoded, ranked: Iterator[tuple[float, Links]], weights: Mapping[str, float]
-) -> Iterator[_Other]:
+) -> Iterator[tuple[float, Links, _Confidence | None]]:
     """Yield the candidates, and then the rest of `ranked`. They share the probability that the first is wrong."""
     readings = Readings(wide, first)
     candidates = readings.candidates()
@@ -118,12 +134,11 @@ def _likeliest(
             chances[fact] += own
     chances.update(readings.confidences)
     listed = {(reading.added, reading.removed) for reading in candidates}
-    rest = (
-        each for each in (readings.reading(links) for _, links in ranked) if (each.added, each.removed) not in listed
-    )
-    for reading in chain(readings.in_order(candidates, odds), rest):
-        confidence = None if first.confidence is None else float(unit * odds_of([reading], weights)[0])
-        yield _Other(reading.score, wide.derivation(reading.links), confidence, chances)
+    rest = (readings.described([links])[0] for _, links in ranked)
+    unlisted = (reading for reading in rest if (reading.added, reading.removed) not in listed)
+    for reading in chain(readings.in_order(candidates, odds), unlisted):
+        confidence = _Confidence(float(unit * odds_of([reading], weights)[0]), chances)
+        yield reading.score, reading.links, None if first.confidence is None else confidence
 
 
 def _extend(
@@ -134,22 +149,13 @@ def _extend(
 ) -> None:
     """Annotate each sentence's other derivations, a rank at a time, and add them to its list."""
     for rank in zip_longest(*others):
-        graphs = pipeline.annotate(batch, [other and other.derivation for other in rank])
+        graphs = pipeline.annotate(batch, [other and other.graph for other in rank])
         for own, other, graph in zip(lists, rank, graphs, strict=True):
             if other and isinstance(own, list):
                 is_tie = 0 < other.score - own[0].score <= TOLERANCE  # Sums round apart.
                 score = own[0].score if is_tie else other.score
-                own.append(Analysis(other.derivation, graph, score, other.confidence, _confidences(other, graph)))
-
-
-def _confidences(other: _Other, graph: AlignedGraph) -> tuple[float | None, ...]:
-    """Return the confidence of each edge that is a predicate. None is less likely than its whole graph."""
-    if other.confidence is None:
-        return ()
-    return tuple(
-        max(other.chances.get((edge.label, (span or (0, 0),)), 0), other.confidence) if len(edge.nodes) == 1 else None
-        for edge, span in zip(graph.hypergraph.edges, graph.spans, strict=True)
-    )
+                sure = (other.confidence.graph, other.confidence.of_edges(graph)) if other.confidence else ()
+                own.append(Analysis(other.derivation, graph, score, *sure))
 
 
 def _steps(derivation: Derivation) -> list[tuple[int, int, Rule]]:

@@ -29,7 +29,7 @@ class Descent(NamedTuple):
     """Rows of (head, left, right, production)."""
     values: Doubles
     """Rows of (score, deficit)."""
-    count: Longs
+    total: Longs
     """How many steps there are, whether or not they had room."""
 
 
@@ -56,13 +56,13 @@ def descend(found: Descent, chart: CkyChart, steps: Steps, scores: ChartScores, 
 
 @inner_kernel
 def _offer(found: Descent, symbol: int, left: int, right: int, production: int, score: float) -> None:
-    head, place = found.heads[symbol], found.count[0]
+    head, place = found.heads[symbol], found.total[0]
     lost = max(found.insides[head] - score - found.insides[left] - found.insides[right], 0.0)
     deficit = found.deficits[head] + lost
     if head and deficit <= found.margin and deficit < np.inf:
         found.deficits[left] = min(found.deficits[left], deficit)
         found.deficits[right] = min(found.deficits[right], deficit)
-        found.count[0] = place + 1
+        found.total[0] = place + 1
         if place < len(found.steps):
             found.steps[place, 0], found.steps[place, 1], found.steps[place, 2] = head, left, right
             found.steps[place, 3], found.values[place, 0], found.values[place, 1] = production, score, deficit
@@ -73,9 +73,9 @@ def _unary_steps(
     found: Descent, members: Ints, steps: Steps, scores: ChartScores, row: int, first: int, last: int
 ) -> None:
     """A step may lower the deficit of a member that has been visited, so they are listed anew until none does."""
-    before, is_settled, unary = found.count[0], False, steps.unary
+    before, is_settled, unary = found.total[0], False, steps.unary
     while not is_settled:
-        found.count[0], is_settled = before, True
+        found.total[0], is_settled = before, True
         for member in range(last - 1, first - 1, -1):
             deficit = found.deficits[member]
             for step in range(unary.offsets[members[member, 0]], unary.offsets[members[member, 0] + 1]):

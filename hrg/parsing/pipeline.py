@@ -19,7 +19,7 @@ from hrg.parsing.confidence import Calibration
 from hrg.parsing.constraints import Constraint, facts_of
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import DEFAULT_BEAM, EncodedBatch, GraphDecoder
-from hrg.parsing.repair import repaired
+from hrg.parsing.repair import Expansion, repaired
 from hrg.policy import DecoderName
 from hrg.scoring import (
     Annotation,
@@ -162,8 +162,9 @@ class Pipeline:
     def analyses(self, batch: EncodedBatch, searches: Sequence[Decoded | HrgError]) -> list[Analysis | HrgError]:
         """Annotate the best derivation of each search, and say how sure it is."""
         derivations = [each.derivation(each.best) if isinstance(each, Decoded) else None for each in searches]
+        graphs = [self.interpret(one, own) if one else None for one, own in zip(derivations, batch.tokens, strict=True)]
         results: list[Analysis | HrgError] = []
-        for found, derivation, graph in zip(searches, derivations, self.annotate(batch, derivations), strict=True):
+        for found, derivation, graph in zip(searches, derivations, self.annotate(batch, graphs), strict=True):
             if isinstance(found, HrgError):
                 results.append(found)
             elif derivation:
@@ -171,18 +172,17 @@ class Pipeline:
                 results.append(Analysis(derivation, graph, found.score, *confidences))
         return results
 
-    def interpret(self, derivation: Derivation, tokens: Sequence[Token]) -> tuple[Hypergraph, list[Derivation]]:
+    def interpret(self, derivation: Derivation, tokens: Sequence[Token]) -> Expansion:
         """Return a derivation's graph, less any edges that clash, and the step of each edge."""
         settings, (graph, steps) = self.tables.grammar.settings, expand(derivation, tokens)
         if settings.fallback and settings.framework.has_roles:
             return repaired(graph, steps, self.tables)
         return graph, steps
 
-    def annotate(self, encoded: EncodedBatch, derivations: Sequence[Derivation | None]) -> list[AlignedGraph]:
-        """Interpret derivations, and let the scorer annotate the graphs."""
+    def annotate(self, encoded: EncodedBatch, graphs: Sequence[Expansion | None]) -> list[AlignedGraph]:
+        """Let the scorer annotate what `interpret` has returned for each sentence, if anything."""
         settings, batch, state = self.tables.grammar.settings, encoded.tokens, encoded.state
-        pairs = zip(derivations, batch, strict=True)
-        expanded = [self.interpret(each, tokens) if each else (Hypergraph(0, ()), []) for each, tokens in pairs]
+        expanded = [each or (Hypergraph(0, ()), []) for each in graphs]
         queries = [GraphQuery(graph, ints([(step.start, step.end) for step in steps], 2)) for graph, steps in expanded]
         annotations = state.annotations(queries) if isinstance(state, AnnotationState) else [Annotation()] * len(batch)
         if not settings.framework.has_index:

@@ -7,7 +7,7 @@ that the first reading is wrong. Ambiguities of structure then go before those o
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from hrg.arrays import Doubles
 from hrg.hypergraph import AlignedGraph
 from hrg.parsing.cky_kernel import NOTHING
-from hrg.parsing.constraints import Fact, character_spans
+from hrg.parsing.constraints import Fact
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.pipeline import Analysis
 from hrg.parsing.search import ARC, FIRST_ROLE, ROLES, SCORE
@@ -57,15 +57,13 @@ class Readings:
         self._found, self._framework = found, found.candidates.tables.grammar.settings.framework
         self._names = [self._framework.role_name(role) for role in found.candidates.tables.roles]
         tokens, forest, _, arcs = found.shortlist
-        self._instances = [
-            (label, character_spans([(start, end)], tokens)) for label, start, end in found.instances.numbers
-        ]
+        self._instances = [(label, ((tokens[i].start, tokens[j - 1].end),)) for label, i, j in found.instances.numbers]
         self._of_arcs, links = found.instances.of_arcs, found.search.links
         own = np.bincount(self._of_arcs.owners(), found.parts.predicates[self._of_arcs.values], len(arcs.steps))
         of_arcs = np.column_stack([forest.scores[arcs.steps], arcs.rule_scores, own])
         self._scores = np.column_stack([of_arcs[links[:, ARC]], found.search.scores[:, [ROLES, SCORE]]])
         self._best_scores = self._scores[found.best].sum(axis=0)
-        self._facts: dict[int, list[Fact]] = {}
+        self._facts: dict[int, frozenset[Fact]] = {}
         self._below: dict[int, Links] = {NOTHING: ()}
         rules = arcs.rules[links[:, ARC]]
         counts = np.log1p(found.candidates.tables.weights[rules])
@@ -81,11 +79,12 @@ class Readings:
     def facts_of(self, graph: AlignedGraph) -> frozenset[Fact]:
         """Return a graph's predicates and roles."""
         at = {edge.nodes[0]: span for edge, span in graph.predicates() if span}
-        roles = [(self._framework.role_name(edge.label), *map(at.get, edge.nodes)) for edge in graph.roles()]
-        return frozenset(
-            [(edge.label, (span,)) for edge, span in graph.predicates() if span and self._framework.is_predicate(edge)]
-            + [(name, (source, target)) for name, source, target in roles if name and source and target]
-        )
+        is_predicate = self._framework.is_predicate
+        facts: list[Fact] = [(e.label, (span,)) for e, span in graph.predicates() if span and is_predicate(e)]
+        for edge in graph.roles():
+            if (name := self._framework.role_name(edge.label)) and at.keys() >= {*edge.nodes}:
+                facts.append((name, (at[edge.nodes[0]], at[edge.nodes[1]])))
+        return frozenset(facts)
 
     def candidates(self) -> list[Reading]:
         """Return the best derivation with each of the best links, and the pairs of the very best."""
@@ -102,7 +101,7 @@ class Readings:
                 }
                 derivations.append(tuple(self._found.with_links(changes)))
         found: dict[object, Reading] = {}
-        for reading in map(self.reading, derivations):
+        for reading in self.described(derivations):
             found.setdefault((reading.added, reading.removed), reading)
         return [reading for reading in found.values() if reading.added or reading.removed]
 
@@ -125,22 +124,27 @@ class Readings:
         links = (*self._derivation(left, rest), *self._derivation(right, rest), link)
         return links if head in path else self._below.setdefault(head, links)
 
-    def _facts_of_link(self, link: int) -> list[Fact]:
+    def _facts_of_link(self, link: int) -> frozenset[Fact]:
         search, instances = self._found.search, self._instances
         row = search.links[link].tolist()
         facts: list[Fact] = [instances[number] for number in self._of_arcs.row(row[ARC]).tolist()]
         for role, source, target in search.roles[row[FIRST_ROLE] : row[FIRST_ROLE + 1]].tolist():
             facts += [(name, instances[source][1] + instances[target][1])] if (name := self._names[role]) else []
-        return self._facts.setdefault(link, facts)
+        return frozenset(facts)
 
-    def reading(self, links: Links) -> Reading:
-        """Describe a derivation."""
-        known, rows = self._facts, np.array(links)
-        facts = frozenset(
-            [fact for link in links for fact in (known[link] if link in known else self._facts_of_link(link))]
-        )
-        added, removed = facts - self.first, self.first - facts
-        *gaps, gap = (self._best_scores - self._scores[rows].sum(axis=0)).tolist()
+    def described(self, derivations: Sequence[Links]) -> list[Reading]:
+        """Compare some derivations with the first reading."""
+        links, starts = np.array(list(chain(*derivations))), np.cumsum([0, *map(len, derivations[:-1])])
+        gaps = self._best_scores - np.add.reduceat(self._scores[links], starts)
+        counts = np.minimum.reduceat(self._counts[links], starts)
+        self._facts |= {
+            link: self._facts_of_link(link) for link in np.unique(links).tolist() if link not in self._facts
+        }
+        return list(map(self._reading, derivations, gaps.tolist(), counts.tolist()))
+
+    def _reading(self, links: Links, gaps: list[float], count: float) -> Reading:
+        facts = frozenset[Fact]().union(*map(self._facts.__getitem__, links))
+        added, removed, gap = facts - self.first, self.first - facts, gaps.pop()
         changes = [(1, *fact) for fact in added] + [(-1, *fact) for fact in removed]
         predicates = [(sign, label) for sign, label, spans in changes if len(spans) == 1]
         unknown = sum([sign for sign, label in predicates if self._framework.naming.is_unknown(label)])
@@ -149,7 +153,7 @@ class Readings:
         surest = max([self.confidences.get(fact, 0.0) for fact in removed], default=0.0)
         features = (
             1, *gaps, math.log(len(changes) or 1), max(unknown, 0), max(lost, 0), moves,
-            len(predicates) == len(changes), not surest, -math.log(1.001 - surest), self._counts[rows].min(),
+            len(predicates) == len(changes), not surest, -math.log(1.001 - surest), count,
         )  # fmt: skip
         return Reading(links, self._found.score - gap, added, removed, features)
 
@@ -174,4 +178,5 @@ class Readings:
 def odds_of(readings: Sequence[Reading], weights: Mapping[str, float]) -> Doubles:
     """Return how much likelier each reading is than that none of the candidates is right."""
     rows = np.array([reading.features for reading in readings], np.float64).reshape(-1, len(READING_WEIGHTS))
-    return np.exp((rows @ np.array([weights.get(name, usual) for name, usual in READING_WEIGHTS.items()])).clip(max=30))
+    odds: Doubles = np.exp((rows @ [weights.get(name, usual) for name, usual in READING_WEIGHTS.items()]).clip(max=30))
+    return odds

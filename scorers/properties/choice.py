@@ -24,7 +24,7 @@ class PropertyChooser:
         self._table, self._entries, self._choices = table, LexicalEntries(settings), choices
         self._is_predicate = settings.framework.is_predicate
         self._inflections = [each for each in settings.morphology.inflections if each.name != STEM]
-        self._columns = np.array(list(map(table.columns, choices)))
+        self._columns = np.array(list(map(table.columns, choices))).T.copy()
 
     def weigh(self, tokens: Sequence[Token], query: GraphQuery, index: int | None, scores: Floats) -> None:
         """Add the table's scores to the network's, which have a row for each of the graph's predicates."""
@@ -43,7 +43,7 @@ class PropertyChooser:
         roles = [(places[edge.nodes[0]], edge.label, places[edge.nodes[1]]) for edge in pairs]
         surroundings = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])
         of_values = self._table.scores(list(map(surroundings.features, doubtful.tolist())))
-        scores[doubtful] += of_values[:, self._columns].sum(axis=2)
+        scores[doubtful] += of_values.take(self._columns, axis=1).sum(axis=1)
 
     def constants(
         self, tokens: Sequence[Token], query: GraphQuery, properties: dict[int, Properties]

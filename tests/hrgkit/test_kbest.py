@@ -12,7 +12,7 @@ from grammar_io.shrg import reader
 from hrg.arrays import ints
 from hrg.compiled.tables import compile_grammar
 from hrg.errors import LimitError, NoParseError, UsageError
-from hrg.parsing.decoder import Pruning
+from hrg.parsing.decoder import SearchLimits
 from hrg.parsing.pipeline import Pipeline
 from hrg.scoring import PartScores, SyntaxScores
 from hrgkit import Parser, ParserOptions
@@ -148,7 +148,7 @@ def test_pruning_keeps_the_best_trees(monkeypatch):
         "%extracted\n" + BINARY + '\nS(x) -> S(x) "a" { s(x) } @ 0.3\nS(x) -> "a" S(x) { t(x) } @ 0.7'
     )
     whole = Parser.load(grammar).kbest("a " * 9, 20)
-    monkeypatch.setattr("hrg.parsing.decoder.BY_RULES", Pruning(tree_margin=30, steps=7))
+    monkeypatch.setattr("hrg.parsing.decoder.BY_RULES", SearchLimits(tree_margin=30, steps=7))
     cut = Parser.load(grammar).kbest("a " * 9, 20)
     assert 20 < cut.derivations < whole.derivations
     assert cut[1].score == pytest.approx(whole[1].score)

@@ -53,7 +53,7 @@ GRAMMARS = dependency_grammars(
     )
 )
 
-UNPRUNED = decoder.Pruning(tree_margin=1000)
+UNPRUNED = decoder.SearchLimits(tree_margin=1000)
 
 
 def every_derivation(grammar, label, start, end):
