@@ -76,14 +76,16 @@ class BatchParser:
         found = self._paired(sentences, distinct_analyses(self._pipeline, _tokens(sentences), n, budget))
         return [each if isinstance(each, HrgError) else self._results(*each) for each in found]
 
-    def obeying(self, sentence: Tokenized, require: Constraints, forbid: Constraints, n: int = 1) -> list[Parse]:
+    def obeying(
+        self, sentence: Tokenized, require: Constraints, forbid: Constraints, n: int = 1, budget: int = BUDGET
+    ) -> list[Parse]:
         """Return at most `n` readings that obey constraints, or raise `UsageError`, `NoParseError` or `LimitError`."""
         from hrg.parsing.nbest import obeying_analyses
 
         _check_n(n)
         constraints = read_constraints(_listed(require), _listed(forbid), *sentence)
         with self._explained(sentence):
-            return self._results(sentence, obeying_analyses(self._pipeline, sentence.tokens, constraints, n))
+            return self._results(sentence, obeying_analyses(self._pipeline, sentence.tokens, constraints, n, budget))
 
     def discriminants(self, sentence: Tokenized, require: Constraints, forbid: Constraints) -> list[Discriminant]:
         """Return the constraints that divide the readings that obey these. Raises as `obeying` does."""

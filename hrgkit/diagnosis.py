@@ -44,7 +44,7 @@ class SentenceFeedback:
         if not (written := self._grammar.written):
             return error
         try:
-            forest = self._skeleton.forest(self._skeleton.encode([tokens]), _STEPS)
+            forest = self._skeleton.forest(self._skeleton.encode([tokens], _STEPS))
         except NoParseError as plainer:
             return plainer
         except LimitError:

@@ -179,7 +179,7 @@ class Parser(Processor):
         """
         sentence = self._tokenized(text, tokenized)
         if require or forbid:
-            return self.batches.obeying(sentence, require, forbid, n)
+            return self.batches.obeying(sentence, require, forbid, n, budget)
         [found] = self.batches.nbest([sentence], n, budget)
         if isinstance(found, HrgError):
             raise found

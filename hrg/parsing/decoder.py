@@ -52,6 +52,8 @@ class EncodedBatch(NamedTuple):
     syntax: SyntaxState | None = None
     guide: Guide | None = None
     """The constraints of a batch of one sentence."""
+    budget: int = BUDGET
+    """The most steps of a sentence's search, where it lists analyses or has constraints."""
 
 
 class SearchLimits(NamedTuple):
@@ -143,16 +145,16 @@ class GraphDecoder:
         `score` is that of a derivation that is known. A search may have missed the best if its own lies far below that.
         """
         best, ladder = None, (LISTING, CHOOSING, WIDER, WIDEST)
-        for pruning in ladder[ladder.index(least) :] if self._tables.grammar.settings.policy.prunes else (EXHAUSTIVE,):
-            if best and pruning is WIDEST:
+        for limits in ladder[ladder.index(least) :] if self._tables.grammar.settings.policy.prunes else (EXHAUSTIVE,):
+            if best and limits is WIDEST:
                 break
-            charted = self.charted(batch, pruning.breadth)
+            charted = self.charted(batch, limits.breadth)
             if isinstance(chart := charted.charts[0], NoParseError):
                 continue
-            if found := self._search(charted, {0: _forest(chart, pruning)}, pruning).get(0):
+            if found := self._search(charted, {0: _forest(chart, limits, batch.budget)}, limits).get(0):
                 best = found if not best or found.score >= best.score - TOLERANCE else best
-                is_near = found.score >= score - _SHORTFALL * pruning.tree_margin
-                if found.score >= score - TOLERANCE or (found.is_sound and (is_near or pruning is not LISTING)):
+                is_near = found.score >= score - _SHORTFALL * limits.tree_margin
+                if found.score >= score - TOLERANCE or (found.is_sound and (is_near or limits is not LISTING)):
                     break
         return best
 
@@ -172,14 +174,12 @@ class GraphDecoder:
         errors = {number: chart for number, chart in enumerate(batch.charts) if isinstance(chart, NoParseError)}
         return [found.get(n) or errors.get(n, NoParseError(_FORBIDDEN)) for n in range(len(batch.tokens))]
 
-    def widened(
-        self, batch: EncodedBatch, budget: int = BUDGET, pruning: SearchLimits = LISTING
-    ) -> list[Decoded | HrgError]:
-        """Search each sentence widely enough to list its analyses, in at most `budget` steps."""
-        has_parts = self._scores_parts(batch)
-        pruning = pruning if has_parts or self.name == "joint" else BY_RULES
-        pruning = pruning if self._tables.grammar.settings.policy.prunes else EXHAUSTIVE
-        batch = self.charted(batch, pruning.breadth) if pruning.breadth > 1 else batch
+    def widened(self, batch: EncodedBatch, limits: SearchLimits = LISTING) -> list[Decoded | HrgError]:
+        """Search each sentence widely enough to list its analyses."""
+        has_parts, budget = self._scores_parts(batch), batch.budget
+        limits = limits if has_parts or self.name == "joint" else BY_RULES
+        limits = limits if self._tables.grammar.settings.policy.prunes else EXHAUSTIVE
+        batch = self.charted(batch, limits.breadth) if limits.breadth > 1 else batch
         results: dict[int, Decoded | HrgError] = {}
         forests = {}
         for number, chart in enumerate(batch.charts):
@@ -187,10 +187,10 @@ class GraphDecoder:
                 results[number] = chart
                 continue
             try:
-                forests[number] = _forest(chart, pruning, budget, cycles=not has_parts)
+                forests[number] = _forest(chart, limits, budget, cycles=not has_parts)
             except LimitError as error:
                 results[number] = error.with_traceback(None)
-        for number, found in self._search(batch, forests, pruning).items():
+        for number, found in self._search(batch, forests, limits).items():
             results[number] = Budget(budget).error() if len(found.search.links) > budget else found
         return [results.get(number, NoParseError(_FORBIDDEN)) for number in range(len(batch.tokens))]
 
@@ -198,12 +198,12 @@ class GraphDecoder:
         return self.name != "greedy" and isinstance(batch.state, FactorState | PartState)
 
     def _search(
-        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: SearchLimits
+        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], limits: SearchLimits
     ) -> dict[int, Decoded]:
         """Search some sentences of a batch, by their places in it. One with no allowed derivation is left out."""
         if not forests:
             return {}
-        shortlists, state = self._shortlists(batch, forests, pruning), batch.state
+        shortlists, state = self._shortlists(batch, forests, limits), batch.state
         if not (self._scores_parts(batch) or batch.guide):
             return {number: Decoded(self.candidates, each, as_links(each)) for number, each in shortlists.items()}
         instances = {number: self._instances.of(each) for number, each in shortlists.items()}
@@ -218,14 +218,14 @@ class GraphDecoder:
         for number, own in instances.items():
             tests = batch.guide.link_tests(shortlists[number], own) if batch.guide else NO_TESTS
             parts = checked_parts(answers[number], own, roles)
-            found[number] = self._with_parts(shortlists[number], own, parts, tests, pruning)
+            found[number] = self._with_parts(shortlists[number], own, parts, tests, limits)
         return {number: each for number, each in found.items() if len(each.search.links)}
 
     def _shortlists(
-        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], pruning: SearchLimits
+        self, batch: EncodedBatch, forests: Mapping[int, TreeForest], limits: SearchLimits
     ) -> dict[int, Shortlist]:
         """Ask the scorer about the rules that fit the forests, once for the batch, and keep the best."""
-        most = pruning.candidates if self._tables.grammar.settings.policy.prunes else ALL
+        most = limits.candidates if self._tables.grammar.settings.policy.prunes else ALL
         asked = {n: self.candidates.question(batch.tokens[n], batch.leaves[n], own, most) for n, own in forests.items()}
         answers = batch.state.rules([asked[n].query if n in asked else _NO_QUERY for n in range(len(batch.tokens))])
         shortlists = {}
@@ -233,35 +233,35 @@ class GraphDecoder:
             tokens, forest = batch.tokens[number], forests[number]
             scores = checked(answers[number], question.query.candidates.values.shape, "rule scores")
             scores = batch.guide.rule_scores(question.query, scores) if batch.guide else scores
-            room = max(pruning.arcs * min(len(tokens), _MOST_TOKENS), NARROW.arcs * len(tokens))
-            room = min(room, _MOST_ARCS) if pruning.arcs < ALL else room
-            arcs = best_arcs(forest, question, scores, pruning.rule_margin, pruning.rules, room)
+            room = max(limits.arcs * min(len(tokens), _MOST_TOKENS), NARROW.arcs * len(tokens))
+            room = min(room, _MOST_ARCS) if limits.arcs < ALL else room
+            arcs = best_arcs(forest, question, scores, limits.rule_margin, limits.rules, room)
             if len(arcs.steps):
                 shortlists[number] = Shortlist(tokens, forest, question, arcs)
         return shortlists
 
     def _with_parts(
-        self, shortlist: Shortlist, instances: Instances, parts: Parts, tests: LinkTests, pruning: SearchLimits
+        self, shortlist: Shortlist, instances: Instances, parts: Parts, tests: LinkTests, limits: SearchLimits
     ) -> Decoded:
         forest, arcs, of_arcs, table = shortlist.forest, shortlist.arcs, instances.of_arcs, self._tables.rule_graphs
         items = np.ascontiguousarray(forest.steps[arcs.steps, : RIGHT + 1])
         own = np.bincount(of_arcs.owners(), parts.predicates[of_arcs.values], len(items))
         scores = forest.scores[arcs.steps] + arcs.rule_scores + own
-        given = SearchArcs(items, instances.graphs, instances.ranks, of_arcs, scores, pruning.slack - arcs.deficits)
+        given = SearchArcs(items, instances.graphs, instances.ranks, of_arcs, scores, limits.slack - arcs.deficits)
         graphs = GraphArrays(table.sizes, table.attachments, table.edges, self._instances.validity.role_bits)
-        found = search(given, graphs, parts, tests, self._width * pruning.widening)
+        found = search(given, graphs, parts, tests, self._width * limits.widening)
         return Decoded(self.candidates, shortlist, found, instances, parts)
 
 
-def _forest(chart: Trees, pruning: SearchLimits, budget: int = BUDGET, *, cycles: bool = False) -> TreeForest:
-    """Return the steps that `pruning` keeps. Raises `LimitError` if it keeps them all, and they are past `budget`."""
-    margin = pruning.tree_margin
+def _forest(chart: Trees, limits: SearchLimits, budget: int = BUDGET, *, cycles: bool = False) -> TreeForest:
+    """Return the steps that `limits` keeps. Raises `LimitError` if it keeps them all, and they are past `budget`."""
+    margin = limits.tree_margin
     while (forest := chart.within(margin, budget if margin == inf else _MOST_STEPS)) is None:
         if margin == inf:
             raise Budget(budget).error()
         if (margin := margin / 2) < TOLERANCE:
             return chart.best()
     steps, length = forest.steps, len(chart.chart.bounds) - 1
-    margins = np.where(steps[:, PRODUCTION] == FALLBACK, pruning.glue_margin, margin)
-    is_kept = forest.deficits <= np.minimum(margins, cut(forest.deficits, pruning.steps * length)) + TOLERANCE
+    margins = np.where(steps[:, PRODUCTION] == FALLBACK, limits.glue_margin, margin)
+    is_kept = forest.deficits <= np.minimum(margins, cut(forest.deficits, limits.steps * length)) + TOLERANCE
     return forest.where(is_kept) if cycles and margin == inf else forest.where(is_kept).without_cycles()

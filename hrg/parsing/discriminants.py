@@ -57,10 +57,10 @@ def discriminants(
     batch, best, _ = pipeline.constrained(tokens, constraints)
     settings = pipeline.tables.grammar.settings
     held, listed = facts_of(best.derivation, best.graph, tokens, settings), list[Discriminant]()
-    for pruning in (CHOOSING, WIDER) if settings.policy.prunes else (CHOOSING,):
+    for limits in (CHOOSING, WIDER) if settings.policy.prunes else (CHOOSING,):
         if any(_EVEN <= each.probability <= 1 - _EVEN for each in listed):
             break
-        found, listed = pipeline.decoder.obeying(batch, best.score, pruning), []
+        found, listed = pipeline.decoder.obeying(batch, best.score, limits), []
         for (label, spans), chance in _chances(found, kind) if found else ():
             holds = (label, places := character_spans(spans, tokens)) in held
             if 0 < chance < _CERTAIN and (chance >= _LEAST or holds or not settings.policy.prunes):

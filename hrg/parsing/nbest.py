@@ -57,11 +57,11 @@ def best_analyses(pipeline: Pipeline, tokens: tuple[Token, ...], k: int, budget:
     """
     if error := refusal(tokens):
         raise error
-    batch = pipeline.encode([tokens])
+    batch = pipeline.encode([tokens], budget)
     [first] = pipeline.analyses(batch, pipeline.decoder.decode(batch))
     if isinstance(first, HrgError):
         raise first
-    forest, steps = pipeline.forest(batch, budget), _steps(first.derivation)
+    forest, steps = pipeline.forest(batch), _steps(first.derivation)
     others = best_derivations(forest, k)
     same = next((at for at, (_, derivation) in enumerate(others) if _steps(derivation) == steps), k - 1)
     lists = [[first]]
@@ -79,11 +79,11 @@ def distinct_analyses(
     """
 
     def work(group: list[int]) -> list[list[Analysis] | HrgError]:
-        batch = pipeline.encode([sentences[number] for number in group])
+        batch = pipeline.encode([sentences[number] for number in group], budget)
         firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
         results: list[list[Analysis] | HrgError] = []
         others: list[list[_Other]] = []
-        for first, wide in zip(firsts, pipeline.decoder.widened(batch, budget), strict=True):
+        for first, wide in zip(firsts, pipeline.decoder.widened(batch), strict=True):
             results.append(first if isinstance(first, HrgError) else wide if isinstance(wide, LimitError) else [first])
             others.append([])
             if isinstance(first, Analysis) and isinstance(wide, Decoded):
@@ -95,10 +95,10 @@ def distinct_analyses(
 
 
 def obeying_analyses(
-    pipeline: Pipeline, tokens: tuple[Token, ...], constraints: Sequence[Constraint], n: int
+    pipeline: Pipeline, tokens: tuple[Token, ...], constraints: Sequence[Constraint], n: int, budget: int
 ) -> list[Analysis]:
     """Return at most `n` analyses that obey constraints and differ in meaning, or raise as `constrained` does."""
-    batch, first, found = pipeline.constrained(tokens, constraints)
+    batch, first, found = pipeline.constrained(tokens, constraints, budget)
     lists = [[first]]
     if n > 1 and (wide := found or pipeline.decoder.obeying(batch, first.score)):
         _extend(pipeline, batch, lists, [list(islice(_other_readings(pipeline, first, wide, n), n - 1))])

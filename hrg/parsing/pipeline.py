@@ -13,7 +13,7 @@ from hrg.compiled.lexicon import Leaves, Lexicon
 from hrg.compiled.tables import Tables
 from hrg.derivation import Derivation, align, expand
 from hrg.errors import HrgError, LimitError, ModelError, NoParseError
-from hrg.forest.packed import Forest
+from hrg.forest.packed import BUDGET, Forest
 from hrg.hypergraph import AlignedGraph, Hypergraph
 from hrg.parsing.confidence import Calibration
 from hrg.parsing.constraints import Constraint, facts_of
@@ -105,7 +105,7 @@ class Pipeline:
         return in_groups(batch, work)
 
     def constrained(
-        self, tokens: tuple[Token, ...], constraints: Sequence[Constraint]
+        self, tokens: tuple[Token, ...], constraints: Sequence[Constraint], budget: int = BUDGET
     ) -> tuple[EncodedBatch, Analysis, Decoded | None]:
         """Return a sentence's best analysis under constraints, and the search for it unless it is the plain one.
 
@@ -113,7 +113,7 @@ class Pipeline:
         """
         if error := refusal(tokens):
             raise error
-        guide, batch = self.decoder.guide(constraints, tokens), self.encode([tokens])
+        guide, batch = self.decoder.guide(constraints, tokens), self.encode([tokens], budget)
         [plain] = self.analyses(batch, self.decoder.decode(batch))
         if isinstance(plain, HrgError):
             raise plain
@@ -132,9 +132,9 @@ class Pipeline:
         others = "" if count == 1 or fails([constraints[count - 1]]) else ", with the constraints before it,"
         raise NoParseError(f"{constraints[count - 1]}{others} leaves the sentence no analysis")
 
-    def forest(self, batch: EncodedBatch, budget: int) -> Forest:
+    def forest(self, batch: EncodedBatch) -> Forest:
         """Return the derivations of a batch's one sentence, or raise `NoParseError` or `LimitError`."""
-        [found], [chart] = self.decoder.widened(batch, budget), batch.charts
+        [found], [chart] = self.decoder.widened(batch), batch.charts
         if isinstance(found, HrgError):
             raise found
         is_whole = not (self.tables.grammar.settings.policy.prunes or found.parts)
@@ -145,7 +145,7 @@ class Pipeline:
         leaves = self.lexicon.leaves(tokens)
         return self.lexicon.with_fallback(leaves, tokens) if self.tables.grammar.settings.fallback else leaves
 
-    def encode(self, batch: Sequence[tuple[Token, ...]], *, syntax: bool = True) -> EncodedBatch:
+    def encode(self, batch: Sequence[tuple[Token, ...]], budget: int = BUDGET, *, syntax: bool = True) -> EncodedBatch:
         """Find the leaves, run the scorers' encoders and fill the charts. Without `syntax`, no trees are scored."""
         leaves = [self.leaves(tokens) for tokens in batch]
         sentences = [Sentence(tokens, ints(list(spans), 2)) for tokens, spans in zip(batch, leaves, strict=True)]
@@ -157,7 +157,7 @@ class Pipeline:
         syntax_state = state if self.syntax is self.scorer else self.syntax.encode(sentences)
         if not isinstance(syntax_state, SyntaxState):
             raise ModelError("the syntax scorer does not score trees: its state has no method syntax()")
-        return self.decoder.charted(EncodedBatch(batch, leaves, [], state, syntax_state))
+        return self.decoder.charted(EncodedBatch(batch, leaves, [], state, syntax_state, budget=budget))
 
     def analyses(self, batch: EncodedBatch, searches: Sequence[Decoded | HrgError]) -> list[Analysis | HrgError]:
         """Annotate the best derivation of each search, and say how sure it is."""

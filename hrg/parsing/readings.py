@@ -6,14 +6,14 @@ that the first reading is wrong. Ambiguities of structure then go before those o
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from hrg.arrays import Doubles
-from hrg.hypergraph import AlignedGraph
+from hrg.hypergraph import AlignedGraph, Span
 from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.constraints import Fact
 from hrg.parsing.decoded import Decoded
@@ -31,9 +31,9 @@ _SINGLES, _COMBINED = 50, 8
 _WIDEST_PAIR = 16.0
 """The most that the gaps of two changes may add up to, for them to be tried together."""
 _STRUCTURAL = 2
-"""How many places after the first are kept for readings whose roles differ. One is for a change of attachment."""
+"""How many places after the first are kept for readings that differ in structure."""
 _NEAR, _FAR = 9, 12
-"""Those are taken from this many of the likeliest readings: the other one, and the change of attachment."""
+"""Those are taken from this many of the likeliest readings; a change of attachment from the larger number."""
 
 Links = tuple[int, ...]
 
@@ -162,17 +162,24 @@ class Readings:
         binding = self._framework.binding_role
         return sorted([(label, spans[:1]) for label, spans in facts if len(spans) == 2 and label != binding])
 
-    def in_order(self, readings: Sequence[Reading], odds: Doubles) -> Iterator[Reading]:
-        """Yield the likeliest change of attachment and the likeliest other change of structure, and then the rest."""
-        order = np.argsort(-odds, kind="stable").tolist()
-        sources = {n: (self._sources(readings[n].added), self._sources(readings[n].removed)) for n in order[:_FAR]}
-        structural = [n for n in order[:_NEAR] if all(sources[n])]
-        attaching = [n for n, (added, removed) in sources.items() if added and added == removed]
-        distinct: dict[frozenset[Fact], int] = {}
-        for n in attaching[:1] + structural:
-            distinct.setdefault(frozenset([fact for fact in readings[n].added if len(fact[1]) == 2]), n)
-        firsts = sorted(list(distinct.values())[:_STRUCTURAL], key=order.index)
-        return (readings[n] for n in dict.fromkeys(firsts + order))
+    def _joined(self, facts: frozenset[Fact]) -> set[frozenset[Span]]:
+        """Return the pairs of spans that the roles among some facts join, either way. Quantifiers are left out."""
+        binding = self._framework.binding_role
+        return {frozenset(spans) for label, spans in facts if len(spans) == 2 and label != binding}
+
+    def in_order(self, readings: Sequence[Reading], odds: Doubles) -> list[Reading]:
+        """Return first the likeliest readings that join new pairs of words, and then the rest by their odds.
+
+        A change of attachment, in which roles only get new targets, is one of those even if it is less likely.
+        """
+        order = [readings[n] for n in np.argsort(-odds, kind="stable").tolist()]
+        attaching = [each for each in order[:_FAR] if self._sources(each.added) == self._sources(each.removed) != []]
+        joined, firsts = self._joined(self.first), list[Reading]()
+        for reading in attaching[:1] + order[:_NEAR]:
+            if len(firsts) < _STRUCTURAL and not (own := self._joined(reading.added)) <= joined:
+                firsts.append(reading)
+                joined |= own
+        return sorted(order, key=lambda each: each not in firsts)
 
 
 def odds_of(readings: Sequence[Reading], weights: Mapping[str, float]) -> Doubles:

@@ -122,7 +122,9 @@ class ParseWorker:
         if isinstance(given.sentence, HrgError):
             return self._failed(given, given.sentence)
         try:
-            found = self._parser.batches.obeying(given.sentence, lines.require, lines.forbid, lines.nbest or 1)
+            found = self._parser.batches.obeying(
+                given.sentence, lines.require, lines.forbid, lines.nbest or 1, self._budget
+            )
         except (NoParseError, LimitError) as error:
             return self._failed(given, error)
         answer = self._listed(given, found) if lines.nbest else self._answer(given, found[0])

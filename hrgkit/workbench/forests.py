@@ -58,7 +58,7 @@ class Forests:
         return tokens
 
     def of_string(self, text: str) -> Forest:
-        forest = self.pipeline.forest(self.pipeline.encode([self._tokens(text)]), self._budget)
+        forest = self.pipeline.forest(self.pipeline.encode([self._tokens(text)], self._budget))
         return forest_as_written(forest, self._grammar)
 
     def of_graph(self, graph: Hypergraph) -> Forest:

@@ -122,7 +122,7 @@ def ranked_readings(bundle: Bundle, items: Sequence[Item]) -> list[Ranked]:
         state = encoding.state
         assert isinstance(state, EmbeddingState)
         answers = [probe.state(state.sentences, state.encoding).syntax() for probe in probes]
-        for number, found in enumerate(pipeline.decoder.widened(encoding, pruning=WIDE)):
+        for number, found in enumerate(pipeline.decoder.widened(encoding, WIDE)):
             if isinstance(found, HrgError):
                 continue
             item, tokens = own[number], encoding.tokens[number]

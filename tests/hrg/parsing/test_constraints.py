@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from grammar_io.shrg import reader
 from hrg.compiled.tables import compile_grammar
-from hrg.errors import NoParseError, UsageError
+from hrg.errors import LimitError, NoParseError, UsageError
 from hrg.parsing.pipeline import Pipeline
 from hrg.traversal import postorder
 from hrgkit import Parser
@@ -109,6 +109,8 @@ def test_the_constraint_that_fails_is_named():
         parser.parse(STACKED, require=["<10:30>", "_eat_v*<6:9>", "<15:30>"])
     with pytest.raises(NoParseError, match=r"^requiring <20:39>, with the constraints before it,"):
         parser.parse(STACKED, require=["<10:30>", "<20:39>"])
+    with pytest.raises(LimitError, match="budget of 9 steps"):
+        parser.nbest(STACKED, 2, require=["<20:39>"], budget=9)
     with pytest.raises(NoParseError, match="unknown word 'Zorbs'"):
         parser.parse("Zorbs sleep.", require=["<0:5>"])
 
