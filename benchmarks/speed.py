@@ -39,6 +39,7 @@ print(time.perf_counter() - began, used.ru_utime + used.ru_stime, megabytes)
 sys.exit(status)
 """
 """It is a small process, because a child's peak memory is at least that of its parent."""
+_SMALL = 20
 _TEXT = "--text 'Some boys want to go.'"
 
 
@@ -166,18 +167,22 @@ def _row(name: str, size: object, figures: list[float | None], peer: str, *more:
     return f"| {' | '.join([name, str(size), *cells, f'{theirs:.3g}, {peer}' if theirs else '', *more])} |"
 
 
-def commands_table(checkouts: list[Path], inputs: dict[int, Path], pattern: str, runs: int) -> Iterator[str]:
-    """Runs of the checkouts and the peer take turns, so that a busy machine slows them alike."""
+def commands_table(
+    checkouts: list[Path], inputs: dict[int, Path], small: Path, pattern: str, runs: int
+) -> Iterator[str]:
+    """Runs of the checkouts and the peer take turns, so that a busy machine slows them alike.
+
+    The inputs in `small` warm the caches.
+    """
     yield (
         "| Command | Sentences | Seconds | Release | Ratio | Peer | Processor seconds | Peak MB |\n|---"
         + "|--:" * 7
         + "|"
     )
-    smallest = inputs[min(inputs)]
     for name, line, peer, is_sized, cold in (each for each in COMMANDS if re.search(pattern, f"hrg {each.name}")):
         lines = [(f"python -m cli {line}", checkout) for checkout in checkouts] + [(peer, ROOT)] * bool(peer)
-        working = [each for each in lines if cold or run(*each, smallest)]
-        for size, folder in inputs.items() if is_sized else [(0, smallest)]:
+        working = [each for each in lines if cold or run(*each, small)]
+        for size, folder in inputs.items() if is_sized else [(0, small)]:
             rounds = [[run(*each, folder, cold) for each in working] for _ in range(runs)]
             medians = {
                 each: Run(*map(statistics.median, zip(*filter(None, own), strict=True)))
@@ -222,17 +227,20 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with redwoods/dev/wsj20 and ud/en")
     parser.add_argument("--release", type=Path, help="another checkout, to time side by side")
     parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression for the rows' names")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[20, 2000], metavar="N", help="sentences in the inputs")
+    parser.add_argument(
+        "--sizes", type=int, nargs="+", default=[_SMALL, 2000], metavar="N", help="sentences in the inputs"
+    )
     parser.add_argument("--runs", type=int, default=1, metavar="N", help="take the median of N runs of each command")
     given = parser.parse_args()
     checkouts = [ROOT, given.release.resolve()] if given.release else [ROOT]
     print(f"{get_host_cpu_name()}, {usable_cores()} cores\n")
     with TemporaryDirectory() as name:
-        inputs = {size: Path(name, str(size)) for size in given.sizes}
-        for size, folder in inputs.items():
+        folders = {size: Path(name, str(size)) for size in (_SMALL, *given.sizes)}
+        for size, folder in folders.items():
             folder.mkdir()
             write_inputs(folder, given.data, size)
-        for line in commands_table(checkouts, inputs, given.only, given.runs):
+        inputs = {size: folders[size] for size in given.sizes}
+        for line in commands_table(checkouts, inputs, folders[_SMALL], given.only, given.runs):
             print(line, flush=True)
         print()
         for line in calls_table(checkouts, inputs, given.only):
