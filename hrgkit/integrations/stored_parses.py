@@ -5,9 +5,10 @@ however deep the derivation, and what is shared is written once.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -48,6 +49,12 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "dict": lambda *items: dict(zip(items[::2], items[1::2], strict=True)),
     "Supplement": _supplement,
 }
+_ITEMS: dict[type, Callable[[Any], Iterable[Any]]] = {
+    **{each: attrgetter(*attrs.fields_dict(each)) if attrs.has(each) else iter for each in [*_CLASSES, tuple, list]},
+    dict: lambda value: chain.from_iterable(value.items()),
+    Supplement: lambda value: [value.__getstate__()],
+}
+_PLAIN = (int, str, float, type(None))
 
 
 def dumps(parse: Parse) -> str:
@@ -56,27 +63,16 @@ def dumps(parse: Parse) -> str:
     written: dict[int, tuple[int, object]] = {}  # Holding the value keeps its id from being used again.
 
     def reference(value: Any) -> Any:
-        if value is None or isinstance(value, str | int | float):
-            return value
         if id(value) not in written:
-            rows.append([type(value).__name__, *map(reference, _items(value))])
-            written[id(value)] = len(rows) - 1, value
+            items = [each if isinstance(each, _PLAIN) else reference(each) for each in _ITEMS[type(value)](value)]
+            written[id(value)] = len(rows), value
+            rows.append([type(value).__name__, *items])
         return [written[id(value)][0]]
 
     for step in postorder((parse.source or parse).derivation):
         reference(step)
     reference(parse)
-    return json.dumps([_FIELDS, rows], separators=(",", ":"))
-
-
-def _items(value: Any) -> Any:
-    if type(value).__name__ not in _MAKERS:
-        raise TypeError(f"a parse that holds a {type(value).__name__} cannot be stored")
-    if isinstance(value, Supplement):
-        return [value.__getstate__()]
-    if isinstance(value, dict):
-        return chain.from_iterable(value.items())
-    return attrs.astuple(value, recurse=False) if attrs.has(type(value)) else value
+    return json.dumps([_FIELDS, rows], separators=(",", ":"), check_circular=False)
 
 
 def loads(text: str) -> Parse:
