@@ -12,7 +12,7 @@ from hrg.errors import ModelError
 from hrg.frameworks.naming import Naming
 from hrg.generation.search.orthography import Alternation
 from hrg.generation.search.selection import Selection
-from hrg.generation.search.syntax import FiniteForm, Syntax
+from hrg.generation.search.syntax import FiniteForm, SyntaxTable
 from hrg.generation.search.wording import Wording
 from scorers.neural.manifest import member
 
@@ -76,11 +76,11 @@ def syntax_file(model: Path) -> Path | None:
     return member(model, SYNTAX) if (model / SYNTAX).exists() else None
 
 
-def load_syntax(path: Path | None) -> Syntax:
+def load_syntax(path: Path | None) -> SyntaxTable:
     """Read such a table. Without one, sentences get none of its checks."""
     try:
         fields = tomllib.loads(read_text(path)) if path else {}
         finite = {form: FiniteForm(**each) for form, each in fields.pop("finite", {}).items()}
-        return Syntax(**fields, finite=finite).checked()
+        return SyntaxTable(**fields, finite=finite).checked()
     except _DAMAGED as error:
         raise ModelError(f"{path} is no table of a generator's syntax: {error}") from error

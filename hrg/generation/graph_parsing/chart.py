@@ -36,7 +36,7 @@ class _Member(NamedTuple):
     nodes: Nodes
 
 
-class Pruning(NamedTuple):
+class ChartBeams(NamedTuple):
     """The beams that limit a `PrunedChart`."""
 
     width: int
@@ -147,7 +147,7 @@ class PrunedChart(SubgraphChart):
     """
 
     def __init__(
-        self, incident: Sequence[int], costs: Sequence[float], budget: Budget, beam: Pruning, *, fusing: bool
+        self, incident: Sequence[int], costs: Sequence[float], budget: Budget, beam: ChartBeams, *, fusing: bool
     ) -> None:
         """`costs` guesses what each edge takes from any derivation's score, so that subgraphs can be compared."""
         super().__init__(incident, (1 << len(costs)) - 1, budget, fusing=fusing)

@@ -14,7 +14,7 @@ from hrg.errors import LimitError, NoParseError
 from hrg.features import without_features
 from hrg.forest.packed import Arc, Budget, Forest, Use, pack
 from hrg.generation import realization
-from hrg.generation.graph_parsing.chart import PrunedChart, Pruning, SubgraphChart
+from hrg.generation.graph_parsing.chart import ChartBeams, PrunedChart, SubgraphChart
 from hrg.generation.graph_parsing.decomposition import UNBOUND, Fragment, JoinNetwork, Nodes, RuleCompletion, plan
 from hrg.generation.graph_parsing.uses import rescore
 from hrg.grammar import Grammar, Label, Nonterminal, Rule, Template, Word, has_placeholder, written_name
@@ -22,7 +22,7 @@ from hrg.hypergraph import Edge, Hypergraph, Properties, Span
 from hrg.scoring import UseState
 from hrg.text import words
 
-BEAMS = (Pruning(4, 7.0, 4), Pruning(8, 9.0, 16), Pruning(24, 14.0, 100), Pruning(100, 25.0, 1000))
+BEAMS = (ChartBeams(4, 7.0, 4), ChartBeams(8, 9.0, 16), ChartBeams(24, 14.0, 100), ChartBeams(100, 25.0, 1000))
 """Under an extracted grammar, each is tried in turn until one finds a derivation."""
 _SMALL = 30
 """A graph of no more edges can afford to begin with the second beam."""

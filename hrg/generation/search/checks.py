@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from hrg.frameworks.clauses import Clauses
 from hrg.generation.search import verb_groups
-from hrg.generation.search.choices import Choices
-from hrg.generation.search.syntax import Syntax
+from hrg.generation.search.choices import SentenceChoices
+from hrg.generation.search.syntax import SyntaxTable
 from hrg.generation.search.wording import NO_NODE
 
 FAULT = -6.0
 """The score of each fault."""
 
 
-class Progress(NamedTuple):
+class CheckState(NamedTuple):
     """What the checks remember of the words so far."""
 
     said: int = 0
@@ -35,7 +35,7 @@ class Progress(NamedTuple):
 class Checks:
     """The checks for one graph. Words are given by their places among its choices."""
 
-    def __init__(self, syntax: Syntax, clauses: Clauses, choices: Choices) -> None:
+    def __init__(self, syntax: SyntaxTable, clauses: Clauses, choices: SentenceChoices) -> None:
         self._syntax, self._clauses, self._choices = syntax, clauses, choices
         self._groups = verb_groups.VerbGroups(syntax, clauses)
         self._needed = Counter(choices.needed)
@@ -50,14 +50,14 @@ class Checks:
             self._later[first] = self._later.get(first, 0) | 1 << second
         self._known: dict[tuple[verb_groups.State, int], verb_groups.State] = {}
 
-    def owed(self, progress: Progress) -> list[int]:
+    def owed(self, progress: CheckState) -> list[int]:
         """Return the needed words that a prefix still lacks."""
         if not self._needed:
             return []
         lacking = (word for word, count in self._needed.items() if progress.counted.count(word) < count)
         return [self._places[word] for word in lacking if word in self._places]
 
-    def after(self, progress: Progress, place: int) -> Progress:
+    def after(self, progress: CheckState, place: int) -> CheckState:
         """Return the progress after one more word."""
         said, groups, counted, unclosed, faults = progress
         node, text = self._choices.words[place]
@@ -76,7 +76,7 @@ class Checks:
         if node != NO_NODE:
             if said & self._later.get(node, 0):
                 faults += (f"{text} comes too late for the focus that the ICONS give",)
-            return Progress(said | 1 << node, groups, counted, unclosed, faults)
+            return CheckState(said | 1 << node, groups, counted, unclosed, faults)
         if word in self._counted:
             counted += (word,)
             if counted.count(word) > self._choices.most.get(word, len(counted)):
@@ -87,9 +87,9 @@ class Checks:
             unclosed += (self._syntax.pairs[word],)
         elif word in self._syntax.pairs.values():
             faults += (f"{text} closes nothing",)
-        return Progress(said, groups, counted, unclosed, faults)
+        return CheckState(said, groups, counted, unclosed, faults)
 
-    def faults(self, progress: Progress, words: Sequence[int]) -> list[str]:
+    def faults(self, progress: CheckState, words: Sequence[int]) -> list[str]:
         """Return all the faults of a whole sentence."""
         found, needed = list(progress.faults), self._needed.copy()
         if (agents := self._groups.agents(progress.groups)) is None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from hrg.frameworks.clauses import Clauses
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.generation.search.rule_index import RuleIndex
-from hrg.generation.search.selection import NEEDED, Frame, Frames
-from hrg.generation.search.syntax import PREDICATIVE, Syntax
+from hrg.generation.search.selection import NEEDED, RoleFrame, RoleFrames
+from hrg.generation.search.syntax import PREDICATIVE, SyntaxTable
 from hrg.generation.search.wording import END, NO_NODE, Wording, lexeme_of
 from hrg.hypergraph import VARIABLE_TYPE, Edge
 from hrg.memo import memoized
@@ -31,7 +31,7 @@ _Texts = dict[str, tuple[str, ...] | None]
 """A predicate's words, each with its forms in a verb group, or `None` if those are unknown."""
 
 
-class Choices(NamedTuple):
+class SentenceChoices(NamedTuple):
     """What a sentence for one graph may say, and what it must."""
 
     words: Sequence[WordChoice]
@@ -53,11 +53,11 @@ class Choices(NamedTuple):
 class Chooser:
     """Takes forms from the grammar's morphology, and from the treebank's words where that has none."""
 
-    def __init__(self, wording: Wording, syntax: Syntax, index: RuleIndex) -> None:
+    def __init__(self, wording: Wording, syntax: SyntaxTable, index: RuleIndex) -> None:
         self._wording, self._syntax, self._index = wording, syntax, index
         self._settings, self._morphology = index.tables.grammar.settings, index.morphology
         self._texts, self._rates = memoized(self._find_texts, 1 << 15), memoized(self._find_rates, 1 << 15)
-        self._frames = Frames(self._settings)
+        self._frames = RoleFrames(self._settings)
         self._inflected = memoized(self._inflect, 1 << 14)
 
     @cached_property
@@ -74,7 +74,7 @@ class Chooser:
         least = _COMMON * sum(counts.values())
         return [text.lower() for text, count in counts.items() if count >= least and text not in bound]
 
-    def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> Choices:
+    def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> SentenceChoices:
         """A form with a prefix is a choice only if that is among the `loose_prefixes`, which no word is given."""
         graph, wording = clauses.graph, self._wording
         frames = self._frames.of(graph).values()
@@ -97,9 +97,9 @@ class Chooser:
         for word in {word for frame in frames for word in frame.named if word in empty}:
             if (rate := max([rate for each, rate in rates if each == word], default=0)) < 1 / 2:
                 costs[1 + list(empty).index(word)] = math.log(max(rate / (1 - rate), _LEAST_ODDS))
-        return Choices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
+        return SentenceChoices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
 
-    def _find_rates(self, frame: Frame) -> dict[str, float]:
+    def _find_rates(self, frame: RoleFrame) -> dict[str, float]:
         """Auxiliaries are left to the verb groups."""
         rates = self._wording.selection.rates(frame, self._empty_words)
         return {word: rate for word, rate in rates.items() if word not in self._syntax.auxiliaries}

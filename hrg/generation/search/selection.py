@@ -27,7 +27,7 @@ _BOUND, _LEAST_USES = 0.97, 20
 """A word is bound if frames allow this share of its uses, and it has at least so many."""
 
 
-class Frame(NamedTuple):
+class RoleFrame(NamedTuple):
     """A predicate with its roles."""
 
     keys: tuple[str, ...]
@@ -36,14 +36,14 @@ class Frame(NamedTuple):
     """The words that its sense may name."""
 
 
-class Frames:
+class RoleFrames:
     """Describes the predicates of a grammar's graphs. The frames of an EDS are those of its DMRS."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._framework = settings, settings.framework
         self._frame, self._role = memoized(self._describe, 1 << 16), memoized(self._describe_role, 1 << 16)
 
-    def of(self, graph: AlignedGraph) -> dict[int, Frame]:
+    def of(self, graph: AlignedGraph) -> dict[int, RoleFrame]:
         """Return the frame of each node."""
         edges = {edge.nodes[0]: edge for edge, _ in graph.predicates()}
         roles: dict[int, list[tuple[str, str]]] = {node: [] for node in edges}
@@ -56,13 +56,13 @@ class Frames:
         role = self._framework.role_name(label)
         return [(role, self._framework.complement(target, properties))] if role else []
 
-    def _describe(self, label: str, *roles: tuple[str, str]) -> Frame:
+    def _describe(self, label: str, *roles: tuple[str, str]) -> RoleFrame:
         naming, filled = self._framework.naming, " ".join(f"{role}:{kind}" for role, kind in roles)
         if self._framework.is_quantifier(label) or not (named := naming.split(label)):
-            return Frame((label if self._framework.is_quantifier(label) else f"{label} {filled}",), ())
+            return RoleFrame((label if self._framework.is_quantifier(label) else f"{label} {filled}",), ())
         last, group = _last_role(named, dict(roles), self._settings), naming.word_class(label)
         keys = (f"{named.part_of_speech} {last}", group, f"{group} {last} {filled}", f"{label} {filled}")
-        return Frame(keys, tuple([spelled(word) for word in named.sense.split("-")]))
+        return RoleFrame(keys, tuple([spelled(word) for word in named.sense.split("-")]))
 
 
 def _last_role(named: SurfacePredicate, roles: Collection[str], settings: Settings) -> str:
@@ -81,7 +81,7 @@ class Selection:
     bound: Collection[str] = ()
     """The words that stand only where a frame allows them."""
 
-    def rates(self, frame: Frame, known: Collection[str]) -> dict[str, float]:
+    def rates(self, frame: RoleFrame, known: Collection[str]) -> dict[str, float]:
         """Return how often a frame has each word, among the `known` ones that say no node."""
         named = [word for word in frame.named if word in known]
         rates = dict.fromkeys(named, NEEDED / 2)
@@ -104,7 +104,7 @@ class Selection:
 class SelectedWords(NamedTuple):
     """A sentence, as far as selection goes."""
 
-    frames: Mapping[int, Frame]
+    frames: Mapping[int, RoleFrame]
     words: Mapping[int, Collection[str]]
     """For each node, the words that the treebank's derivation attaches to it or to its arguments."""
     empty: Collection[str]
@@ -113,8 +113,8 @@ class SelectedWords(NamedTuple):
 
 def learn_selection(sentences: Iterable[SelectedWords], known: Collection[str]) -> Selection:
     """Count the words of each frame, and find the bound ones. `known` has the words that may say no node."""
-    uses: Counter[Frame] = Counter()
-    with_word: Counter[tuple[Frame, str]] = Counter()
+    uses: Counter[RoleFrame] = Counter()
+    with_word: Counter[tuple[RoleFrame, str]] = Counter()
     seen = []
     for frames, words, empty in sentences:
         uses.update(frames.values())
@@ -136,7 +136,7 @@ def learn_selection(sentences: Iterable[SelectedWords], known: Collection[str]) 
 
 
 def _counts(
-    uses: Mapping[Frame, int], with_word: Mapping[tuple[Frame, str], int], known: Collection[str]
+    uses: Mapping[RoleFrame, int], with_word: Mapping[tuple[RoleFrame, str], int], known: Collection[str]
 ) -> dict[str, dict[str, int]]:
     """Add up frames by their keys. The two most general ones count only the words that a sense names."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)

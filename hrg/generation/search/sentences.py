@@ -18,10 +18,10 @@ from hrg.frameworks.clauses import Clauses
 from hrg.generation.graph_parsing.uses import use_scores
 from hrg.generation.search.aligned import AlignedChart, Derived, IndexedGraph
 from hrg.generation.search.checks import Checks
-from hrg.generation.search.choices import Choices, Chooser
+from hrg.generation.search.choices import Chooser, SentenceChoices
 from hrg.generation.search.orthography import Written, cased, with_beginnings, write
 from hrg.generation.search.rule_index import RuleIndex
-from hrg.generation.search.syntax import Syntax
+from hrg.generation.search.syntax import SyntaxTable
 from hrg.generation.search.word_search import BeamLimits, Hypothesis, best_sentences
 from hrg.generation.search.wording import NO_NODE, Wording
 from hrg.hypergraph import AlignedGraph
@@ -68,7 +68,7 @@ class PreparedGraph(NamedTuple):
     kind: GraphKind | None
     clauses: Clauses
     """Their graph is the one that the model's own scorer encodes."""
-    choices: Choices
+    choices: SentenceChoices
 
 
 class _Candidate(NamedTuple):
@@ -85,7 +85,7 @@ class _Candidate(NamedTuple):
 class SentenceSearch:
     """Generates from graphs of an extracted grammar's own kind, or of any view of it."""
 
-    def __init__(self, tables: Tables, morphology: Morphology, wording: Wording, syntax: Syntax) -> None:
+    def __init__(self, tables: Tables, morphology: Morphology, wording: Wording, syntax: SyntaxTable) -> None:
         self._settings, self._wording, self._syntax = tables.grammar.settings, wording, syntax
         self.kind = self._settings.graph
         """The grammar's own kind of graph."""

@@ -18,7 +18,7 @@ class VerbForm(NamedTuple):
     """One way to read a word of a verb group."""
 
     verb: str
-    """Its stem, if `Syntax.verbs` lists it."""
+    """Its stem, if `SyntaxTable.verbs` lists it."""
     form: str
 
 
@@ -32,7 +32,7 @@ class FiniteForm(NamedTuple):
 
 
 @attrs.frozen(slots=False, kw_only=True)
-class Syntax:
+class SyntaxTable:
     """The fields of a generator's `syntax.toml`. The default checks nothing."""
 
     question: str = ""
@@ -68,7 +68,7 @@ class Syntax:
                     found[word].append(VerbForm(verb, form))
         return dict(found)
 
-    def checked(self) -> "Syntax":
+    def checked(self) -> "SyntaxTable":
         """Return the table, or raise `ValueError` if it uses a form that it does not define."""
         governed = {form for own in self.complements.values() for form in own}
         used = {form for own in self.verbs.values() for form in own}

@@ -10,7 +10,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from hrg.frameworks.clauses import PASSIVE, VOICE, Clause, Clauses
-from hrg.generation.search.syntax import PREDICATIVE, Syntax, VerbForm, VerbGroup
+from hrg.generation.search.syntax import PREDICATIVE, SyntaxTable, VerbForm, VerbGroup
 from hrg.generation.search.wording import NO_NODE
 
 _MOST_OPEN = 4
@@ -34,7 +34,7 @@ START: State = frozenset({OpenGroups()})
 class VerbGroups:
     """The automaton for one graph. An empty state means that the sentence fails."""
 
-    def __init__(self, syntax: Syntax, clauses: Clauses) -> None:
+    def __init__(self, syntax: SyntaxTable, clauses: Clauses) -> None:
         self._syntax, self._negations = syntax, clauses.negations
         self._clauses = clauses.by_node if syntax.complements else {}
         self._spare = [clause for clause in self._clauses.values() if not clause.needs_verb]

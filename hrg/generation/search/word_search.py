@@ -14,8 +14,8 @@ import numpy as np
 from hrg.arrays import ints
 from hrg.errors import LimitError, ModelError, NoParseError
 from hrg.forest.packed import Budget
-from hrg.generation.search.checks import FAULT, Checks, Progress
-from hrg.generation.search.choices import Choices
+from hrg.generation.search.checks import FAULT, Checks, CheckState
+from hrg.generation.search.choices import SentenceChoices
 from hrg.generation.search.orthography import CASES
 from hrg.generation.search.wording import NO_NODE
 from hrg.scoring import WordQuery, WordScores
@@ -44,16 +44,16 @@ class Hypothesis(NamedTuple):
     """Places among the choices."""
     styles: tuple[tuple[int, int], ...]
     """For each word, its case and whether it is glued. The scorer gives these a step late."""
-    progress: Progress
+    progress: CheckState
     empty: int = 0
     """How many of its last words say no node."""
 
 
 def best_sentences(
-    choices: Choices, checks: Checks, limits: BeamLimits, budget: Budget
+    choices: SentenceChoices, checks: Checks, limits: BeamLimits, budget: Budget
 ) -> Generator[WordQuery, WordScores, list[Hypothesis]]:
     """Return sentences that say all the needed nodes, best first."""
-    beam, parents, found = [Hypothesis(0.0, (), (), Progress())], [0], list[Hypothesis]()
+    beam, parents, found = [Hypothesis(0.0, (), (), CheckState())], [0], list[Hypothesis]()
     needed = sum(1 << node for node in choices.nodes)
     costs = np.zeros(len(choices.words), np.float32)
     costs[list(choices.costs)] = list(choices.costs.values())
@@ -85,7 +85,12 @@ def _floor(found: list[Hypothesis], limits: BeamLimits) -> float:
 
 
 def _extended(
-    beam: list[Hypothesis], answer: WordScores, choices: Choices, checks: Checks, limits: BeamLimits, floor: float
+    beam: list[Hypothesis],
+    answer: WordScores,
+    choices: SentenceChoices,
+    checks: Checks,
+    limits: BeamLimits,
+    floor: float,
 ) -> list[tuple[int, Hypothesis]]:
     """Return the best prefixes that are one word longer, each with its parent's place in the beam.
 

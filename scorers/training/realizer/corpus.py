@@ -11,8 +11,8 @@ from hrg.frameworks import VIEWS
 from hrg.frameworks.clauses import VOICE
 from hrg.generation.search.choices import Chooser
 from hrg.generation.search.rule_index import RuleIndex
-from hrg.generation.search.selection import Frames, learn_selection
-from hrg.generation.search.syntax import Syntax
+from hrg.generation.search.selection import RoleFrames, learn_selection
+from hrg.generation.search.syntax import SyntaxTable
 from hrg.generation.search.wording import Utterance, learn_wording
 from hrg.hypergraph import AlignedGraph
 from scorers.realizer.files import RealizerManifest, Shape
@@ -39,7 +39,7 @@ class RealizerCorpus:
     """A sentence has several variants: with its ICONS, without them, and in each view of its graph."""
 
     def __init__(
-        self, dataset: Dataset, listed: Sequence[ListedWord], earlier: RealizerManifest | None, syntax: Syntax
+        self, dataset: Dataset, listed: Sequence[ListedWord], earlier: RealizerManifest | None, syntax: SyntaxTable
     ) -> None:
         grammar, examples = dataset.tables.grammar, dataset.examples
         self._framework = grammar.settings.framework
@@ -49,7 +49,7 @@ class RealizerCorpus:
         wording = learn_wording([said for each, said in pairs if each.is_counted], listed, self._framework.naming)
         wording = earlier.wording.merged(wording) if earlier else wording
         known = {text.lower() for text in wording.forms.get("", ())}
-        frames = Frames(grammar.settings)
+        frames = RoleFrames(grammar.settings)
         selection = learn_selection((selected_words(*pair, frames) for pair in pairs), known)
         self._wording = attrs.evolve(wording, selection=selection.merged(wording.selection))
         self._chooser = Chooser(self._wording, syntax, RuleIndex(dataset.tables, morphology_for(grammar), None))

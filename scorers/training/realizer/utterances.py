@@ -9,7 +9,7 @@ from hrg.arrays import Ints, ints
 from hrg.frameworks.clauses import Clauses
 from hrg.generation.search.choices import Chooser
 from hrg.generation.search.orthography import CASES, Written
-from hrg.generation.search.selection import Frames, SelectedWords
+from hrg.generation.search.selection import RoleFrames, SelectedWords
 from hrg.generation.search.wording import NO_NODE, Utterance, Wording
 from hrg.grammar import Grammar, main_predicate
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, IndividualConstraint
@@ -54,7 +54,7 @@ def utterance(example: Example, grammar: Grammar) -> Utterance:
     )
 
 
-def selected_words(example: Example, said: Utterance, frames: Frames) -> SelectedWords:
+def selected_words(example: Example, said: Utterance, frames: RoleFrames) -> SelectedWords:
     """Give each word that says no node to the predicates before it whose argument it introduces.
 
     A word that introduces no argument, as a particle does not, goes to any predicate whose sense names it.

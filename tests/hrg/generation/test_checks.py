@@ -3,10 +3,10 @@
 import pytest
 
 from hrg.frameworks import DMRS
-from hrg.generation.search.checks import Checks, Progress
-from hrg.generation.search.choices import Choices
+from hrg.generation.search.checks import Checks, CheckState
+from hrg.generation.search.choices import SentenceChoices
 from hrg.generation.search.orthography import Written, with_beginnings, write
-from hrg.generation.search.selection import Frame, SelectedWords, learn_selection
+from hrg.generation.search.selection import RoleFrame, SelectedWords, learn_selection
 from hrg.generation.search.wording import END, NO_NODE
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph, IndividualConstraint
 from hrg.scoring import WordChoice
@@ -39,8 +39,8 @@ def faults(given, sentence, needed=(), most=None):
     words = [END, *(WordChoice(SEE if text in FORMS else NODES.get(text, NO_NODE), text) for text in sentence.split())]
     forms = {place: FORMS.get(text) for place, (_, text) in enumerate(words)}
     checks, progress = (
-        Checks(SYNTAX, DMRS.clauses(given), Choices(words, forms, (), (), needed, most or {}, {})),
-        Progress(),
+        Checks(SYNTAX, DMRS.clauses(given), SentenceChoices(words, forms, (), (), needed, most or {}, {})),
+        CheckState(),
     )
     for place in range(1, len(words)):
         progress = checks.after(progress, place)
@@ -88,7 +88,7 @@ def test_a_selected_word_stands_as_often_as_frames_call_for_it():
 
 def test_an_unseen_verb_selects_as_others_of_its_sense_and_roles_do():
     def frame(verb, roles):
-        return Frame((f"v {roles}", "_*_v_of", f"_*_v_of {roles}", f"_{verb}_v_of {roles}"), ("of",))
+        return RoleFrame((f"v {roles}", "_*_v_of", f"_*_v_of {roles}", f"_{verb}_v_of {roles}"), ("of",))
 
     seen = [SelectedWords({0: frame(verb, "full")}, {0: ["of"]}, ["of"]) for verb in ("rid", "accuse")] * 20
     selection = learn_selection([*seen, *[SelectedWords({0: frame("accuse", "partial")}, {}, [])] * 20], {"of"})
