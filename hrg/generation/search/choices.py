@@ -58,7 +58,7 @@ class Chooser:
         self._settings, self._morphology = index.tables.grammar.settings, index.morphology
         self._texts, self._rates = memoized(self._find_texts, 1 << 15), memoized(self._find_rates, 1 << 15)
         self._frames = RoleFrames(self._settings)
-        self._inflected = memoized(self._inflect, 1 << 14)
+        self._inflected, self._marks = memoized(self._inflect, 1 << 14), memoized(self._find_marks, 1 << 6)
 
     @cached_property
     def _empty_words(self) -> dict[str, str]:
@@ -108,13 +108,14 @@ class Chooser:
         wording, named = self._wording, self._settings.framework.naming.split(edge.label)
         seen = wording.forms.get(lexeme_of(edge), {})
         usual = [text for text, count in seen.items() if count >= _RARE * sum(seen.values())]
+        texts: _Texts
         if edge.constant is not None:
             own = spelled(edge.constant).replace("_", " ")
             texts = dict.fromkeys([own, *(text for text in usual if not text.startswith(f"{own}'"))], (PREDICATIVE,))
         elif named is None:
             texts = dict.fromkeys(self._agreeing(edge, [text for text in seen if _is_clean(text)]), (PREDICATIVE,))
         else:
-            texts = self._forms(edge, named, usual)  # type: ignore[assignment]
+            texts = self._forms(edge, named, usual)
             attach = wording.prefixes.attached
             texts |= {attach(prefix, text, seen): own for prefix in loose_prefixes for text, own in texts.items()}
         others = {each.other for each in wording.alternations.values() if each.usual in texts}
@@ -159,12 +160,13 @@ class Chooser:
         for form, inflections in inflected.items():
             if as_verb:
                 texts[form] = tuple([each for inflection in inflections for each in as_verb.get(inflection.name, ())])
-            elif any(self._fits(inflection, edge, form) for inflection in inflections):
+            elif any(self._fits(edge, form, some.part_of_speech, inflection) for inflection in inflections):
                 texts[form] = (PREDICATIVE,)
         if as_verb and " " in spelled(named.lemma) and usual:
             texts = {}
         for text in usual:
-            if self._is_variant(text.lower(), named, inflected, is_verb=bool(as_verb)):
+            fits = not text.isalpha() or self._fits(edge, text, some.part_of_speech, None)
+            if fits and self._is_variant(text.lower(), named, inflected, is_verb=bool(as_verb)):
                 texts[text.lower()] = None if as_verb else (PREDICATIVE,)
         cased = {text.lower(): text for text in self._wording.forms.get(edge.label, ())}
         stem = cased.get(spelled(named.lemma), "")
@@ -185,21 +187,28 @@ class Chooser:
             or self._wording.prefixes.is_prefixed(text, named.lemma)
         )
 
-    def _fits(self, inflection: Inflection, edge: Edge, form: str) -> bool:
+    def _find_marks(self, part_of_speech: str) -> list[tuple[Inflection, str, str]]:
+        """Return each inflection that marks a property's value, as the plural does, with that name and value."""
+        stem, *others = self._morphology.paradigm(part_of_speech)
+        return [
+            (inflection, *pair.partition("=")[::2])
+            for inflection in others
+            for pair, share in inflection.properties.items()
+            if share >= _MARKED and stem.properties.get(pair, 0) <= _UNMARKED
+        ]
+
+    def _fits(self, edge: Edge, form: str, part_of_speech: str, inflection: Inflection | None) -> bool:
         """Whether an instance may be in an inflection: it has each value that this marks, and none that another does.
 
-        A word's own rules overrule that, as for *five yen*. Other nodes are left to the checks and the grammar.
+        A word's own rules overrule that, as for *five yen*, and they alone judge a word of no known inflection.
+        Other nodes are left to the checks and the grammar.
         """
-        paradigm, values = self._morphology.paradigm(inflection.part_of_speech), dict(edge.properties)
-        if not self._is_instance(edge):
-            return True
-        for other in paradigm[1:]:
-            for pair, share in other.properties.items():
-                name, _, value = pair.partition("=")
-                if share >= _MARKED and paradigm[0].properties.get(pair, 0) <= _UNMARKED and name in values:
-                    is_wrong = values[name] != value if other is inflection else values[name] == value
-                    if is_wrong and values[name] not in self._index.values(form, edge.label, name):
-                        return False
+        values = dict(edge.properties) if self._is_instance(edge) else {}
+        for other, name, value in self._marks(part_of_speech):
+            if name in values and (inflection is None or (values[name] == value) != (other is inflection)):
+                usual = self._index.values(form, edge.label, name)
+                if values[name] not in usual and (inflection or usual - {None}):
+                    return False
         return True
 
 
