@@ -4,7 +4,6 @@ A simple clause is parsed, and its MRS gets another tense, aspect, number, force
 is wanted is put together from the tables here, apart from the generator. A fifth of the verbs are made up.
 """
 
-import copy
 import sys
 from collections import Counter
 from random import Random
@@ -56,8 +55,7 @@ def sentence(agent: list[str], verb: list[str], patient: list[str], wanted: Want
     return " ".join([*start, *["not"] * wanted.negated, *rest, after]).capitalize() + ".?"[wanted.question]
 
 
-def edited(parsed: Any, wanted: Wanted) -> Any:
-    found = copy.deepcopy(parsed)
+def edited(found: Any, wanted: Wanted) -> Any:
     verb = next(each for each in found.rels if each.iv == found.index)
     rels, hcons, top = list(found.rels), list(found.hcons), found.top
     found.variables[found.index] |= {"TENSE": wanted.tense, "SF": "ques" if wanted.question else "prop"}

@@ -7,6 +7,7 @@ from hrg.hypergraph import AlignedGraph, Properties
 
 VOICE, ACTIVE, PASSIVE = "voice", "active", "passive"
 """A property that no graph has itself, and its values."""
+SUBJECT, OBJECT = "subject", "object"
 
 
 class Clause(NamedTuple):
@@ -33,6 +34,8 @@ class Clauses(NamedTuple):
     """The nodes whose word may be an auxiliary, as *didn't* is."""
     order: Sequence[tuple[int, int]] = ()
     """Pairs of nodes whose words must come in this order, as what is in focus comes before its verb."""
+    cases: Mapping[int, str] = {}
+    """`SUBJECT` for the subject of a finite clause, and `OBJECT` for a node that is only ever an object."""
     is_question: bool | None = None
     """`None` if the graph does not say."""
     is_sentence: bool = False

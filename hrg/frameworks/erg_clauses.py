@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import attrs
 
-from hrg.frameworks.clauses import ACTIVE, PASSIVE, VOICE, Clause, Clauses
+from hrg.frameworks.clauses import ACTIVE, OBJECT, PASSIVE, SUBJECT, VOICE, Clause, Clauses
 from hrg.frameworks.naming import UNDERSCORED
 from hrg.frameworks.scopes import INSTANCE, MODIFIER, SAME_LABEL, partition, split_link
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, IndividualConstraint, Properties
@@ -14,7 +14,7 @@ TOPIC, FOCUS = "topic", "focus"
 """The relations of ICONS: of a passive to its subject, and of a clause to what is fronted or clefted."""
 _NEGATION, _AGENT, _TENSE, _FORCE = "neg", "ARG1", "TENSE", "SF"
 _FINITE, _UNTENSED = ("past", "pres", "fut"), "untensed"
-_ASPECTS, _MODAL = ("PERF", "PROG"), "_modal"
+_ASPECTS, _MODAL, _PRONOUN = ("PERF", "PROG"), "_modal", "pron"
 _QUESTIONS = {"ques": True, "prop": False, "comm": False}
 _PARTITIVES = {
     "part_of",
@@ -64,6 +64,11 @@ class _Reader:
         self.topics = {left: right for left, relation, right in graph.icons or () if relation == TOPIC}
         self.tenses = {node: own.get(_TENSE) for node, own in self.properties.items()}
         """Of each node's clause. A perfect under a negation has no tense of its own."""
+        modals = (node for node, label in self.labels.items() if label.endswith(_MODAL))
+        self.governed = {self.arguments[node][_AGENT]: node for node in modals if _AGENT in self.arguments[node]}
+        """By the complement of a modal, that modal. Such a complement has no tense, whatever the graph says."""
+        for node in filter(self.is_finite, self.governed.keys() - self.negations):
+            self.tenses[node] = self.properties[node][_TENSE] = _UNTENSED
         for node in self.negations:
             for target in self.arguments[node].values():
                 self._share_with_negation(node, target)
@@ -96,6 +101,21 @@ class _Reader:
         subject, is_focused = arguments.get(_AGENT), any(left == node for left, _, _ in self.graph.icons or ())
         is_clause = subject is not None and self.properties[subject].get(_TENSE) in _FINITE
         return is_clause and not is_focused and not self.labels[node].endswith("modal")
+
+    def case(self, node: int) -> str | None:
+        """Tell whether an instance is the subject of a finite verb, or no subject at all."""
+        roles = set()
+        for user in self.users[node]:
+            word_class, is_agent = _word_class(self.labels[user]), self.arguments[user].get(_AGENT) == node
+            is_active = word_class == "v" and self.voice(user) == ACTIVE
+            if self.topics.get(user) == node or (is_active and is_agent):
+                roles.add(SUBJECT if self.is_finite(self.governed.get(user, user)) else None)
+            else:
+                is_object = (
+                    not is_agent and (is_active or word_class == "p") and not self.labels[user].startswith("_be_")
+                )
+                roles.add(OBJECT if is_object else None)
+        return SUBJECT if SUBJECT in roles else OBJECT if roles == {OBJECT} else None
 
     def agreeing(self, node: int) -> list[Properties]:
         """Return the properties that a subject's verb may agree with. *A lot of* lends those of its argument."""
@@ -168,7 +188,7 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         reader.properties[node].update({VOICE: clause.properties[VOICE]} if VOICE in clause.properties else {})
     for node, own in reader.properties.items() if graph.icons is not None else ():
         if node in fronted or node in fronted.values() or reader.is_finite(node):
-            own[FOCUS] = "subject" if node in subjects else "fronted" if node in fronted else "none"
+            own[FOCUS] = SUBJECT if node in subjects else "fronted" if node in fronted else "none"
             own[FOCUS] = "after" if node in fronted.values() and node not in fronted else own[FOCUS]
     edges = [
         edge.with_properties(tuple(reader.properties[edge.nodes[0]].items())) if len(edge.nodes) == 1 else edge
@@ -181,6 +201,7 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         by_node,
         reader.negations,
         [*fronted.items(), *_unfronted(reader, fronted)],
+        {node: case for node, label in reader.labels.items() if label == _PRONOUN and (case := reader.case(node))},
         is_question=_QUESTIONS.get(force),
         is_sentence=any(own.get(_TENSE, _UNTENSED) != _UNTENSED for own in main),
         expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),

@@ -72,7 +72,7 @@ def test_a_rare_pronoun_keeps_its_person_both_ways(parser, generator, word, want
 
 PLAIN = """It rained. It is snowing. She committed a crime. They blamed him. They robbed the bank. We rely on luck.
 The roof was repaired by the builder. Abrams chased Browne. It was Mary who broke the window. He woke up.
-Tobo could bore himself. We noticed a lot of cafes. The oxen slept. An onion rotted. A ukulele broke.
+Tobo could wash himself. We noticed a lot of cafes. The oxen slept. An onion rotted. A ukulele broke.
 The old dog barked. Dogs go. Alice left. Abrams arrived, barked, and was old."""
 
 

@@ -85,7 +85,8 @@ class Chooser:
         forms, nodes, left_out = {}, [], []
         for edge, _ in graph.predicates():
             texts = self._texts(edge._replace(nodes=(), aligned=True), loose_prefixes)
-            for text, own in texts.items():
+            unfit = self._syntax.unfit.get(clauses.cases.get(edge.nodes[0], ""), ())
+            for text, own in [pair for pair in texts.items() if pair[0].lower() not in unfit] or texts.items():
                 forms[len(words)] = own
                 words.append(WordChoice(edge.nodes[0], text))
             if edge.constant or wording.needs_word(edge):

@@ -38,7 +38,7 @@ FALLBACK = -12.0
 """The score of being a fallback. A sentence that passes every check is no better if it is this much less likely."""
 _BEAMS = (BeamLimits(4, 4.0), BeamLimits(12, 9.0))
 """The second search runs only if the first finds nothing but fallbacks."""
-_LIST_MARGIN = 10.0
+_LIST_MARGIN = 9.0
 """In a k-best list, how far a sentence may score below the best. Less likely ones are mostly ungrammatical."""
 _MOST_RETRIED = 80
 """A graph of more predicates gets only the first search."""

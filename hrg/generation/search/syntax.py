@@ -43,6 +43,8 @@ class SyntaxTable:
     """The word before the agent of a passive."""
     free: Sequence[str] = ()
     """The other words that say no node, and need no frame to select them; by default the common ones."""
+    unfit: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
+    """For `subject` and `object`: the pronouns that cannot stand as one."""
     pairs: Mapping[str, str] = attrs.field(factory=dict)
     """The mark that closes each opening one."""
     alternations: Mapping[str, Mapping[str, Sequence[str]]] = attrs.field(factory=dict)
