@@ -38,6 +38,8 @@ class Clauses(NamedTuple):
     """`SUBJECT` for the subject of a finite clause, and `OBJECT` for a node that is only ever an object."""
     is_question: bool | None = None
     """`None` if the graph does not say."""
+    inverted: tuple[int, frozenset[int]] | None = None
+    """In a yes-no question: the subject, which must follow an auxiliary or the word of one of these nodes."""
     is_sentence: bool = False
     """Whether the whole is a finite clause, and not a fragment."""
     expletives: int = 0

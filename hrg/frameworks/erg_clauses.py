@@ -203,6 +203,7 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         [*fronted.items(), *_unfronted(reader, fronted)],
         {node: case for node, label in reader.labels.items() if label == _PRONOUN and (case := reader.case(node))},
         is_question=_QUESTIONS.get(force),
+        inverted=_inverted(reader) if _QUESTIONS.get(force) else None,
         is_sentence=any(own.get(_TENSE, _UNTENSED) != _UNTENSED for own in main),
         expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),
         may_be_cleft=bool(fronted),
@@ -221,6 +222,17 @@ def _unfronted(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]
         for each, user in phrases
         if _word_class(reader.labels[user]) == "p" and reader.arguments[user].get(_AGENT) == each
     ]
+
+
+def _inverted(reader: _Reader) -> tuple[int, frozenset[int]] | None:
+    node = reader.graph.index
+    if node is None or not reader.is_finite(node) or any("which_q" in label for label in reader.labels.values()):
+        return None
+    is_simple = node in reader.negations or _word_class(reader.labels[node]) in ("v", "a", "p")
+    subject = _subject(reader, node)
+    if not is_simple or subject is None or "id" in reader.labels.values():  # A tag question has `id`.
+        return None
+    return subject, frozenset({node, *reader.negations, *reader.users[subject]})
 
 
 def _subject(reader: _Reader, node: int) -> int | None:

@@ -48,6 +48,8 @@ class Checks:
         """By node, the bit set of those that must follow it."""
         for first, second in clauses.order:
             self._later[first] = self._later.get(first, 0) | 1 << second
+        subject, verbs = (syntax.complements and clauses.inverted) or (None, frozenset())
+        self._inverted = subject, sum(1 << node for node in verbs)
         self._known: dict[tuple[verb_groups.State, int], verb_groups.State] = {}
 
     def owed(self, progress: CheckState) -> list[int]:
@@ -73,6 +75,9 @@ class Checks:
             if not changed:
                 faults += (f"{text} lacks the tense, aspect, voice or agreement of its clause",)
             groups = changed or self._groups.after_fault(groups)
+        subject, verbs = self._inverted
+        if node == subject and not (said & verbs or any(each.waiting for each in groups)):
+            faults += (f"no verb comes before {text}, as in a question",)
         if node != NO_NODE:
             if said & self._later.get(node, 0):
                 faults += (f"{text} comes too late for the focus that the ICONS give",)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hrg.frameworks.clauses import Clauses
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.generation.search.rule_index import RuleIndex
-from hrg.generation.search.selection import NEEDED, RoleFrame, RoleFrames
+from hrg.generation.search.selection import NEEDED, POSSIBLE, RoleFrame, RoleFrames
 from hrg.generation.search.syntax import PREDICATIVE, SyntaxTable
 from hrg.generation.search.wording import END, NO_NODE, Wording, lexeme_of
 from hrg.hypergraph import VARIABLE_TYPE, Edge
@@ -20,8 +20,8 @@ from hrg.spelling import spelled
 
 _COMMON = 0.0005
 """A word that says no node is always a choice if it has this share of all uses of such words."""
-_LEAST_ODDS = 0.05
-"""Of a word against its absence. Some construction may need it, whatever the frames say."""
+_NAMED_WEIGHT, _HIGHEST_COST = 2.0, -4.0
+"""The weight of a named word's log-odds in its frame, and their floor. The network sees only that the word is named."""
 _RARE = 0.02
 """A form that the morphology does not give is a slip if it has a smaller share of its lexeme's uses."""
 _MARKED, _UNMARKED = 0.9, 0.1
@@ -97,7 +97,9 @@ class Chooser:
         costs = {}
         for word in {word for frame in frames for word in frame.named if word in empty}:
             if (rate := max([rate for each, rate in rates if each == word], default=0)) < 1 / 2:
-                costs[1 + list(empty).index(word)] = math.log(max(rate / (1 - rate), _LEAST_ODDS))
+                costs[1 + list(empty).index(word)] = max(
+                    _NAMED_WEIGHT * math.log(max(rate, POSSIBLE) / (1 - rate)), _HIGHEST_COST
+                )
         return SentenceChoices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
 
     def _find_rates(self, frame: RoleFrame) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """What a language does to express a clause, as data: its auxiliaries, agreement and marks."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,10 @@ from hrg.frameworks.clauses import ACTIVE, VOICE, Clause
 Values = Mapping[str, str]
 NO_AUXILIARY, PREDICATIVE = "", "predicative"
 """The verb before a verb that follows no auxiliary, and the form of a predicate that is no verb."""
+
+
+_LONGEST = 4
+"""The most auxiliaries in a group."""
 
 
 class VerbForm(NamedTuple):
@@ -97,15 +101,33 @@ class SyntaxTable:
     def expresses(self, group: VerbGroup, clause: Clause) -> bool:
         """Whether a whole group has a clause's properties, and agrees with its subject."""
         expressed = self.expressed(group)
-        if any(expressed.get(name, value) != value for name, value in clause.properties.items()):
+        if not _agree(expressed, clause.properties.items()):
             return False
         finite, subjects = self.finite.get(group[0].form), clause.subjects.get(expressed.get(VOICE, ACTIVE))
         return not (finite and subjects) or any(
-            all(wanted.get(name, value) == value for name, value in subject)
-            for subject in subjects
-            for wanted in finite.subjects
+            _agree(wanted, subject) for subject in subjects for wanted in finite.subjects
         )
 
-    def may_begin(self, form: str, clause: Clause) -> bool:
-        """Whether a finite form has none but the clause's properties."""
-        return all(clause.properties.get(name, value) == value for name, value in self.finite[form].properties.items())
+    @cached_property
+    def _outcomes(self) -> dict[VerbForm, list[dict[str, str]]]:
+        """By finite auxiliary: the properties of each group that it may begin."""
+        found = {}
+        for first in (each for own in self.auxiliaries.values() for each in own if each.form in self.finite):
+            groups: list[VerbGroup] = [(first,)]
+            for group in groups:
+                verbs = [""] if group[-1].verb in self.support or len(group) == _LONGEST else list(self.complements)
+                forms = self.complements[group[-1].verb] if group[-1].verb else ()
+                groups += [(*group, VerbForm(verb, form)) for form in forms for verb in verbs if self._has(verb, form)]
+            found[first] = list({str(own): own for own in map(self.expressed, groups)}.values())
+        return found
+
+    def _has(self, verb: str, form: str) -> bool:
+        return not verb or (form in self.verbs.get(verb, ()) and verb not in self.support)
+
+    def may_begin(self, first: VerbForm, clause: Clause) -> bool:
+        """Whether some group that a finite auxiliary begins has a clause's properties."""
+        return any(_agree(own, clause.properties.items()) for own in self._outcomes[first])
+
+
+def _agree(values: Values, others: Iterable[tuple[str, str]]) -> bool:
+    return all(values.get(name, value) == value for name, value in others)

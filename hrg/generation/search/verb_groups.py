@@ -12,6 +12,7 @@ from typing import NamedTuple
 from hrg.frameworks.clauses import PASSIVE, VOICE, Clause, Clauses
 from hrg.generation.search.syntax import PREDICATIVE, SyntaxTable, VerbForm, VerbGroup
 from hrg.generation.search.wording import NO_NODE
+from hrg.memo import memoized
 
 _MOST_OPEN = 4
 """The most groups that wait for their main verb at once."""
@@ -40,13 +41,14 @@ class VerbGroups:
         self._spare = [clause for clause in self._clauses.values() if not clause.needs_verb]
         """The clauses whose auxiliaries no word closes, as after an ellipsis."""
         self._spare += [Clause({}, needs_verb=False)] * clauses.may_be_cleft
-        self._users = {
-            form: -1
-            if any(syntax.may_begin(form, clause) for clause in self._spare)
-            else sum(1 << node for node, clause in self._clauses.items() if syntax.may_begin(form, clause))
-            for form in syntax.finite
-        }
-        """By finite form, the bit set of the clauses that it may begin."""
+        self._users = memoized(self._find_users, 1 << 6)
+
+    def _find_users(self, reading: VerbForm) -> int:
+        """Return the bit set of the clauses whose group may have an auxiliary. -1 is for one that is never used up."""
+        syntax = self._syntax
+        if reading.form not in syntax.finite or any(syntax.may_begin(reading, clause) for clause in self._spare):
+            return -1
+        return sum(1 << node for node, clause in self._clauses.items() if syntax.may_begin(reading, clause))
 
     def is_auxiliary(self, node: int, word: str) -> bool:
         return (node == NO_NODE or node in self._negations) and word in self._syntax.auxiliaries
@@ -58,7 +60,7 @@ class VerbGroups:
         """A finite auxiliary opens a group, if a clause that is not among the nodes `said` could have it."""
         found, syntax = set(), self._syntax
         for reading in self._syntax.auxiliaries[word]:
-            for account in state if self._users.get(reading.form, -1) & ~said else ():
+            for account in state if self._users(reading) & ~said else ():
                 waiting = account.waiting
                 if len(waiting) < _MOST_OPEN and syntax.governs((), reading.form):
                     found.add(account._replace(waiting=(*waiting, (reading,))))
@@ -112,4 +114,4 @@ class VerbGroups:
         """Whether auxiliaries may belong to a clause without a verb: before its predicate, or before an ellipsis."""
         if self._syntax.governs(group, PREDICATIVE) and self._syntax.expresses(group, clause):
             return True
-        return group[0].form in self._syntax.finite and self._syntax.may_begin(group[0].form, clause)
+        return group[0].form in self._syntax.finite and self._syntax.may_begin(group[0], clause)

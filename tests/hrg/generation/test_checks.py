@@ -60,7 +60,11 @@ def faults(given, sentence, needed=(), most=None):
             ["Kim has been seeing dogs .", "Kim was seeing dogs ."],
         ),
         (graph(PROG="+"), "Kim was seeing dogs .", ["Kim did be seeing dogs .", "Kim were seeing dogs ."]),
-        (graph(SF="ques"), "did Kim see dogs ?", ["does Kim see dogs ?", "did Kim saw dogs ?", "did Kim see dogs ."]),
+        (
+            graph(SF="ques"),
+            "did Kim see dogs ?",
+            ["does Kim see dogs ?", "did Kim saw dogs ?", "did Kim see dogs .", "Kim saw dogs ?"],
+        ),
         (
             graph(icons=PASSIVE),
             "dogs were seen by Kim .",
