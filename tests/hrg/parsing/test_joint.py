@@ -78,7 +78,7 @@ def joint_total(scorer, derivation):
         is_bound_rightly = bool(binders[node]) == (label == "_dog_n") and ("RSTR" in own) == (label == "_the_q")
         invalid += not (is_bound_rightly and SEMI.allows(label, own))
     wrong_sorts = {("_see_v", "ARG1", "_see_v"), ("_see_v", "ARG2", "_dog_n")}
-    invalid += sum((found.first.get(one), role, found.first.get(other)) in wrong_sorts for one, other, role in roles)
+    invalid += sum((one[0], role.partition("/")[0], other[0]) in wrong_sorts for one, other, role in found.roles)
     rebound = binders.total() - len(binders)
     return scorer.total(derivation) + scorer.repeated * rebound + scorer.invalid * invalid
 
