@@ -72,7 +72,11 @@ def _plain(kernel: Any, check: Callable[[], None]) -> Callable[..., Any]:
     """Return a kernel's Python function, in which other kernels are their Python functions too, after a `check`."""
 
     def callee(other: Any) -> Callable[..., Any]:
-        return lambda *arguments, **named: check() or _plain(other, check)(*arguments, **named)
+        def call(*arguments: Any, **named: Any) -> Any:
+            check()
+            return _plain(other, check)(*arguments, **named)
+
+        return call
 
     function = kernel.py_func
     names = {name: callee(each) if hasattr(each, "py_func") else each for name, each in function.__globals__.items()}

@@ -85,7 +85,8 @@ class RequestWorkers:
 
     async def reload(self) -> None:
         """Have all workers load their grammar or model anew, however long it takes. Raises what `Parser.load` would."""
-        loop, taken = asyncio.get_running_loop(), []
+        loop = asyncio.get_running_loop()
+        taken: list[Process] = []
         async with self._reloading:
             try:
                 while len(taken) < len(self._processes):
