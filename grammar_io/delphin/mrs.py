@@ -90,6 +90,8 @@ def _labels(nodes: Sequence[int], scopes: Sequence[list[int]], numbers: Iterator
 def _shared(unexpressed: Mapping[Place, Variable], facts: Sequence[Fact]) -> list[list[Place]]:
     """Return the places of each unexpressed variable."""
     places = list(unexpressed)
+    if all(fact.relation != SAME for fact in facts):
+        return [[place] for place in places]
     number = {place: at for at, place in enumerate(places)}
     same = [(number[left], number[right]) for relation, left, right in facts if relation == SAME and left in number]
     groups = partition(len(places), same)
@@ -103,7 +105,8 @@ def predication_order(scopes: Scopes) -> list[int]:
     """
     order = list(scopes.predicates)
     modifiers = {source for source, _, link in scopes.links if link.post == SAME_LABEL and link.role != MODIFIER}
-    for first, others in Counter(scopes.members[node][0] for node in order if node not in modifiers).items():
+    firsts = [members[0] for node in order if len(members := scopes.members[node]) > 1 and node not in modifiers]
+    for first, others in Counter(firsts).items():
         heads = scopes.representatives(first) if others > 1 else []
         for place, head in zip(sorted(map(order.index, heads)), heads, strict=True):
             order[place] = head

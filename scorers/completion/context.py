@@ -27,7 +27,8 @@ def phrases(derivation: Derivation, tokens: Sequence[Token]) -> Tree:
     stack: list[Tree] = []
     for step in postorder(derivation):
         children = pop_last(stack, len(step.children)) if step.children else ()
-        stack.append(Tree(step.rule.name, *step.span(tokens) or (0, 0), children))
+        start, end = step.span(tokens) or (0, 0)
+        stack.append(tuple.__new__(Tree, (step.rule.name, start, end, children)))  # Twice as fast as `Tree(...)`.
     return stack[0]
 
 

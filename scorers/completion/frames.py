@@ -1,7 +1,7 @@
 """The arguments that a predicate has in an MRS even when nothing expresses them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,10 +49,16 @@ def uses(scopes: Scopes) -> dict[int, PredicateUse]:
                 neighbours[source].add(">" + scopes.predicates[target].label)
                 if link.post == SAME_LABEL:
                     neighbours[target].add("<" + label)
-    return {
-        node: PredicateUse(edge.label, *_signature(edge.properties, *links[node]), " ".join(sorted(neighbours[node])))
-        for node, edge in scopes.predicates.items()
-    }
+    found = {}
+    for node, edge in scopes.predicates.items():
+        others = " ".join(sorted(neighbours[node])) if node in neighbours else ""
+        found[node] = _use(edge.label, edge.properties, others, *links[node])
+    return found
+
+
+@lru_cache(maxsize=_CACHED)
+def _use(predicate: str, properties: Properties, neighbours: str, *links: Link) -> PredicateUse:
+    return PredicateUse(predicate, *_signature(properties, *links), neighbours)
 
 
 @lru_cache(maxsize=_CACHED)
@@ -91,8 +97,10 @@ class ArgumentFrames:
         for key in (*_narrow_keys(use), *_own_keys(use)):
             if key in self.by_key:
                 return self.by_key[key]
+        known: Sequence[Collection[str]] = self.role_sets.get(use.predicate, ())
+        if known and known[0] == use.roles:  # The usual case: no role is missing.
+            return ()
         usual = next((self.by_key[key] for key in _class_keys(use) if key in self.by_key), ())
-        known: Iterable[Collection[str]] = self.role_sets.get(use.predicate, ())
         fitting = [roles for roles in known if set(use.roles) <= set(roles)]
         if not fitting and semi:
             declared = [each.roles - _NO_ARGUMENTS for each in semi.synopses(use.predicate) if each.declared]

@@ -114,6 +114,11 @@ class Relations:
         families = {name: _Weights(self.weights.get(name, {})) for name in {each.family for each in self.patterns}}
         return {each: (own := families[each.family], own.path_bound(each.way)) for each in self.patterns}
 
+    @cached_property
+    def _end_features(self) -> frozenset[str]:
+        """All that have a weight, as `Context.describe` names them. Most features of a predicate have none."""
+        return frozenset([name.removeprefix(_RIGHT) for own in self.weights.values() for name in own])
+
     def candidates(self, context: Context, unexpressed: Collection[Place]) -> Iterator[CandidateFact]:
         """Yield each fact that a pattern proposes, once, with its shortest path."""
         for node, kind in context.classes.items():
@@ -137,7 +142,7 @@ class Relations:
         Few do. So the features of its ends, which many candidates share, are weighed first, and the others only while
         an upper bound on them could still raise the total above 0.
         """
-        describe = cache(context.describe)
+        describe = cache(lambda node: self._end_features.intersection(context.describe(node)))
         weigh = cache(lambda weights, node: weights.total(describe(node)))
         found = []
         for candidate in self.candidates(context, unexpressed):
@@ -166,7 +171,7 @@ class _Weights:
         """The weights of the right end's features, by the names that `Context.describe` gives them."""
         return _Weights({name.removeprefix(_RIGHT): w for name, w in self._weights.items() if name.startswith(_RIGHT)})
 
-    def total(self, names: list[str]) -> float:
+    def total(self, names: Collection[str]) -> float:
         """Count a feature once, however often it is named. `fsum` gives the same total in any order."""
         return math.fsum(map(self._weights.__getitem__, self._weights.keys() & names))
 
