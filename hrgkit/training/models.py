@@ -255,6 +255,8 @@ def _add_generator(
         (folder / REALIZER).mkdir(exist_ok=True)
         for path in (earlier.grammar_folder / REALIZER).iterdir():
             shutil.copyfile(member(earlier.grammar_folder, f"{REALIZER}/{path.name}"), folder / REALIZER / path.name)
+    elif dataset.tables.grammar.settings.framework.is_learned:
+        progress.note("no generator is trained, as that is for EDS and DMRS: the grammar alone generates")
     elif options.recipe.style == "lexicalized":
         progress.note("no generator is trained: it needs a grammar of --style construction")
     else:
