@@ -61,7 +61,7 @@ def readings(parser: Parser, items: Sequence[Item]) -> None:
 
 def speed(parser: Parser, items: Sequence[Item]) -> None:
     """A constrained parse is timed on the most even discriminant that the plain parse does not meet."""
-    _lists(parser, items, 1)  # The lexicon remembers the words.
+    _lists(parser, items, 5)  # So that both find the words in the lexicon's caches, as late in a long file.
     (_, plain), (_, listed) = (_timed(partial(_lists, parser, items, n)) for n in (1, 5))
     print(f"--nbest 5: {listed / plain:.2f} plain parses")
     texts = [item.text for item in items[::4]]

@@ -29,7 +29,7 @@ class Semiring(NamedTuple):
     times: Callable[[float, float], float]
     weight: Callable[[Arc], float]
     close: Callable[[Iterator[float], int], None]
-    """Goes round a cycle of so many items for as long as it must, seeing the largest gain of each round."""
+    """Goes round a cycle, whose size is given, for as long as it must, seeing the largest gain of each round."""
 
 
 def _log_sum(values: list[float]) -> float:

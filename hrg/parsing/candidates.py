@@ -64,26 +64,30 @@ class RuleCandidates:
         splits = items[children[:, 0], END]
         is_special = (splits < 0) | (steps[:, PRODUCTION] == FALLBACK)
         special, rows, borrowed = is_special.nonzero()[0], [], [False] * len(steps)
-        for node, (symbol, start, end), below in zip(
-            special.tolist(), heads[special].tolist(), forest.children(steps[special]), strict=True
+        is_glued = is_special & (splits >= 0)
+        glued = iter(forest.children(steps[is_glued]) if is_glued.any() else ())
+        for node, (symbol, start, end), split in zip(
+            special.tolist(), heads[special].tolist(), splits[special].tolist(), strict=True
         ):
-            if below:
+            if split >= 0:
+                below = next(glued)
                 labels = tuple([forest.labels[items.item(child, SYMBOL)] for child in below])
                 row, borrowed[node] = ints(self._backoff.for_phrase(forest.labels[symbol], labels)).tobytes(), True
             else:
                 entries = leaves.get((start, end)) or self.lexicon.entries(join(tokens[start:end]), end - start == 1)
                 row, borrowed[node] = self._for_leaf(entries, symbol, forest.labels[symbol].rank)
             rows.append(row)
-        rules = self._gathered(steps[:, PRODUCTION].clip(min=0), most, is_special, rows)
+        rules = self._gathered(np.maximum(steps[:, PRODUCTION], 0), most, is_special, rows)
         known = np.where(items[:, SYMBOL] < len(self.tables.labels), items[:, SYMBOL], -1)
         query = RuleQuery(known[steps[:, HEAD]], heads[:, START:].copy(), splits, known[children], rules, borrowed)
         return Question(ints(np.where(is_node, is_node.cumsum() - 1, -1)), query)
 
     def _gathered(self, productions: Ints, most: int, is_special: np.ndarray, rows: list[bytes]) -> Ragged:
         """Return the first `most` rules of each production or, where it `is_special`, the next of `rows`."""
-        table, lengths = self.tables.production_rules, self._rule_counts[productions].clip(max=most)
+        table, lengths = self.tables.production_rules, np.minimum(self._rule_counts[productions], most)
         lengths[is_special] = [len(row) // lengths.itemsize for row in rows]
-        offsets = ints(np.append(0, lengths.cumsum()))
+        offsets = np.zeros(len(lengths) + 1, np.int32)
+        lengths.cumsum(out=offsets[1:])
         places = (table.offsets[productions] - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
         rules = table.values.take(places, mode="clip")
         rules[is_special.repeat(lengths)] = np.frombuffer(b"".join(rows), np.int32)

@@ -14,7 +14,8 @@ SYMBOL, START, END, _PRODUCTION, _LEFT, _RIGHT = range(6)
 NOTHING = 0
 """The item that stands where a step has no child."""
 _ITEMS, _MEMBERS = range(2)
-_USUAL_WIDTH = 32
+_USUAL_ITEMS = 48
+"""The most room that a chart begins with for each cell. Ties and unary steps take a cell past its width."""
 
 
 class Steps(NamedTuple):
@@ -67,7 +68,7 @@ def fill_chart(length: int, steps: Steps, scores: ChartScores) -> CkyChart:
     An item's figure of merit is its score plus its label's outlook. It decides what a narrow cell keeps, and which
     items fallback glues together.
     """
-    room, spans = (length + 1) * (length + 2) * min(scores.width, _USUAL_WIDTH) // 2, (length + 1, length + 1)
+    room, spans = (length + 1) * (length + 2) * min(2 * scores.width, _USUAL_ITEMS) // 2, (length + 1, length + 1)
     top = np.zeros(scores.width if scores.width < len(scores.outlook) else 0)
     while True:
         items, totals, members = np.empty((room, 6), np.int32), np.empty(room), np.empty((room, 2), np.int32)

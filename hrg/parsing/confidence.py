@@ -54,12 +54,12 @@ def features(found: Decoded, graph: AlignedGraph) -> Features:
     )
     links, instances = found.best, list(found.instances.numbers)
     rows, role_scores = found.search.links[links], found.search.scores[links, ROLES]
-    log_same, weak_roles = math.log(found.marginals.same + _SUREST**2), float(role_scores.clip(max=0).sum())
-    offsets, numbers = found.instances.of_arcs
+    log_same, weak_roles = math.log(found.marginals.same + _SUREST**2), float(np.minimum(role_scores, 0).sum())
+    offsets, numbers = (array.tolist() for array in found.instances.of_arcs)
     posteriors, own_scores, nodes = found.posteriors, found.parts.predicates, found.nodes(rows[:, ARC]).tolist()
     described: dict[tuple[str, Span | None], tuple[float, ...]] = {}
     for (arc, clashes), node, roles in zip(rows[:, [ARC, CLASHES]].tolist(), nodes, role_scores.tolist(), strict=True):
-        for number in numbers[offsets[arc] : offsets[arc + 1]].tolist():
+        for number in numbers[offsets[arc] : offsets[arc + 1]]:
             (label, start, end), is_phrasal = instances[number], question.query.splits.item(node) >= 0
             seen = 0.0 if is_phrasal else weight(join(tokens[start:end]))
             posterior, own = posteriors.item(number), own_scores.item(number)

@@ -11,7 +11,7 @@ from hrg.hypergraph import Span
 from hrg.parsing.cky_kernel import NOTHING, START
 from hrg.parsing.constraints import Constraint, Fact, character_spans, facts_of, written
 from hrg.parsing.decoded import Decoded
-from hrg.parsing.decoder import CHOOSING, WIDER
+from hrg.parsing.limits import CHOOSING, WIDER
 from hrg.parsing.pipeline import Pipeline
 from hrg.parsing.search import ARC
 from hrg.parsing.subgraphs import FROM, ROLE, TO

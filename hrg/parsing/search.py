@@ -212,13 +212,14 @@ def _keep(chart: _Chart, item: int, width: int, slack: float, added: int, found:
 def as_links(shortlist: Shortlist) -> Search:
     """Return what the search comes to where no part is scored: each item is one hypothesis, and each arc one link."""
     forest, arcs = shortlist.forest, shortlist.arcs
-    tails, is_kept = forest.steps[arcs.steps, : RIGHT + 1], np.zeros(len(arcs.steps), np.bool_)
-    is_built = np.arange(len(forest.items)) == NOTHING
-    if np.isin(tails[:, LEFT:], np.append(tails[:, HEAD], NOTHING)).all() and (tails[:, HEAD] > tails[:, LEFT]).all():
-        is_kept[:] = is_built[tails[:, HEAD]] = True
-    while (is_new := is_built[tails[:, LEFT]] & is_built[tails[:, RIGHT]] & ~is_kept).any():  # Pruning left dead ends.
-        is_kept[is_new] = is_built[tails[is_new, HEAD]] = True
-    kept = is_kept.nonzero()[0]
+    tails, is_built = forest.steps[arcs.steps, : RIGHT + 1], np.zeros(len(forest.items), np.bool_)
+    kept = np.arange(len(tails))
+    is_built[tails[:, HEAD]] = is_built[NOTHING] = True
+    if not (is_built[tails].all() and (tails[:, HEAD] > tails[:, LEFT]).all()):  # There are dead ends, or cycles.
+        is_built[NOTHING + 1 :], is_kept = False, np.zeros(len(tails), np.bool_)
+        while (is_new := is_built[tails[:, LEFT]] & is_built[tails[:, RIGHT]] & ~is_kept).any():
+            is_kept[is_new] = is_built[tails[is_new, HEAD]] = True
+        kept = kept[is_kept]
     links, scores = np.zeros((len(kept), LAST_ROLE + 1), np.int64), np.zeros((len(kept), 2))
     links[:, :ARC], links[:, ARC] = (is_built.cumsum() - 1)[tails[kept]], kept
     scores[:, SCORE] = (forest.scores[arcs.steps] + arcs.rule_scores)[kept]

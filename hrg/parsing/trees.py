@@ -60,8 +60,9 @@ class TreeForest(NamedTuple):
 
     def children(self, steps: Ints) -> list[list[int]]:
         """Return the labelled items below each of some steps, looking through the best steps inside long rules."""
-        rows = self.steps[self.steps[:, PRODUCTION] == INNER]
-        order = np.lexsort((-self.deficits[self.steps[:, PRODUCTION] == INNER], rows[:, HEAD]))
+        places = (self.steps[:, PRODUCTION] == INNER).nonzero()[0]
+        rows = self.steps[places]
+        order = np.lexsort((-self.deficits[places], rows[:, HEAD]))
         inner: dict[int, list[int]] = {NOTHING: []}
         for head, left, right, _ in rows[order].tolist():
             inner[head] = inner.get(left, [left]) + inner.get(right, [right])

@@ -62,7 +62,7 @@ class EmbeddingState:
     encoding: Encoding
     breadth: float = 1
     closed: Sequence[Bools] | None = None
-    """Those two are as `widened` was given them."""
+    """How much wider its margins are, and the spans that constraints rule out: see `PruningState`."""
 
     def widened(self, breadth: float, closed: Sequence[Bools] | None) -> Self:
         return attrs.evolve(self, breadth=breadth, closed=closed)

@@ -24,7 +24,8 @@ from hrg.parsing.chart_scores import ChartScores, chart_scores
 from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
 from hrg.parsing.decoded import Decoded
-from hrg.parsing.decoder import WIDE, EncodedBatch
+from hrg.parsing.decoder import EncodedBatch
+from hrg.parsing.limits import WIDE
 from hrg.parsing.pipeline import Pipeline, refusal
 from hrg.parsing.readings import READING_WEIGHTS, Readings
 from hrg.parsing.search import ARC, ROLES

@@ -12,7 +12,7 @@ from grammar_io.shrg import reader
 from hrg.arrays import ints
 from hrg.compiled.tables import compile_grammar
 from hrg.errors import LimitError, NoParseError, UsageError
-from hrg.parsing.decoder import SearchLimits
+from hrg.parsing.limits import SearchLimits
 from hrg.parsing.pipeline import Pipeline
 from hrg.scoring import PartScores, SyntaxScores
 from hrgkit import Parser, ParserOptions
