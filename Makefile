@@ -19,7 +19,14 @@ test: .venv/dev
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.speed $(DATA) --only '$(ONLY)' $(if $(RELEASE),--release $(RELEASE)) $(if $(SIZES),--sizes $(SIZES))
 
-model: .venv/dev
+PLAIN_TEXT = books speeches government travel dialogue comments dictionary-examples
+
+build/short-sentences.txt: | .venv/dev
+	mkdir -p build
+	$(BIN)/python -m benchmarks.short_sentences 20000 $(foreach name,$(PLAIN_TEXT),$(DATA)/text/$(name).txt.gz) > $@.all
+	head -n 11500 $@.all > $@
+
+model: .venv/dev build/short-sentences.txt
 	DATA=$(abspath $(DATA)) $(BIN)/hrg train --config grammars/english/training.toml -o grammars
 
 .venv/base: pyproject.toml

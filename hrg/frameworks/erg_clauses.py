@@ -14,7 +14,7 @@ TOPIC, FOCUS = "topic", "focus"
 """The relations of ICONS: of a passive to its subject, and of a clause to what is fronted or clefted."""
 _NEGATION, _AGENT, _TENSE, _FORCE = "neg", "ARG1", "TENSE", "SF"
 _FINITE, _UNTENSED = ("past", "pres", "fut"), "untensed"
-_ASPECTS, _MODAL, _PRONOUN = ("PERF", "PROG"), "_modal", "pron"
+_ASPECTS, _MODAL, _PRONOUN, _BE = ("PERF", "PROG"), "_modal", "pron", "_be_"
 _QUESTIONS = {"ques": True, "prop": False, "comm": False}
 _PARTITIVES = {
     "part_of",
@@ -111,9 +111,7 @@ class _Reader:
             if self.topics.get(user) == node or (is_active and is_agent):
                 roles.add(SUBJECT if self.is_finite(self.governed.get(user, user)) else None)
             else:
-                is_object = (
-                    not is_agent and (is_active or word_class == "p") and not self.labels[user].startswith("_be_")
-                )
+                is_object = not is_agent and (is_active or word_class == "p") and not self.labels[user].startswith(_BE)
                 roles.add(OBJECT if is_object else None)
         return SUBJECT if SUBJECT in roles else OBJECT if roles == {OBJECT} else None
 
@@ -200,7 +198,7 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges))),
         by_node,
         reader.negations,
-        [*fronted.items(), *_unfronted(reader, fronted)],
+        [*fronted.items(), *_unfronted(reader, fronted), *_subjects_first(reader, by_node)],
         {node: case for node, label in reader.labels.items() if label == _PRONOUN and (case := reader.case(node))},
         is_question=_QUESTIONS.get(force),
         inverted=_inverted(reader) if _QUESTIONS.get(force) else None,
@@ -222,6 +220,18 @@ def _unfronted(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]
         for each, user in phrases
         if _word_class(reader.labels[user]) == "p" and reader.arguments[user].get(_AGENT) == each
     ]
+
+
+def _subjects_first(reader: _Reader, by_node: dict[int, Clause]) -> list[tuple[int, int]]:
+    """Pair the subject of each finite verb that has two instances with that verb, so that they cannot change places."""
+    pairs = []
+    for node, clause in by_node.items():
+        arguments, voice = reader.arguments[node], clause.properties.get(VOICE)
+        is_transitive = sum(map(reader.is_instance, arguments.values())) > 1 and not reader.labels[node].startswith(_BE)
+        subject = reader.topics.get(node, arguments.get(_AGENT))
+        if voice and is_transitive and subject is not None and reader.is_instance(subject):
+            pairs += [(subject, node)] if reader.is_finite(reader.governed.get(node, node)) else []
+    return pairs
 
 
 def _inverted(reader: _Reader) -> tuple[int, frozenset[int]] | None:

@@ -80,7 +80,7 @@ class Checks:
             faults += (f"no verb comes before {text}, as in a question",)
         if node != NO_NODE:
             if said & self._later.get(node, 0):
-                faults += (f"{text} comes too late for the focus that the ICONS give",)
+                faults += (f"{text} comes too late for a subject, or for what ICONS put in focus",)
             return CheckState(said | 1 << node, groups, counted, unclosed, faults)
         if word in self._counted:
             counted += (word,)

@@ -70,7 +70,7 @@ def faults(given, sentence, needed=(), most=None):
             "dogs were seen by Kim .",
             ["Kim saw dogs .", "dogs was seen by Kim .", "dogs were seen Kim ."],
         ),
-        (graph(icons=None), "Kim saw dogs .", ["dogs were seen by Kim ."]),
+        (graph(icons=None), "Kim saw dogs .", ["dogs were seen by Kim .", "dogs saw Kim ."]),
         (graph(icons=FRONTED), "dogs , Kim saw .", ["Kim saw dogs ."]),
         (graph(negation={}), "Kim didn't see dogs .", ["Kim hasn't seen dogs .", "Kim was didn't see dogs ."]),
         (graph(negation={"TENSE": "fut"}), "Kim will not see dogs .", ["Kim did not see dogs ."]),
