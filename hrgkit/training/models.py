@@ -135,7 +135,9 @@ def train(
             add_generator()
         progress.stage("Learning properties and constants")
         table = earlier.properties if earlier else None
-        if table := table if run.is_adaptation else learn_properties(dataset.tables.grammar, dataset.examples, table):
+        if not (table and options.grammar_of):
+            table = learn_properties(dataset.tables.grammar, dataset.examples, table)
+        if table:
             (folder / kind).mkdir(exist_ok=True)
             table.save(folder / kind / PROPERTIES)
         if kind == COMPLETED_KIND:

@@ -168,7 +168,8 @@ def _located(stage: Stage, base: Path, models: Mapping[str, Path]) -> dict[str, 
 
 def _install(work: Path, folder: Path, stage: str) -> None:
     """Put a finished model in the place of the last stage's. Files that no stage made, such as a model card, stay."""
-    made = sorted(path.relative_to(work).as_posix() for path in work.rglob("*") if path.suffix in OF_A_MODEL)
+    files = (path for path in work.rglob("*") if path.is_file() and path.name != MANIFEST)
+    made = sorted(path.relative_to(work).as_posix() for path in files)
     made += [SYNTAX] if (work / SYNTAX).exists() else []
     earlier = Manifest.load(folder).training.get("files", []) if (folder / MANIFEST).exists() else []
     for name in made:
