@@ -41,13 +41,13 @@ class Wanted(NamedTuple):
 
 def sentence(agent: list[str], verb: list[str], patient: list[str], wanted: Wanted) -> str:
     stem, third, past, participle, gerund = verb
-    main = {"pres": (third, stem), "past": (past, past), "stem": stem, "participle": participle, "gerund": gerund}
+    main: Any = {"pres": (third, stem), "past": (past, past), "stem": stem, "participle": participle, "gerund": gerund}
     chain: list[tuple[Any, str]] = [({"fut": ("will", "will")}, "stem")] * (wanted.tense == "fut")
     chain += [(_HAVE, "participle")] * wanted.perfect + [(_BE, "gerund")] * wanted.progressive
     chain += [(_BE, "participle")] * wanted.passive
     chain = chain or [(_DO, "stem")] * (wanted.negated or wanted.question)
     doer, done = f"the {agent[wanted.plural]}", f"the {patient[0]}"
-    forms, verbs = [form for _, form in chain], [*(own for own, _ in chain), main]
+    forms, verbs = [form for _, form in chain], list[Any]([*(own for own, _ in chain), main])
     first = verbs[0][wanted.tense][wanted.plural and not wanted.passive]
     rest = [own[form] for own, form in zip(verbs[1:], forms, strict=True)]
     subject, after = (done, f"by {doer}") if wanted.passive else (doer, done)

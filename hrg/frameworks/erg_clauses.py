@@ -1,7 +1,7 @@
 """How the ERG's graphs encode clauses, and what its older releases wrote otherwise."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import attrs
 
@@ -152,11 +152,14 @@ class _Reader:
             tense == _UNTENSED and said.get("PERF") != "+"
         )  # An adverb may have taken it.
         if is_definite and own.get(_FORCE) != "comm" and own.get("MOOD") != "subjunctive":
-            said[_TENSE] = tense
+            said[_TENSE] = str(tense)
         if word_class == "v" and (voice := self.voice(node)):
             said[VOICE] = voice
         objects = [target for role, target in arguments.items() if role != _AGENT]
-        candidates = {ACTIVE: [arguments.get(_AGENT)], PASSIVE: [self.topics[node]] if node in self.topics else objects}
+        candidates: dict[str, Sequence[int | None]] = {
+            ACTIVE: [arguments.get(_AGENT)],
+            PASSIVE: [self.topics[node]] if node in self.topics else objects,
+        }
         subjects = {
             voice: [own for each in nodes if each is not None for own in self.agreeing(each)]
             for voice, nodes in candidates.items()
@@ -277,8 +280,11 @@ def modernised(graph: AlignedGraph) -> AlignedGraph:
         if not gone.keys().isdisjoint(edge.nodes):
             continue
         if len(edge.nodes) == 1:
-            own = [("PT", _OLD_PRONOUNS.get(v, v)) if n == "PRONTYPE" else (n, v) for n, v in edge.properties]
-            kept[edge] = edge._replace(label=_OLD_PREDICATES.get(edge.label, edge.label), properties=tuple(own)), span
+            renamed = [("PT", _OLD_PRONOUNS.get(v, v)) if n == "PRONTYPE" else (n, v) for n, v in edge.properties]
+            kept[edge] = (
+                edge._replace(label=_OLD_PREDICATES.get(edge.label, edge.label), properties=tuple(renamed)),
+                span,
+            )
         elif role not in _OLD_ROLES:
             kept[edge] = edge, span
         elif (key := (edge.nodes[0], _OLD_ROLES[role])) not in kept or role.endswith("INDEX"):

@@ -140,7 +140,7 @@ class _Recurrence:
         gates = self._of_input(self._before(states))
         gates += self._of_state(cells[:, 0])
         gates = gates.reshape(len(states), 4, -1)
-        gates *= np.float32([[0.5], [0.5], [1], [0.5]])
+        gates *= np.array([[0.5], [0.5], [1], [0.5]], np.float32)
         enter, forget, new, leave = np.tanh(gates, out=gates).transpose(1, 0, 2)
         cells[:, 1] = ((1 + forget) * cells[:, 1] + (1 + enter) * new) / 2
         cells[:, 0] = (1 + leave) * np.tanh(cells[:, 1]) / 2
@@ -148,7 +148,7 @@ class _Recurrence:
 
 
 def _relu(values: Floats) -> Floats:
-    return np.maximum(values, 0, out=values)  # type: ignore[no-any-return]
+    return np.maximum(values, 0, out=values)
 
 
 def _slices(lengths: Iterable[int]) -> list[slice]:

@@ -158,7 +158,7 @@ class AlignedChart:
 def _items(chart: ChartArrays, start: int, end: int) -> list[list[int]]:
     """Return the rows of a span's items, the best first."""
     first, last = chart.cells[start, end].tolist()
-    return chart.items[chart.order[first:last]].tolist() if first < last else []  # type: ignore[no-any-return]
+    return chart.items[chart.order[first:last]].tolist() if first < last else []
 
 
 def _ways(chart: ChartArrays, item: list[int]) -> Iterator[int]:

@@ -69,10 +69,9 @@ class Checks:
                 faults += (f"no clause has the auxiliary {text}",)
             groups = changed or groups
         elif self._groups.closes(node):
-            if (changed := self._known.get((groups, place))) is None:
-                changed = self._groups.after_predicate(groups, node, self._choices.forms.get(place))
-                self._known[groups, place] = changed
-            if not changed:
+            if (groups, place) not in self._known:
+                self._known[groups, place] = self._groups.after_predicate(groups, node, self._choices.forms.get(place))
+            if not (changed := self._known[groups, place]):
                 faults += (f"{text} lacks the tense, aspect, voice or agreement of its clause",)
             groups = changed or self._groups.after_fault(groups)
         subject, verbs = self._inverted

@@ -82,7 +82,7 @@ class Chooser:
         allowed = Counter(word for word, _ in rates)
         empty = dict.fromkeys([*self._common_words, *sorted(allowed)])
         words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
-        forms, nodes, left_out = {}, [], []
+        forms, nodes, left_out = {}, list[int](), list[str]()
         for edge, _ in graph.predicates():
             texts = self._texts(edge._replace(nodes=(), aligned=True), loose_prefixes)
             unfit = self._syntax.unfit.get(clauses.cases.get(edge.nodes[0], ""), ())

@@ -102,7 +102,7 @@ class RuleIndex:
                     known[key] = set(self._shapes(*ranks, attached.tolist(), rows.tolist(), partial))
                 for shape in known[key]:
                     uses[shape].append((children_key(left, right), rule))
-        shapes, listed = [], []
+        shapes, listed = [], list[tuple[int, int]]()
         for (_, external), own in sorted(uses.items()):
             padding = [0] * (MOST_RANK - len(external))
             shapes.append([len(listed), len(listed) + len(own), len(external), *external, *padding])

@@ -22,7 +22,7 @@ class OpenGroups(NamedTuple):
     """One account of a sentence's auxiliaries so far."""
 
     waiting: tuple[VerbGroup, ...] = ()
-    shared: frozenset[tuple[int, VerbGroup]] = frozenset()
+    shared: frozenset[tuple[int | None, VerbGroup]] = frozenset()
     """By coordination, the auxiliaries of its conjuncts so far, which later ones may leave out."""
     agents: int = 0
     """How many passives so far have an agent."""

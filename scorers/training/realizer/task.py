@@ -21,7 +21,7 @@ from scorers.neural.manifest import member
 from scorers.realizer import features, files
 from scorers.realizer.features import Describer
 from scorers.realizer.kernels import EXCLUDED
-from scorers.training.encoders import has_bfloat16
+from scorers.training.adapters import has_bfloat16
 from scorers.training.likelihood import tensor
 from scorers.training.loader import Plan, Preparer, planned
 from scorers.training.options import TrainingOptions

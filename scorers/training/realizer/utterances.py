@@ -30,7 +30,7 @@ _LEAST_USES, _ENOUGH_SENTENCES = 8, 40_000
 
 def utterance(example: Example, grammar: Grammar) -> Utterance:
     """Return an example's graph without its spans, and its leaves as words."""
-    leaves, constants = {}, {}
+    leaves, constants = {}, dict[tuple[str, int, int], str]()
     for number, start, end, _ in example.steps:
         if (rule := grammar.rules[number]).is_lexical:
             leaves[start, end] = join(example.tokens[start:end])
