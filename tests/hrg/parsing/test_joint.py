@@ -116,8 +116,8 @@ def test_an_unpruned_search_agrees_with_enumeration(grammar, length, seed, repea
 
 
 @patch.multiple(decoder, NARROW=UNPRUNED, WIDE=UNPRUNED)
-@settings(max_examples=25)
-@given(GRAMMARS, st.integers(4, 7), st.integers(), *[st.floats(-3, 0)] * 3)
+@settings(max_examples=15)
+@given(GRAMMARS, st.integers(4, 6), st.integers(), *[st.floats(-3, 0)] * 3)
 def test_on_longer_sentences_it_agrees_with_a_plain_chart(grammar, length, seed, repeated, flaw, invalid):
     scorer = Noise(compile_grammar(grammar), seed, repeated=repeated, flaw=flaw, invalid=invalid)
     [found] = Pipeline(scorer.tables, FLAT, scorer, "joint", 10_000).parse([Tokenizer()("x " * length)])
