@@ -59,7 +59,7 @@ class Tally:
 
     def add_arguments(self, graph: Hypergraph) -> None:
         """Note the roles that the predicates of one graph have."""
-        roles = defaultdict(set)
+        roles: dict[int, set[str]] = defaultdict(set)
         for edge in graph.edges:
             if len(edge.nodes) == 2:
                 self.roles[edge.label] += 1

@@ -20,7 +20,8 @@ def item_derivations(grammar: Grammar, treebanks: Treebanks, ids: Collection[str
     """
     if (recipe := grammar.settings.recipe) is None:
         raise UsageError("--item needs a grammar that was extracted from a treebank")
-    kind, shown, names = grammar.settings.graph or DEFAULT_KIND, [], {}
+    kind, shown = grammar.settings.graph or DEFAULT_KIND, []
+    names: dict[str, None] = {}
     progress.stage("Reading")
     for record in records_for(grammar, treebanks, progress.note):
         names[record.id] = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hrg import spelling
 from hrg.extraction.templates import SeenWords, Share, WordUse
 from hrg.frameworks import Framework
-from hrg.grammar import Rule, Template, has_placeholder
+from hrg.grammar import Template, has_placeholder
 from hrg.hypergraph import Edge
 from hrg.text import words
 
@@ -37,7 +37,7 @@ def copying_shares(vocabulary: SeenWords) -> Iterator[Share]:
                 symbols[Template(use.shape)] = share / shapes[use.shape] * (_MARKED_SHAPE if use.shape != "x" else 1)
                 symbols[Template(words.ANY)] = _ANY_SHAPE * share / len(vocabulary.totals)
         for symbol, weight in symbols.items():
-            yield Share(Rule.with_edges(use.rule, edges, [symbol]), use.text, weight)
+            yield Share(use.rule.with_edges(edges, [symbol]), use.text, weight)
 
 
 def _with_slots(use: WordUse, framework: Framework) -> tuple[Template | None, list[Edge]]:
