@@ -9,7 +9,7 @@ each choice leaves out its own count, so that a rare word cannot claim all that 
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 import attrs
@@ -65,9 +65,13 @@ class _Problem(NamedTuple):
 
 def aligned(sentences: Sequence[BankSentence], framework: Framework) -> list[BankSentence]:
     """Give a span to every edge of rank 1 but the outermost scopes. The words of one name become one leaf."""
-    units = [_units(sentence) for sentence in sentences]
-    if all(sentence.graph.spans[place] for sentence, own in zip(sentences, units, strict=True) for place in own):
-        return list(sentences)
+    lacks = [not all(each.graph.spans[place] for place in _units(each)) for each in sentences]
+    found = iter(_aligned(list(compress(sentences, lacks)), framework) if any(lacks) else ())
+    return [next(found) if lacking else sentence for sentence, lacking in zip(sentences, lacks, strict=True)]
+
+
+def _aligned(sentences: Sequence[BankSentence], framework: Framework) -> list[BankSentence]:
+    units = list(map(_units, sentences))
     problem = _problem(sentences, units, framework)
     places, counts = problem.given.copy(), np.zeros(len(problem.priors), np.int32)
     np.add.at(counts, problem.pairs.values[(problem.pairs.offsets[:-1] + places)[places >= 0]], 1)
