@@ -42,6 +42,7 @@ class Clauses(NamedTuple):
     """In a yes-no question: the subject, which must follow an auxiliary or the word of one of these nodes."""
     is_sentence: bool = False
     """Whether the whole is a finite clause, and not a fragment."""
+    is_command: bool = False
     expletives: int = 0
     """How many clauses need an expletive subject, as a cleft and *it rains* do."""
     may_be_cleft: bool = False

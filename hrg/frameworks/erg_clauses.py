@@ -201,11 +201,17 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges))),
         by_node,
         reader.negations,
-        [*fronted.items(), *_unfronted(reader, fronted), *_subjects_first(reader, by_node)],
+        [
+            *fronted.items(),
+            *_before_arguments(reader, fronted),
+            *_unfronted(reader, fronted),
+            *_subjects_first(reader, by_node),
+        ],
         {node: case for node, label in reader.labels.items() if label == _PRONOUN and (case := reader.case(node))},
         is_question=_QUESTIONS.get(force),
         inverted=_inverted(reader) if _QUESTIONS.get(force) else None,
         is_sentence=any(own.get(_TENSE, _UNTENSED) != _UNTENSED for own in main),
+        is_command=force == "comm",
         expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),
         may_be_cleft=bool(fronted),
     )
@@ -223,6 +229,12 @@ def _unfronted(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]
         for each, user in phrases
         if _word_class(reader.labels[user]) == "p" and reader.arguments[user].get(_AGENT) == each
     ]
+
+
+def _before_arguments(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]]:
+    """Pair an instance in focus with each other instance of its verb."""
+    pairs = [(node, other) for node, verb in fronted.items() for other in reader.arguments[verb].values()]
+    return [pair for pair in pairs if pair[0] != pair[1] and all(map(reader.is_instance, pair))]
 
 
 def _subjects_first(reader: _Reader, by_node: dict[int, Clause]) -> list[tuple[int, int]]:

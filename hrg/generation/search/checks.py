@@ -7,6 +7,7 @@ costs `FAULT`, and the sentence is then a fallback.
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from hrg.frameworks.clauses import Clauses
@@ -93,6 +94,13 @@ class Checks:
             faults += (f"{text} closes nothing",)
         return CheckState(said, groups, counted, unclosed, faults)
 
+    def _may_be_finite(self, place: int) -> bool:
+        node, text = self._choices.words[place]
+        if self._groups.is_auxiliary(node, text.lower()):
+            return any(each.form in self._syntax.finite for each in self._syntax.auxiliaries[text.lower()])
+        forms = self._choices.forms.get(place, ())
+        return forms is None or any(form in self._syntax.finite for form in forms)
+
     def faults(self, progress: CheckState, words: Sequence[int]) -> list[str]:
         """Return all the faults of a whole sentence."""
         found, needed = list(progress.faults), self._needed.copy()
@@ -102,7 +110,20 @@ class Checks:
             needed[self._syntax.agent] += agents
         found += [f"it lacks {word}" for word in needed - Counter(progress.counted)]
         found += [f"it lacks {mark}" for mark in progress.unclosed]
-        last = self._choices.words[words[-1]].text
+        said = [self._choices.words[place] for place in words]
+        found += [
+            f"{a.text} is doubled"
+            for a, b in pairwise(said)
+            if a == b and a.text.isalpha() and a.text not in self._syntax.auxiliaries
+        ]
+        if (
+            self._clauses.is_sentence
+            and not self._clauses.is_command
+            and self._syntax.finite
+            and not any(map(self._may_be_finite, words))
+        ):
+            found.append("it has no finite verb")
+        last = said[-1].text
         if self._clauses.is_question is False and last == self._syntax.question:
             found.append("it is a question")
         if self._clauses.is_sentence and self._syntax.question and last[-1].isalnum():

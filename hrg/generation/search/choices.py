@@ -22,6 +22,8 @@ _COMMON = 0.0005
 """A word that says no node is always a choice if it has this share of all uses of such words."""
 _NAMED_WEIGHT, _HIGHEST_COST = 2.0, -4.0
 """The weight of a named word's log-odds in its frame, and their floor. The network sees only that the word is named."""
+_WELL_KNOWN = 20
+"""A verb that has so many uses keeps its commonest form, whatever the morphology says, as *born* for `_bear_v_2`."""
 _RARE = 0.02
 """A form that the morphology does not give is a slip if it has a smaller share of its lexeme's uses."""
 _MARKED, _UNMARKED = 0.9, 0.1
@@ -171,7 +173,10 @@ class Chooser:
             fits = not text.isalpha() or self._fits(edge, text, some.part_of_speech, None)
             if fits and self._is_variant(text.lower(), named, inflected, is_verb=bool(as_verb)):
                 texts[text.lower()] = None if as_verb else (PREDICATIVE,)
-        cased = {text.lower(): text for text in self._wording.forms.get(edge.label, ())}
+        seen = self._wording.forms.get(edge.label, {})
+        if as_verb and sum(seen.values()) >= _WELL_KNOWN and (commonest := max(seen, key=seen.__getitem__)).isalpha():
+            texts.setdefault(commonest.lower(), None)
+        cased = {text.lower(): text for text in seen}
         stem = cased.get(spelled(named.lemma), "")
         texts = texts or dict.fromkeys(list(inflected)[:1], None if as_verb else (PREDICATIVE,))
         return {cased.get(text) or _cased_like(text, stem): own for text, own in texts.items()}

@@ -68,7 +68,7 @@ def faults(given, sentence, needed=(), most=None):
         (
             graph(icons=PASSIVE),
             "dogs were seen by Kim .",
-            ["Kim saw dogs .", "dogs was seen by Kim .", "dogs were seen Kim ."],
+            ["Kim saw dogs .", "dogs was seen by Kim .", "dogs were seen Kim .", "dogs were seen by by Kim ."],
         ),
         (graph(icons=None), "Kim saw dogs .", ["dogs were seen by Kim .", "dogs saw Kim ."]),
         (graph(icons=FRONTED), "dogs , Kim saw .", ["Kim saw dogs ."]),
