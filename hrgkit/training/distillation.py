@@ -7,12 +7,10 @@ from statistics import fmean
 
 from grammar_io.lines import numbered_lines
 from grammar_io.treebanks.erg import CONVENTIONS
-from hrg.compiled.lexicon import Lexicon
-from hrg.compiled.tables import numbered
 from hrg.errors import ExtractionError, HrgError
 from hrg.extraction import derive
 from hrg.extraction.trees import tree_of
-from hrg.grammar import Recipe, Rule, without_properties
+from hrg.grammar import Recipe, Rule
 from hrg.text.tokens import join
 from hrgkit.parser import Parser
 from hrgkit.progress import Progress
@@ -20,6 +18,7 @@ from hrgkit.results import Parse, with_icons
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers, ordered_map
 from scorers.devices import Device
+from scorers.training.copies import RuleFinder
 from scorers.training.dataset import load_examples, load_tables, save_examples
 from scorers.training.examples import Example
 
@@ -56,9 +55,7 @@ class _Teacher:
 
     def __init__(self, model: str, checkpoint: Path, device: Device) -> None:
         self._tables = load_tables(checkpoint)
-        self._rules, self._lexicon = self._tables.grammar.rules, Lexicon.of(self._tables)
-        self._numbers = numbered(map(without_properties, self._rules))
-        self._labels = numbered(self._tables.labels)
+        self._finder = RuleFinder(self._tables)
         self._parser = Parser.load(model, graph=self._tables.grammar.settings.graph, device=device).batches
 
     def __call__(self, lines: Sequence[str]) -> list[Example]:
@@ -82,25 +79,14 @@ class _Teacher:
             return None
         own: dict[Rule, int] = {}
         example = Example.of(tokens, derivation, item, lambda rule: own.setdefault(rule, len(own)))
-        rules, steps = list(map(without_properties, own)), []
+        rules, steps = list(own), []
         for step in example.steps:
-            number = self._numbers.get(rules[step.rule])
-            if number is None and rules[step.rule].is_lexical:
-                number = self._template(rules[step.rule], join(tokens[step.start : step.end]), step.end - step.start)
+            rule = rules[step.rule]
+            number = self._finder.find(rule, join(tokens[step.start : step.end]) if rule.is_lexical else "")
             if number is None:
                 return None
             steps.append(step._replace(rule=number))
         return example._replace(steps=steps, is_counted=False)
-
-    def _template(self, rule: Rule, text: str, tokens: int) -> int | None:
-        """Return a template that gives a word the graph of `rule`."""
-        wanted = Rule.of(rule.name, tuple(range(rule.rank)), rule.symbols, tuple(rule.edges_for(text)))
-        entries = self._lexicon.entries(text, tokens == 1)
-        for number in self._lexicon.rules(entries, self._labels.get(rule.label, -1)):
-            edges = without_properties(self._rules[number]).edges_for(text)
-            if Rule.of(rule.name, tuple(range(rule.rank)), rule.symbols, tuple(edges)) == wanted:
-                return number
-        return None
 
 
 def _is_sure(parse: Parse) -> bool:

@@ -41,7 +41,7 @@ def made_examples(builder: TargetBuilder, examples: Sequence[Example], number: i
 class _Augmenter:
     def __init__(self, builder: TargetBuilder, examples: Sequence[Example], random: Random) -> None:
         self._builder, self._examples, self._random = builder, examples, random
-        self._finder = RuleFinder(builder)
+        self._finder = RuleFinder(builder.tables)
         self._phrases = PhraseSwapper(builder, self._finder, examples)
         self._language = language_with(builder.lexicon.weight)
         self._substitutions = cache(self._substitutions_of)

@@ -11,12 +11,12 @@ from itertools import groupby
 
 import attrs
 
-from hrg.compiled.tables import numbered
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import Tables, numbered
 from hrg.grammar import Nonterminal, Rule, Word
 from hrg.text.tokens import Token, join
 from hrg.traversal import pop_last, postorder
 from scorers.training.examples import Example, GoldPredicate, GoldRole, GoldStep
-from scorers.training.targets import TargetBuilder
 
 _PLACE_NAME = re.compile(r".*\.\d")
 """The label of a word to which no unary rule applies, as `hrg.extraction.trees.condense` makes it."""
@@ -25,10 +25,11 @@ _PLACE_NAME = re.compile(r".*\.\d")
 class RuleFinder:
     """Finds the grammar's rule that builds the same graph as a given one, over the same labels or word."""
 
-    def __init__(self, builder: TargetBuilder) -> None:
-        self.rules, self.arities = builder.tables.grammar.rules, builder.arities
-        self.tokenize = cache(builder.tables.grammar.settings.tokenizer)
-        self._lexicon, self._labels = builder.lexicon, numbered(builder.tables.labels)
+    def __init__(self, tables: Tables) -> None:
+        self.rules = tables.grammar.rules
+        self.arities = [len(rule.nonterminals) for rule in self.rules]
+        self.tokenize = cache(tables.grammar.settings.tokenizer)
+        self._lexicon, self._labels = Lexicon.of(tables), numbered(tables.labels)
         self._phrasal: dict[object, list[int]] = defaultdict(list)
         for number, rule in enumerate(self.rules):
             if self.arities[number]:
