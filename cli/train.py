@@ -17,7 +17,10 @@ def train(
     treebanks: Annotated[
         list[Path] | None, typer.Argument(metavar="TREEBANK...", help="Profiles, files of graphs, or folders of them.")
     ] = None,
-    dev: Annotated[list[Path] | None, typer.Option(metavar="TREEBANK", help="Held-out items to score on.")] = None,
+    dev: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="TREEBANK", help="Held-out items to tune and score on; optional with --init."),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="DIR", help="The model folder to write; with --config, their folder."),
@@ -92,8 +95,8 @@ def train(
         if given or treebanks or dev:
             raise hrgkit.UsageError("with --config, the treebanks and the options of training go in that file")
         job = partial(hrgkit.train_stages, config, output or ".", until=until)
-    elif treebanks and dev and output and not until:
-        job = partial(hrgkit.train, treebanks, dev, output, training_options(given), resume=resume)
+    elif treebanks and (dev or init or resume) and output and not until:
+        job = partial(hrgkit.train, treebanks, dev or None, output, training_options(given), resume=resume)
     else:
         raise hrgkit.UsageError(
             "--until goes with --config" if until else "give TREEBANK, --dev and -o, or else --config"

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from grammar_io.lines import numbered_lines
-from grammar_io.treebanks.erg import CONVENTIONS
+from grammar_io.treebanks.preparation import conventions_for
 from hrg.errors import ExtractionError, HrgError
 from hrg.extraction import derive
 from hrg.extraction.trees import tree_of
@@ -54,9 +54,9 @@ class _Teacher:
     """Turns lines of text into examples for the student whose grammar is in `checkpoint`."""
 
     def __init__(self, model: str, checkpoint: Path, device: Device) -> None:
-        self._tables = load_tables(checkpoint)
-        self._finder = RuleFinder(self._tables)
-        self._parser = Parser.load(model, graph=self._tables.grammar.settings.graph, device=device).batches
+        tables = load_tables(checkpoint)
+        self._settings, self._finder = tables.grammar.settings, RuleFinder(tables)
+        self._parser = Parser.load(model, graph=self._settings.graph, device=device).batches
 
     def __call__(self, lines: Sequence[str]) -> list[Example]:
         return [example for parse in self._parses(lines) if (example := self._example(parse))]
@@ -74,11 +74,13 @@ class _Teacher:
         tree = tree_of(parse.derivation, parse.tokens)
         item = derive.Item("", parse.text, with_icons(parse), tree, is_condensed=True)
         try:
-            tokens, derivation = derive.extract(item, self._tables.grammar.settings.recipe or Recipe(), CONVENTIONS)
+            tokens, derivation = derive.extract(item, self._settings.recipe or Recipe(), conventions_for(parse.kind))
         except ExtractionError:
             return None
         own: dict[Rule, int] = {}
-        example = Example.of(tokens, derivation, item, lambda rule: own.setdefault(rule, len(own)))
+        example = Example.of(
+            tokens, derivation, item, lambda rule: own.setdefault(rule, len(own)), self._settings.framework
+        )
         rules, steps = list(own), []
         for step in example.steps:
             rule = rules[step.rule]

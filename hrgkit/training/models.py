@@ -28,7 +28,17 @@ from hrgkit.training.datasets import treebank_dataset, with_text
 from hrgkit.training.distillation import labelled_text
 from scorers.completion.table import KIND as COMPLETED_KIND
 from scorers.devices import Device
-from scorers.neural.manifest import COMPLETION, MANIFEST, OF_A_MODEL, PROPERTIES, REALIZER, Manifest, member
+from scorers.neural.manifest import (
+    COMPLETION,
+    GRAMMAR,
+    MANIFEST,
+    OF_A_MODEL,
+    PROPERTIES,
+    REALIZER,
+    TABLES,
+    Manifest,
+    member,
+)
 from scorers.neural.model import Model
 from scorers.neural.scorer import NeuralScorer
 from scorers.training.dataset import DATASET_FILES, Dataset
@@ -57,7 +67,7 @@ Scores = dict[str, dict[str, float]]
 
 def train(
     treebanks: Treebanks,
-    dev: Treebanks,
+    dev: Treebanks | None,
     output: str | PathLike[str],
     options: TrainingOptions | None = None,
     *,
@@ -70,7 +80,8 @@ def train(
 
     Args:
         treebanks: What the grammar is extracted from, and the networks are trained on: paths, or pairs.
-        dev: Held-out items, on which the model is tuned and scored.
+        dev: Held-out items, on which the model is tuned and scored. A run that goes on from a model may have
+            none; it is then scored on the treebanks, and keeps its tuning.
         output: A folder that is new, empty, or holds this run's checkpoint.
         options: The encoder, the objective, the lexicon and the length of the run.
         resume: Whether to go on from the checkpoint in `output`.
@@ -104,7 +115,9 @@ def train(
         if started
         else _completed(options, bank_kind(sources))
     )
-    held_out = list(read_treebanks(dev, options.graphs[-1]))
+    if dev is None and not (options.init and not options.encoder):
+        raise UsageError("a new model needs held-out items to be tuned on: add --dev")
+    held_out = list(read_treebanks(sources if dev is None else dev, options.graphs[-1]))
     if not held_out:
         raise FormatError("the --dev treebank has no analyses")
     kind, earlier = _learned(options, held_out)
@@ -133,18 +146,15 @@ def train(
         _train(run, items[:: max(1, len(items) // _SAMPLE)][:_SAMPLE], progress)
         if options.generator:
             add_generator()
-        progress.stage("Learning properties and constants")
-        table = earlier.properties if earlier else None
-        if not (table and options.grammar_of):
-            table = learn_properties(dataset.tables.grammar, dataset.examples, table)
-        if table:
-            (folder / kind).mkdir(exist_ok=True)
-            table.save(folder / kind / PROPERTIES)
+        _add_properties(folder / kind, dataset, options, earlier, progress)
         if kind == COMPLETED_KIND:
             _add_completion(folder, sources, dataset, options, earlier, workers, progress)
         progress.stage("Exporting")
         run.export(folder, [Path(source).name for source in source_names(sources)])
-        keeps_tuning = run.is_tuned and (run.is_adaptation or len(items) < _LEAST_FOR_RETUNING)
+        if options.grammar_of:  # The very file, since a model that shares it knows it by its hash.
+            for name in (f"{kind}/{GRAMMAR}", f"{kind}/{TABLES}"):
+                shutil.copyfile(member(Model(Path(options.grammar_of), kind).grammar_folder, name), folder / name)
+        keeps_tuning = run.is_tuned and (dev is None or run.is_adaptation or len(items) < _LEAST_FOR_RETUNING)
         if options.objective == "likelihood" and not keeps_tuning:
             progress.stage("Tuning the decoder")
             fit_model(folder, items)
@@ -154,7 +164,8 @@ def train(
         if earlier and gives(earlier.kind, options.graphs[0]):
             before = _score(earlier.folder, options.graphs[:1], held_out, progress)[options.graphs[0]]
             measure, after = _main_measure(scores[options.graphs[0]])
-            progress.note(f"{measure} on --dev: {before.get(measure, 0):.2f} before, {after:.2f} after")
+            where = "the treebanks" if dev is None else "--dev"
+            progress.note(f"{measure} on {where}: {before.get(measure, 0):.2f} before, {after:.2f} after")
     shutil.rmtree(checkpoint)
     return scores
 
@@ -269,6 +280,18 @@ def _add_generator(
         for done, loss in _shown(run.trainer, run.steps(), "Training the generator", progress):
             progress.note(f"generator {done:.0%}: loss {loss:.3f}; saved")
         run.export(folder)
+
+
+def _add_properties(
+    folder: Path, dataset: Dataset, options: TrainingOptions, earlier: Model | None, progress: Progress
+) -> None:
+    table = earlier.properties if earlier else None
+    if not (table and options.grammar_of):
+        progress.stage("Learning properties and constants")
+        table = learn_properties(dataset.tables.grammar, dataset.examples, table)
+    if table:
+        folder.mkdir(exist_ok=True)
+        table.save(folder / PROPERTIES)
 
 
 def _add_completion(

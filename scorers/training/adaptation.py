@@ -112,12 +112,13 @@ def gets_right(bundle: Bundle, examples: Sequence[Example]) -> bool:
     """Whether a parser gives every example its predicates and roles."""
     scorer = NeuralScorer(attrs.evolve(bundle, calibration=None), structured=True)
     pipeline = Pipeline(bundle.tables, scorer, scorer, "joint")
+    framework = bundle.tables.grammar.settings.framework
     for first in range(0, len(examples), _CHECKED_TOGETHER):
         batch = examples[first : first + _CHECKED_TOGETHER]
         for gold, found in zip(batch, pipeline.parse([example.tokens for example in batch]), strict=True):
             if isinstance(found, HrgError):
                 return False
-            if _parts(Example.of(gold.tokens, found.derivation, None, lambda _: 0)) != _parts(gold):
+            if _parts(Example.of(gold.tokens, found.derivation, None, lambda _: 0, framework)) != _parts(gold):
                 return False
     return True
 
