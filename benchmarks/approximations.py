@@ -24,7 +24,7 @@ def evaluated(items: list[Item], *, exact: bool) -> Evaluation:
     if exact:
         tuning = attrs.evolve(model.manifest.tuning, least_span=0.0, label_margin=math.inf, rule_margin=math.inf)
         model.manifest = attrs.evolve(model.manifest, tuning=tuning)
-        model.networks = OnnxNetworks(BUNDLED_MODEL, model.manifest, model.kind, "cpu", quantised=False)
+        model.networks = OnnxNetworks(BUNDLED_MODEL, model.manifest, model.kind, model.weights, "cpu", quantised=False)
     scorer = find_scorer("structured", model.tables, model)
     parser = Parser(Pipeline(model.tables, scorer, scorer, model.manifest.decoder), kind=model.view)
     evaluation = Evaluation("float32, no pruning" if exact else "int8, pruned")

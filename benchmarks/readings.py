@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -31,7 +31,7 @@ _MARKED = re.compile(r"([\[{])(.*?)[\]}]|.")
 T = TypeVar("T")
 
 
-def _meaning(graph: AlignedGraph) -> Counter[object]:
+def _meaning(graph: AlignedGraph) -> Counter[Any]:
     return core_triples(graph, FRAMEWORKS["eds"])
 
 
@@ -74,7 +74,8 @@ def speed(parser: Parser, items: Sequence[Item]) -> None:
 def attachments(parser: Parser, _items: Sequence[Item]) -> None:
     lines, both = Path(__file__).with_name("attachments.txt").read_text(encoding="utf-8").splitlines()[1:], 0
     for line in lines:
-        text, spans = "", {"[": [], "{": []}
+        text = ""
+        spans: dict[str, list[tuple[int, int]]] = {"[": [], "{": []}
         for found in _MARKED.finditer(line):
             word = found[2] or found[0]
             spans.get(found[1], []).append((len(text), len(text) + len(word)))
@@ -88,7 +89,8 @@ def attachments(parser: Parser, _items: Sequence[Item]) -> None:
 
 def _choices(parser: Parser, item: Item) -> int | None:
     """Answer from gold the first discriminant that the parse gets wrong, until it is right. Count the answers."""
-    gold, answers = _meaning(item.graph), {True: [], False: []}
+    gold = _meaning(item.graph)
+    answers: dict[bool, list[Any]] = {True: [], False: []}
     facts = {written(label, (span, *target)) for span, label, *target in gold if span and all(target)}
     for choices in range(_MOST_CHOICES + 1):
         if _meaning(parser.parse(item.text, require=answers[True], forbid=answers[False]).graph) == gold:

@@ -22,7 +22,8 @@ def _language(name: str) -> Language:
     table = dict(_table(name))
     informal = [Substitution(words=[word], forms=forms) for word, forms in table.pop("informal").items()]
     table["substitutions"] = (*informal, *(Substitution(**each) for each in table["substitutions"]))
-    return Language(**table | {"tokenizer": Tokenizer(**table["tokenizer"])})
+    table["tokenizer"] = Tokenizer(**table["tokenizer"])
+    return Language(**table)
 
 
 def language_with(has_word: Callable[[str], object]) -> Language:

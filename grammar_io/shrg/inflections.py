@@ -1,6 +1,7 @@
 """The directive `%inflection`, which holds a morphology: one table of one inflection on each line."""
 
 from collections.abc import Callable
+from typing import Any
 
 import attrs
 
@@ -23,7 +24,8 @@ def read(settings: Settings, part_of_speech: str, name: str, table: str, *cells:
     pairs = dict(zip(texts[::2], map(_TABLES[table], texts[1::2]), strict=True))
     known = {each.name: each for each in settings.morphology.paradigm(category)}
     own = known.get(name) or Inflection(category, name)
-    changed = attrs.evolve(own, **{str(table): {**getattr(own, table), **pairs}})
+    fields: dict[str, Any] = {str(table): {**getattr(own, table), **pairs}}
+    changed = attrs.evolve(own, **fields)
     return attrs.evolve(settings, morphology=settings.morphology.with_inflections([known[STEM], changed]))
 
 

@@ -57,12 +57,12 @@ class Analogies:
         return sorted({sense.part_of_speech for sense in self._known})
 
     def _is_function_word(self, word: str) -> bool:
-        tables, weights = self._tables, Counter[bool]()
+        tables, weights = self._tables, {True: 0.0, False: 0.0}
         if (entry := tables.entry_numbers.get(words.key(word))) is not None:
             for production in self._lexicon.productions(entry).values():
                 for number in tables.production_rules.row(production).tolist():
                     weights[not tables.rule_word(number).lexeme] += tables.weights.item(number)
-        return weights[True] > _FUNCTION_WORD * weights.total()
+        return weights[True] > _FUNCTION_WORD * sum(weights.values())
 
     def _like(self, sense: SurfacePredicate) -> list[SurfacePredicate]:
         """Return the sense, if it is known, and the commonest of its part of speech that selects a word if it does."""

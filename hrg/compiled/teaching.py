@@ -4,7 +4,7 @@ Each row's predicate joins the SEM-I, the morphology gives it its forms, and it 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import attrs
 
@@ -16,7 +16,7 @@ from hrg.compiled.tables import Tables
 from hrg.errors import GrammarError
 from hrg.frameworks.naming import SurfacePredicate
 from hrg.frameworks.semi import SemI
-from hrg.grammar import as_stem
+from hrg.grammar import Rule, as_stem
 from hrg.memo import memoized
 from hrg.morphology import STEM, Inflection, Morphology
 from hrg.spelling import ListedWord, spelled
@@ -135,7 +135,8 @@ class NewWords:
                 for form in forms:
                     if form not in known.get(inflection, ()):
                         _place(groups[sense, inflection], form, predicate.lemma)
-        entries, by_form = [], defaultdict[str, list[int]](list)
+        entries: list[Sequence[tuple[Rule, int]]] = []
+        by_form = defaultdict[str, list[int]](list)
         for (sense, inflection), layers in groups.items():
             for lemmas in layers:
                 symbol = ListedTemplate.of(f"listed {inflection.name}", lemmas)

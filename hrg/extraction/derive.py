@@ -127,7 +127,8 @@ def _placement(graph: AlignedGraph, constituents: Sequence[Tree], *, lexicalized
     """Give each predicate to the smallest constituent around it, and each role to the one where its ends meet."""
     exact = {(node.start, node.end): place for place, node in enumerate(constituents)}
     last = len(constituents) - 1
-    parents, stack = [last] * len(constituents), []
+    parents = [last] * len(constituents)
+    stack: list[int] = []
     for place, node in enumerate(constituents):
         for _ in node.children:
             parents[stack.pop()] = place

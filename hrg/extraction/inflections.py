@@ -179,7 +179,7 @@ class _Paradigm:
         """
         counts: Counter[str] = Counter()
         for features, count in uses.items():
-            scores = [self.likelihood(features[skip:], name) for name in names] if len(names) > 1 else [0]
+            scores = [self.likelihood(features[skip:], name) for name in names] if len(names) > 1 else [0.0]
             scores[0] += doubt
             counts[names[scores.index(max(scores))]] += count
         return counts

@@ -136,7 +136,8 @@ class LexiconBuilder:
 
     def _rare_spellings(self, predicate: SurfacePredicate, usual: Mapping[Template, float]) -> dict[_Spelling, float]:
         """Return the changes that only the morphology gives a lemma, as in *fattest*, at the rate of their affix."""
-        lemma, spellings = predicate.lemma, {}
+        lemma = predicate.lemma
+        spellings: dict[_Spelling, float] = {}
         for form in chain(*self._morphology.forms(predicate).values()):
             if form.startswith(lemma) and (found := change(form, lemma)) and found not in usual:
                 alike = [each for each in usual if marker(each) == marker(found)]

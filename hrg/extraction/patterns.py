@@ -106,7 +106,7 @@ class Alternations:
 
     def lent(self, pairs: Mapping[str, str]) -> dict[str, str]:
         """Return its stems with the suffix of `pairs`, but none with a last letter where the two suffixes differ."""
-        own, agreeing = _suffix(pairs), defaultdict(list)
+        own, agreeing = _suffix(pairs), defaultdict[str, list[bool]](list)
         for stem, form in pairs.items() if own else ():
             agrees = (self._inflect(stem) or "").removesuffix(self._suffix) + own == form
             agreeing[stem[-1]] += [agrees] if form.endswith(own) else []

@@ -46,7 +46,7 @@ class Scopings:
             items[number] = self._finished(own, number)
         self._root = items[graph.top][(), 0]
         self._counts: list[Any] = inside(Forest(self._arcs[: self._root + 1]), COUNT)
-        self.count: int = self._counts[self._root]
+        self.count = int(self._counts[self._root])
 
     def __iter__(self) -> Iterator[Placement]:
         return map(self._reading, range(self.count))

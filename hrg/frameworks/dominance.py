@@ -66,7 +66,8 @@ class DominanceGraph:
 
     def _lowest_uses(self, root: int) -> dict[int, int]:
         """Visit what the holes of `root` dominate. Return the lowest fragment above all uses of each variable there."""
-        paths, members = {root: (root,)}, [root]
+        paths: dict[int, tuple[int, ...]] = {root: (root,)}
+        members = [root]
         common: dict[int, tuple[int, ...]] = {}
         for number in members:
             path = paths[number]

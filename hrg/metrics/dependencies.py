@@ -11,6 +11,7 @@ LABELLED, UNLABELLED = "labelled", "unlabelled"
 def dependencies(graph: AlignedGraph) -> Triples:
     """A word is known by its span. A top counts as the dependent of a root outside the sentence."""
     spans = {edge.nodes[0]: span for edge, span in graph.predicates()}
+    arcs: set[tuple[object, str, object]]
     arcs = {(spans.get(edge.nodes[0]), edge.label, spans.get(edge.nodes[1])) for edge in graph.roles()}
     arcs |= {((), "root", spans.get(top)) for top in graph.hypergraph.external}
     return {LABELLED: Counter(arcs), UNLABELLED: Counter({(head, dependent) for head, _, dependent in arcs})}

@@ -29,7 +29,7 @@ PROPERTIES = "properties.npz"
 ENCODER, QUANTISED_ENCODER, PACKED = "encoder", "encoder-int8", "packed"
 HEADS = ("labels", "nodes", "factors", "parts", "annotations")
 
-_SHARES = deep_mapping(in_(("model", "grammar")), matches_re(r"\w[\w.-]*"), min_len(2))
+_SHARES: Any = deep_mapping(in_(("model", "grammar")), matches_re(r"\w[\w.-]*"), min_len(2))
 _COEFFICIENTS = deep_mapping(
     in_(("predicate", "graph", "reading")),
     deep_mapping(instance_of(str), instance_of((int, float)), instance_of(dict)),

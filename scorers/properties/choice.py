@@ -37,7 +37,8 @@ class PropertyChooser:
         places = {edge.nodes[0]: place for place, (edge, _) in enumerate(own)}
         chosen = map(self._choices.__getitem__, best.tolist())
         predicates = [
-            SpannedPredicate(edge.label, *span, first) for (edge, span), first in zip(own, chosen, strict=True)
+            SpannedPredicate(edge.label, start, end, first)
+            for (edge, (start, end)), first in zip(own, chosen, strict=True)
         ]
         pairs = (edge for edge in edges if len(edge.nodes) == 2 and places.keys() >= {*edge.nodes})
         roles = [(places[edge.nodes[0]], edge.label, places[edge.nodes[1]]) for edge in pairs]

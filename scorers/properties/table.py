@@ -69,8 +69,8 @@ class PropertyTable:
 
     def save(self, path: Path) -> None:
         header = json.dumps([self.values, self.constants, self.fixed_constants], separators=(",", ":"))
-        arrays = {"header": np.frombuffer(header.encode(), np.uint8), "features": self.features}
-        save_arrays(path, {**arrays, "weights": self.weights}, compress=True)
+        encoded = np.frombuffer(header.encode(), np.uint8)
+        save_arrays(path, {"header": encoded, "features": self.features, "weights": self.weights}, compress=True)
 
     @classmethod
     def load(cls, path: Path) -> "PropertyTable":

@@ -100,11 +100,11 @@ class _RowAdam(torch.optim.SparseAdam):
         super().__init__([{"params": [table], "peak": _WORD_RATE}])
         self._table, self._shares = table, shares
 
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         assert self._table.grad is not None
         rows = self._table.grad.coalesce().indices()[0]
         before = self._table.data[rows]
-        super().step()
+        super().step()  # type: ignore[no-untyped-call]
         self._table.data[rows] = before.lerp(self._table.data[rows], self._shares[rows, None])
 
 

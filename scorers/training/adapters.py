@@ -38,14 +38,15 @@ class AdaptedLinear(nn.Module):
         rows = states.flatten(0, -2)
         if _is_int8_faster(states.device):
             mean = rows.detach().mean(0)  # A few features are always large, and would leave the others few bits.
-            frozen = _Int8Product.apply(rows - mean, *self._int8) + (self.weight @ mean + self.bias)
+            product = _Int8Product.apply(rows - mean, *self._int8)  # type: ignore[no-untyped-call]
+            frozen = product + (self.weight @ mean + self.bias)
         else:
             frozen = functional.linear(rows, self.weight, self.bias)
-        return torch.addmm(frozen, rows @ self.down.T, self.up.T, alpha=ADAPTER_SCALE).unflatten(0, states.shape[:-1])
+        return torch.addmm(frozen, rows @ self.down.T, self.up.T, alpha=ADAPTER_SCALE).view(*states.shape[:-1], -1)
 
     def plain(self) -> nn.Linear:
         """Return the layer without its adapter."""
-        linear = nn.Linear(*self.weight.T.shape, device="meta")
+        linear = nn.Linear(self.weight.shape[1], self.weight.shape[0], device="meta")
         linear.weight, linear.bias = self.weight, self.bias
         return linear
 

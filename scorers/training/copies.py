@@ -108,7 +108,8 @@ class Copy:
     def example(self) -> Example:
         """Return the copy as it is now."""
         tokens: list[Token] = []
-        steps, predicates = [], []
+        steps: list[GoldStep] = []
+        predicates: list[GoldPredicate] = []
         starts: dict[CopiedStep, int] = {}
         places: dict[CopiedPredicate | None, int] = {}
         for step in postorder(self.root):

@@ -23,7 +23,7 @@ _SOURCE = "checkpoint"
 
 def treebank_size(tables: Tables) -> int:
     """Return how many sentences a grammar was extracted from."""
-    return round(tables.label_weights[tables.start_labels].sum())
+    return round(float(tables.label_weights[tables.start_labels].sum()))
 
 
 class Dataset(NamedTuple):

@@ -51,8 +51,8 @@ def learn_properties(
     features = np.union1d(features, earlier.features) if earlier else features
     weights = np.zeros((len(features), len(values)), np.float32)
     if earlier:
-        places = features.searchsorted(earlier.features), [values.index((name, own)) for name, own in earlier.values]
-        weights[np.ix_(*places)] = UNIT * earlier.weights
+        old_columns = [values.index((name, own)) for name, own in earlier.values]
+        weights[features.searchsorted(earlier.features)[:, None], old_columns] = UNIT * earlier.weights
     table = PropertyTable(values, features, weights.astype(np.int8), constants, fixed)
     rows, random = Ragged(ints(offsets), table.rows([checksums]).values), np.random.default_rng(0)
     columns, squares = ints(list(map(cache(table.columns), answers))), np.ones(weights.shape, np.float32)

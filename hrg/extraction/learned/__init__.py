@@ -75,7 +75,7 @@ def learn(
         labels = [[UNLABELLED] * len(tree) for tree in chosen]
     else:
         labels, summary.saved = label_trees(layouts, chosen, classes, recipe.labels)
-    kinds = set()
+    kinds: set[tuple[str, int]] = set()
     for place, layout, tree, names in zip(usable, layouts, chosen, labels, strict=True):
         item, ranks = items[place], list(map(len, layout.boundaries(tree)))
         summary.ranks.update(ranks)

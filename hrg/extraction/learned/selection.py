@@ -94,7 +94,7 @@ class _Code:
         is_said = made[self._needs[0]] & made[self._needs[1]] & made[self._needs[2]]
         names, labels = np.unique(np.bincount(self._owners, self._codes * is_said, self._labels), return_inverse=True)
         parts = labels[self._parents], labels[self._lefts], labels[self._rights], self._bodies
-        keys = sum(part * mixer for part, mixer in zip(parts, self._mixers, strict=True))
+        keys = np.asarray(sum(part * mixer for part, mixer in zip(parts, self._mixers, strict=True)))
         order = np.argsort(keys)
         firsts = np.flatnonzero(np.diff(keys[order], prepend=0))
         counts = np.add.reduceat(self._counts[order], firsts).astype(np.int64)

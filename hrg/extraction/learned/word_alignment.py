@@ -119,7 +119,9 @@ def _problem(sentences: Sequence[BankSentence], units: Sequence[list[int]], fram
     vocabulary: dict[str, int] = {}
     roles: dict[Hashable, int] = {}
     attributed = _attributed(sentences)
-    bounds, owners, given, unit_types, word_types = [], [], [], [], []
+    bounds, given, unit_types = [], [], []
+    owners: list[int] = []
+    word_types: list[int] = []
     links: list[list[tuple[int, int, int]]] = []
     for sentence, own in zip(sentences, units, strict=True):
         edges, spans = sentence.graph.hypergraph.edges, sentence.graph.spans
@@ -127,7 +129,9 @@ def _problem(sentences: Sequence[BankSentence], units: Sequence[list[int]], fram
         word_types += [vocabulary.setdefault(key(word), len(vocabulary)) for word in sentence.words()]
         unit = {place: number for number, place in enumerate(own, len(owners))}
         of_node = {node: unit[place] for node, place in sentence.predicates.items() if place in unit}
-        joined = [(e.label, *map(of_node.get, e.nodes), e.nodes[0]) for e in edges if len(e.nodes) == 2]
+        joined = [
+            (e.label, of_node.get(e.nodes[0]), of_node.get(e.nodes[1]), e.nodes[0]) for e in edges if len(e.nodes) == 2
+        ]
         entries = {edge.nodes[-1]: edge.label for edge in edges if len(edge.nodes) == 2} if sentence.scopes else {}
         attributes = _attributes(sentence)
         for place in own:
@@ -304,7 +308,7 @@ def _with_spans(sentence: BankSentence, places: dict[int, int], framework: Frame
     graph, words = sentence.graph, sentence.words()
     edges, spans = graph.hypergraph.edges, list(graph.spans)
     free = {place: word for place, word in places.items() if not (spans[place] and edges[place].aligned)}
-    continued = set()
+    continued: set[int] = set()
     for place, word in free.items():
         if len(pieces := _pieces(edges[place], framework)) > 1:
             start, end = _name_around(word, pieces, words)
@@ -323,7 +327,7 @@ def _name_around(word: int, pieces: list[str], words: list[str]) -> Span:
     """Return the words around `word` that spell all the `pieces` of a name in order, with any marks between them."""
     spelled = [(place, piece) for place, text in enumerate(words) for piece in _PIECES.findall(text)]
     for (at, (place, _)), before in product(enumerate(spelled), range(len(pieces))):
-        run = spelled[max(at - before, 0) : at - before + len(pieces)] if place == word else ()
+        run = spelled[max(at - before, 0) : at - before + len(pieces)] if place == word else []
         if len(run) == len(pieces) and all(
             spelling_likeness(piece, text) >= _LEAST_LIKENESS for piece, (_, text) in zip(pieces, run, strict=True)
         ):
