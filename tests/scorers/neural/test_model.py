@@ -8,6 +8,8 @@ import pytest
 
 import hrgkit
 from hrg.errors import ModelError
+from hrgkit.options import find_source
+from scorers.neural.model import Model
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "version1-model"
 
@@ -36,3 +38,9 @@ def test_a_network_cannot_read_a_file_outside_the_folder(tmp_path, absolute):
     (folder / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(ModelError, match=r"labels\.onnx"):
         hrgkit.Parser.load(folder)
+
+
+def test_the_bundled_large_model_fits_the_grammar_that_it_shares():
+    large = Model(find_source("english-large"))
+    assert large.grammar_folder == find_source("english").resolve()
+    assert large.vocabulary.labels == tuple(map(str, large.tables.labels))
