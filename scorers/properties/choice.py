@@ -15,6 +15,8 @@ from scorers.properties.table import PropertyTable
 
 _SURE = 6.0
 """The table is not asked where the network's choice leads by so many nats."""
+_WEIGHT = 1.5
+"""Of the table's scores, beside the network's. At 1, the network can overrule a verb's agreement."""
 
 
 class PropertyChooser:
@@ -44,7 +46,7 @@ class PropertyChooser:
         roles = [(places[edge.nodes[0]], edge.label, places[edge.nodes[1]]) for edge in pairs]
         surroundings = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])
         of_values = self._table.scores(list(map(surroundings.features, doubtful.tolist())))
-        scores[doubtful] += of_values.take(self._columns, axis=1).sum(axis=1)
+        scores[doubtful] += _WEIGHT * of_values.take(self._columns, axis=1).sum(axis=1)
 
     def constants(
         self, tokens: Sequence[Token], query: GraphQuery, properties: dict[int, Properties]
