@@ -14,6 +14,7 @@ import torch
 
 from grammar_io.npz import Arrays
 from hrg.errors import HrgError
+from hrg.frameworks import Framework
 from hrg.grammar import Word
 from hrg.parsing.pipeline import Pipeline
 from scorers.neural.model import Model
@@ -118,11 +119,14 @@ def gets_right(bundle: Bundle, examples: Sequence[Example]) -> bool:
         for gold, found in zip(batch, pipeline.parse([example.tokens for example in batch]), strict=True):
             if isinstance(found, HrgError):
                 return False
-            if _parts(Example.of(gold.tokens, found.derivation, None, lambda _: 0, framework)) != _parts(gold):
+            parsed = Example.of(gold.tokens, found.derivation, None, lambda _: 0, framework)
+            if _parts(parsed, framework) != _parts(gold, framework):
                 return False
     return True
 
 
-def _parts(example: Example) -> Counter[object]:
+def _parts(example: Example, framework: Framework) -> Counter[object]:
+    """A link that names no role only shares a scope, and comes back from an MRS between other nodes."""
     predicates = [(each.label, each.start, each.end) for each in example.predicates]
-    return Counter([*predicates, *((predicates[a], role, predicates[b]) for a, role, b in example.roles)])
+    roles = [(predicates[a], role, predicates[b]) for a, role, b in example.roles if framework.role_name(role)]
+    return Counter([*predicates, *roles])
