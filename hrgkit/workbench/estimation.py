@@ -32,7 +32,7 @@ from hrgkit.workbench.forests import Forests
 _SETTLED = 1e-6
 """A round that gains less log-likelihood than this for each example is the last."""
 _WEIGHTS = re.compile(r"(?<![^\s@,;])[-+]?\.?\d[\d.e+-]*(?![^\s,;%#])|[^\S\n]|@")
-_LEAST = 1e-6
+_LEAST = 1e-9
 """The probability that a rule keeps however little the examples use it, so that what parsed before still does."""
 
 

@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import attrs
@@ -122,20 +122,12 @@ class Model:
 
     def shipped_weights(self) -> Arrays:
         """Read the weights that the folder holds, which may be adapters."""
-        return upgraded_weights(load_arrays(member(self.folder, WEIGHTS)))
+        return _shipped_weights(self.folder)
 
-    def weights(self) -> Arrays:
-        """Read the weights that the networks run on. Adapters are merged with their pretrained encoder."""
-        if "adapters" not in self.manifest.encoder:
-            return self.shipped_weights()
-        from scorers.neural.pretrained import Pretrained, load_merged
-
-        try:
-            return load_merged(
-                member(self.folder, WEIGHTS), Pretrained(**self.manifest.encoder["pretrained"]), self._say
-            )
-        except (LookupError, ValueError, TypeError) as error:
-            raise ModelError(f"the files of the model {self.folder} do not belong together: {error}") from error
+    @property
+    def weights(self) -> Callable[[], Arrays]:
+        """A call that reads the weights which the networks run on. It does not keep this model in memory."""
+        return partial(_merged_weights, self.folder, self.manifest, self._say)
 
     @cached_property
     def networks(self) -> Networks:
@@ -169,6 +161,21 @@ class Model:
         return Bundle(
             tables, vocabulary, bags, self.pieces, self.networks, self.manifest.tuning, calibration, self.properties
         )
+
+
+def _shipped_weights(folder: Path) -> Arrays:
+    return upgraded_weights(load_arrays(member(folder, WEIGHTS)))
+
+
+def _merged_weights(folder: Path, manifest: Manifest, say: Callable[[str], None] | None) -> Arrays:
+    if "adapters" not in manifest.encoder:
+        return _shipped_weights(folder)
+    from scorers.neural.pretrained import Pretrained, load_merged
+
+    try:
+        return load_merged(member(folder, WEIGHTS), Pretrained(**manifest.encoder["pretrained"]), say)
+    except (LookupError, ValueError, TypeError) as error:
+        raise ModelError(f"the files of the model {folder} do not belong together: {error}") from error
 
 
 def share_grammar(folder: Path, owner: Path) -> None:

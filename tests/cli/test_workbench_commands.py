@@ -55,7 +55,7 @@ def test_weights_are_learned_from_sampled_pairs(run, tmp_path):
     (tmp_path / "pairs").write_text(run("generate", "--grammar", "boys.shrg", "--sample", "4", "--size", "7").stdout)
     assert run("weigh", "pairs", "--grammar", "boys.shrg", "--data", "pairs", "-o", "out.shrg").exit_code == 0
     assert (
-        '# A full stop adds nothing to the graph.\nS(top) -> S(top) "."  @ 1e-06\n'
+        '# A full stop adds nothing to the graph.\nS(top) -> S(top) "."  @ 1e-09\n'
         in (tmp_path / "out.shrg").read_text()
     )
 

@@ -25,7 +25,7 @@ def test_the_weights_that_drew_the_examples_are_found_again(example):
 def test_a_pair_settles_what_its_string_and_its_graph_each_leave_open():
     grammar = reader.loads('S(x) -> "a" { p(x) }\nS(x) -> "a" { q(x) }\nS(x) -> "b" { p(x) }')
     result = weigh(grammar, [("a", "(x) { p(x) }")])
-    assert [rule.weight for rule in result.grammar.rules] == pytest.approx([1, 1e-6, 1e-6])
+    assert [rule.weight for rule in result.grammar.rules] == pytest.approx([1, 1e-9, 1e-9])
     assert result.likelihoods[:2] == pytest.approx([math.log(1 / 3), 0])
     smoothed = weigh(grammar, [("a", "(x) { p(x) }")], smoothing=1)
     assert [rule.weight for rule in smoothed.grammar.rules] == pytest.approx([0.5, 0.25, 0.25])

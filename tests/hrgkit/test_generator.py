@@ -18,6 +18,8 @@ from hrgkit.options import GeneratorOptions
 from hrgkit.streams.generate import OutputOptions, generate_files, sample_outputs
 from tests.grammar_io.formats import READ_AND_WRITTEN
 
+OVER_WORDS = ("sdp", "conllu")
+"""These hold other graphs than an EDS grammar derives."""
 TEMPLATES = """
 S(e) -> N(x) V(e) { ARG1(e, x) }
 N(x) -> <"Xx"> { named(x, "{text}") }
@@ -54,7 +56,7 @@ def test_a_sampled_pair_parses_and_generates(source):
             assert words.key(sample.text) in map(words.key, texts(maker.generate(sample, 200)))
 
 
-@pytest.mark.parametrize("name", READ_AND_WRITTEN)
+@pytest.mark.parametrize("name", [name for name in READ_AND_WRITTEN if name not in OVER_WORDS])
 def test_generation_reads_every_format_that_we_write(name, tmp_path):
     source, text = tmp_path / "g.shrg", "the otters doze"
     source.write_text(DMRS)

@@ -6,7 +6,7 @@ import pytest
 import hrgkit
 from hrg.errors import UsageError
 
-TEXT = "Every dog chased the zorbs that Kim saw."
+TEXT = "Every dog chased two zorbs that Kim saw."
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def parse():
 def test_phrases_and_lemmas_go_by_the_ids_of_the_eds(parse):
     for each in (parse, pickle.loads(pickle.dumps(parse))):
         phrases = {each.lemma(node.id): each.phrase(node.id) for node in each.eds().nodes}
-        assert (phrases["zorb"], phrases["dog"], phrases["chase"]) == ("the zorbs that Kim saw", "Every dog", TEXT[:-1])
+        assert (phrases["zorb"], phrases["dog"], phrases["chase"]) == ("two zorbs that Kim saw", "Every dog", TEXT[:-1])
     assert [parse.eds()[row.id].predicate for row in parse.propositions()] == ["_chase_v_1", "_see_v_1"]
     assert all(0 < row.confidence <= 1 for row in parse.propositions())
     with pytest.raises(UsageError, match="no node 'x99'"):

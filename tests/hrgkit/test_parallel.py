@@ -161,9 +161,14 @@ except KeyboardInterrupt:
         assert run.stderr.read() == ""
 
 
+def own_workers():
+    """Other tests leave a Dask cluster running."""
+    return [child for child in multiprocessing.active_children() if "Dask" not in child.name]
+
+
 def test_automatic_workers_answer_a_short_input_in_this_process(jobs):
     results = ordered_map(jobs.start, [("identify", None)] * 3, Workers.of(None))
-    assert (next(results)[0], multiprocessing.active_children()) == (os.getpid(), [])
+    assert (next(results)[0], own_workers()) == (os.getpid(), [])
     assert len(list(results)) == 2
 
 
@@ -179,10 +184,10 @@ def test_automatic_workers_spread_over_the_cores_that_memory_allows(jobs, monkey
         seen.add(pid)
         if len(seen) >= processes and number > 30:
             break
-    assert len(multiprocessing.active_children()) == processes - 1
+    assert len(own_workers()) == processes - 1
     results.close()
     assert os.getpid() in seen
-    assert not multiprocessing.active_children()
+    assert not own_workers()
 
 
 def test_a_container_limits_the_memory(tmp_path, monkeypatch):

@@ -91,7 +91,7 @@ def test_any_file_missing_or_cut_short_gets_one_message(model, tmp_path):
         whole = path.read_bytes()
         for damage in (lambda: path.write_bytes(whole[: len(whole) // 2]), path.unlink):  # noqa: B023
             damage()
-            if path.name == "completion.json.gz" and not path.exists():  # A treebank without MRSs gives none.
+            if path.name in ("completion.json.gz", "properties.npz") and not path.exists():  # Not every model has them.
                 continue
             with pytest.raises(HrgError, match=path.name):
                 (hrgkit.Generator if path.parent.name == "realizer" else hrgkit.Parser).load(folder)

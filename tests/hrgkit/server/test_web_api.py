@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from delphin.codecs import edspenman
+from delphin.codecs import eds, edspenman
 
 import hrgkit
 from tests.conftest import ROOT
@@ -187,8 +187,9 @@ def test_every_notation_of_the_model_is_read_by_pydelphin():
     with serving("--jobs", 1, "--timeout", 60) as server:
         plain = ask(mrs="simple", eds="native", derivation="udf", tokens="yy")
         as_json = ask(mrs="json", eds="json", dmrs="json", derivation="json", tokens="json")
-        for response in plain, as_json:
-            assert (response.result(0).mrs(), response.result(0).eds()) == (parse.mrs(), parse.eds())
+        native = eds.decode(parse.format("eds"))  # PyDelphin leaves the escapes of native EDS in a constant.
+        for response, wanted in (plain, native), (as_json, parse.eds()):
+            assert (response.result(0).mrs(), response.result(0).eds()) == (parse.mrs(), wanted)
             assert [token.lnk.data for token in response.tokens().tokens] == [each[1:3] for each in parse.tokens]
         assert plain.result(0).derivation().to_udf(indent=None) == parse.format("udf")
         assert "".join(each.form for each in as_json.result(0).derivation().terminals()).replace(" ", "") == "".join(
