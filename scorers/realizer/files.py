@@ -14,11 +14,10 @@ from hrg.generation.search.orthography import Alternation
 from hrg.generation.search.selection import Selection
 from hrg.generation.search.syntax import FiniteForm, SyntaxTable
 from hrg.generation.search.wording import Wording
-from scorers.neural.manifest import member
+from scorers.neural.manifest import REALIZER, member
 
 VERSION = 2
-FOLDER = "realizer"
-DESCRIPTION, WEIGHTS, SYNTAX = f"{FOLDER}/realizer.json.gz", f"{FOLDER}/weights.npz", f"{FOLDER}/syntax.toml"
+DESCRIPTION, WEIGHTS, SYNTAX = f"{REALIZER}/realizer.json.gz", f"{REALIZER}/weights.npz", f"{REALIZER}/syntax.toml"
 HEADS, RELATION = 8, 32
 """In every network: the number of attention heads, and the size of a relation's vector."""
 _DAMAGED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)

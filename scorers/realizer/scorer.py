@@ -16,7 +16,7 @@ from hrg.grammar import Grammar
 from hrg.hypergraph import AlignedGraph
 from hrg.morphology import Morphology
 from hrg.scoring import WordQuery, WordScores
-from scorers.neural.manifest import member
+from scorers.neural.manifest import REALIZER, member
 from scorers.realizer import files
 from scorers.realizer.features import Describer, count_relations
 from scorers.realizer.files import RealizerManifest
@@ -30,7 +30,7 @@ def morphology_for(grammar: Grammar) -> Morphology:
 
 def load_realizer(model: Path, tables: Tables) -> "tuple[SentenceSearch, RealizerScorer] | None":
     """Return a model's trained generator, if it has one: the search, and the scorer that guides it."""
-    if not (model / files.FOLDER).is_dir():
+    if not (model / REALIZER).is_dir():
         return None
     manifest = RealizerManifest.load(model, tables.grammar.settings.framework.naming)
     search = SentenceSearch(
@@ -57,7 +57,7 @@ class RealizerScorer:
         try:
             self._network = RealizerNetwork(stored, shape, len(manifest.features), count_relations(manifest.roles))
         except (LookupError, ValueError, TypeError) as error:
-            raise ModelError(f"the files of {model / files.FOLDER} do not belong together: {error}") from error
+            raise ModelError(f"the files of {model / REALIZER} do not belong together: {error}") from error
         self._first_cells = np.zeros((1, shape.recurrences, 2, shape.memory), np.float32)
 
     @staticmethod

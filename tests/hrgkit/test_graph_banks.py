@@ -13,16 +13,9 @@ from hrg.errors import UsageError
 from hrgkit.evaluation.coverage import coverage
 from hrgkit.evaluation.derivations import item_derivations
 from tests import toy_bank
+from tests.progress import Notes
 
 PAIRS, HELD_OUT = toy_bank.pairs(150), toy_bank.pairs(30, seed=1)
-
-
-class Notes(hrgkit.Progress):
-    def __init__(self):
-        self.notes = []
-
-    def note(self, message):
-        self.notes.append(message)
 
 
 @pytest.fixture(scope="module")

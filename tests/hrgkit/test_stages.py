@@ -12,6 +12,7 @@ from hrg.text.tokens import Tokenizer
 from scorers.neural import pretrained, weights
 from scorers.neural.model import Model
 from tests import toy
+from tests.progress import Notes
 
 torch = pytest.importorskip("torch")
 torch.set_num_threads(1)
@@ -56,14 +57,6 @@ text = "*.txt"
 teacher = "large"
 tokens = 2000
 """
-
-
-class Notes(hrgkit.Progress):
-    def __init__(self):
-        self.notes = []
-
-    def note(self, message):
-        self.notes.append(message)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from hrg.arrays import Ints, Ragged, ints
 from hrg.errors import ModelError
 from hrg.generation.search.orthography import CASES
 from scorers.neural import weights
-from scorers.neural.manifest import member
+from scorers.neural.manifest import REALIZER, member
 from scorers.realizer import features, files
 from scorers.realizer.features import Describer
 from scorers.realizer.kernels import EXCLUDED
@@ -169,7 +169,7 @@ class RealizerTask:
 
     def export(self, model: Path, record: dict[str, Any]) -> None:
         """Write the realizer's weights and manifest into a model folder."""
-        (model / files.FOLDER).mkdir(exist_ok=True)
+        (model / REALIZER).mkdir(exist_ok=True)
         parameters = {name: values.detach().cpu().numpy() for name, values in self.modules.named_parameters()}
         npz.save_arrays(model / files.WEIGHTS, weights.shrink(parameters))
         before = self._corpus.manifest.training
@@ -184,4 +184,4 @@ def _inherit(network: Realizer, model: Path) -> None:
             values = torch.from_numpy(weights.fetch(stored, name))
             parameter.data.zero_()[: len(values)] = values
     except (LookupError, RuntimeError) as error:
-        raise ModelError(f"the files of {model / files.FOLDER} do not belong together: {error}") from error
+        raise ModelError(f"the files of {model / REALIZER} do not belong together: {error}") from error

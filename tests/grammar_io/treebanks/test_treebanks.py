@@ -6,16 +6,9 @@ import hrgkit
 from grammar_io.treebanks import read_treebanks
 from hrg.errors import FormatError
 from tests import toy
+from tests.progress import Notes
 
 ITEMS = toy.analyses(6)
-
-
-class Notes(hrgkit.Progress):
-    def __init__(self):
-        self.notes = []
-
-    def note(self, message):
-        self.notes.append(message)
 
 
 @pytest.fixture
