@@ -17,8 +17,8 @@ from pathlib import Path
 
 from grammar_io.lines import numbered_lines
 from hrg.metrics.edm import Match, total
-from hrg.text.sentences import split_sentences
 from hrgkit import Parser
+from hrgkit.batches import Tokenized
 
 Splitter = Callable[[str], Iterable[str]]
 
@@ -41,12 +41,12 @@ def boundaries(sentences: Iterable[str]) -> set[int]:
 
 
 def _ours() -> Splitter:
-    pipeline = Parser.load().pipeline
-    tokenizer = pipeline.tables.grammar.settings.tokenizer
+    parser = Parser.load()
+    tokenizer = parser.pipeline.tables.grammar.settings.tokenizer
 
     def split(text: str) -> list[str]:
-        parts = split_sentences(tokenizer(text), pipeline.lexicon.weight, tokenizer.nonbreaking)
-        starts = [0, *(part[0].start for part in parts[1:]), len(text)]
+        parts = parser.batches.split(Tokenized(text, tokenizer(text)))
+        starts = [0, *(part.tokens[0].start for part in parts[1:]), len(text)]
         return [text[start:end] for start, end in pairwise(starts)]
 
     return split

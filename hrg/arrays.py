@@ -31,7 +31,7 @@ class Ragged(NamedTuple):
         return cls(ints([0, *accumulate(map(len, rows))]), ints(list(chain.from_iterable(rows)), columns))
 
     def row(self, index: int) -> Ints:
-        return self.values[self.offsets[index] : self.offsets[index + 1]]
+        return self.values[self.offsets.item(index) : self.offsets.item(index + 1)]
 
     def owners(self) -> Ints:
         """Return the row of each value."""

@@ -76,7 +76,7 @@ def align(graph: Hypergraph, steps: Sequence[Derivation], tokens: Sequence[Token
     """Give each predicate of an expanded derivation the span of its step."""
     pairs = zip(graph.edges, steps, strict=True)
     return AlignedGraph(
-        graph, tuple(step.span(tokens) if len(e.nodes) == 1 and e.aligned else None for e, step in pairs)
+        graph, tuple([step.span(tokens) if len(e.nodes) == 1 and e.aligned else None for e, step in pairs])
     )
 
 

@@ -28,13 +28,13 @@ class Edge(NamedTuple):
 
     def moved(self, new_node: Sequence[int] | Mapping[int, int]) -> "Edge":
         """Return this edge with each node `n` changed to `new_node[n]`."""
-        nodes = self[1]
+        label, nodes, constant, properties, aligned, nonterminal = self
         moved = (new_node[nodes[0]],) if len(nodes) == 1 else tuple([new_node[node] for node in nodes])
-        return tuple.__new__(Edge, (self[0], moved, *self[2:]))  # Twice as fast as `Edge(...)`.
+        return tuple.__new__(Edge, (label, moved, constant, properties, aligned, nonterminal))  # `Edge()` is slower.
 
     def with_properties(self, properties: Properties) -> "Edge":
         """Return this edge with other properties."""
-        return tuple.__new__(Edge, (*self[:3], properties, *self[4:]))
+        return tuple.__new__(Edge, (self[0], self[1], self[2], properties, self[4], self[5]))
 
 
 @attrs.frozen

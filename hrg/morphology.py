@@ -72,6 +72,12 @@ class Inflection:
         return Rewriter(self.patterns), Rewriter(self.stems)
 
     @cached_property
+    def _reversed_patterns(self) -> list[tuple[str, list[str]]]:
+        """The patterns from forms to stems, each after the suffix that a form must have."""
+        pairs = ([each.replace(SHORT, "{1}") for each in reversed(pair)] for pair in self.patterns.items())
+        return [(forms.affixes(pair[0])[1], pair) for pair in pairs]
+
+    @cached_property
     def _irregular_stems(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for stem, written in self.irregular.items():
@@ -99,8 +105,8 @@ class Inflection:
         if self.name == STEM:
             return [form]
         start, word = _split_last(form)
-        patterns = ([each.replace(SHORT, "{1}") for each in reversed(pair)] for pair in self.patterns.items())
-        regular = [self._rewriters[1](word), *(forms.rewrite(word, *pair) for pair in patterns)]
+        fitting = (pair for suffix, pair in self._reversed_patterns if word.endswith(suffix))
+        regular = [self._rewriters[1](word), *(forms.rewrite(word, *pair) for pair in fitting)]
         found = dict.fromkeys(start + stem for stem in (*self._irregular_stems.get(word, ()), *regular) if stem)
         return [stem for stem in found if form in self.forms(stem)]
 

@@ -53,8 +53,10 @@ class BatchParser:
 
     def split(self, paragraph: Tokenized) -> list[Tokenized]:
         """Return a paragraph's sentences, whose offsets still count the whole of its text."""
+        from nupunkt import sent_spans
+
         weight, tokenizer = self._pipeline.lexicon.weight, self._pipeline.tables.grammar.settings.tokenizer
-        parts = split_sentences(paragraph.tokens, weight, tokenizer.nonbreaking) if paragraph.tokens else []
+        parts = split_sentences(paragraph.tokens, sent_spans, weight, tokenizer.nonbreaking) if paragraph.tokens else []
         return [Tokenized(paragraph.text, tokens) for tokens in parts]
 
     def parse(

@@ -1,11 +1,11 @@
 """What a grammar's counts say about the lexical rules that fit a word."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hrg.arrays import Floats, Ints, ints
 from hrg.compiled.lexicon import Lexicon
@@ -30,7 +30,7 @@ _CONTEXT = 2
 
 
 class Evidence(NamedTuple):
-    places: Ints
+    places: list[int]
     """Where the candidates worth scoring stand among those given."""
     lexemes: list[str]
     counts: Floats
@@ -44,9 +44,9 @@ class LabelEvidence(NamedTuple):
     """The weight of the templates that give it the label with a listed meaning."""
 
 
-def is_known(counts: Floats) -> NDArray[np.bool_]:
-    """For rows of `Evidence.counts`, whether the treebank or the SEM-I has the predicate."""
-    return np.asarray((counts[..., LEXEME] > 0) | (counts[..., LISTED] > 0))
+def is_known(counts: Sequence[float]) -> bool:
+    """For a row of `Evidence.counts`, whether the treebank or the SEM-I has the predicate."""
+    return counts[LEXEME] > 0 or counts[LISTED] > 0
 
 
 class LexicalCounts:
@@ -88,7 +88,7 @@ class LexicalCounts:
     def _lexeme_counts(self, lexeme: str) -> tuple[float, float, bool]:
         """Return a lexeme's weight, that of its lemma, and whether the SEM-I's own files list it."""
         semi = self._semi
-        is_listed = semi is not None and self._naming.is_surface(lexeme) and semi.declares(lexeme)
+        is_listed = semi is not None and semi.declares(lexeme) and self._naming.is_surface(lexeme)
         return (
             self._tables.lexeme_weight.get(lexeme, 0),
             self._lemma_weight.get(self._naming.lemma(lexeme), 0),
@@ -130,14 +130,14 @@ class LexicalCounts:
         places = list(range(len(rules))) if self._semi else self._plausible(text, described, lexemes, weights)
         has_choice = len(places) > 1 or any(described[place].template for place in places)
         of_word = self._of_word(text) if has_choice else {}
-        total = sum(of_word.values())
+        total, of_lexeme = sum(of_word.values()), self._of_lexeme
         counts: list[float] = []
         for place in places:
-            own, of_lemma, is_listed = self._of_lexeme(name := lexemes[place])
+            own, of_lemma, is_listed = of_lexeme(name := lexemes[place])
             is_template = described[place].template is not None
             counts += (is_template, weights[place], own, of_lemma, of_word.get(name, 0), total, is_listed)
-        kept = [lexemes[place] for place in places]
-        return Evidence(ints(places), kept, np.array(counts, np.float32).reshape(-1, LISTED + 1))
+        kept = lexemes if self._semi else [lexemes[place] for place in places]
+        return Evidence(places, kept, np.array(counts, np.float32).reshape(-1, LISTED + 1))
 
     def _plausible(self, text: str, rules: list[RuleWord], lexemes: list[str], weights: list[float]) -> list[int]:
         """Return the places of the rules for known predicates, and then those of the best guesses at new ones."""

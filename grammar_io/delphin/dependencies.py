@@ -45,12 +45,11 @@ class Dependencies(NamedTuple):
         for place, node in enumerate(self.nodes):
             if number.setdefault(node.name, place) != place:
                 raise FormatError(f"the node {node.name} is declared twice")
-            properties = (*([(VARIABLE_TYPE, node.sort)] if node.sort else []), *node.properties)
-            _check_names([node.predicate, node.constant or "-", *(part for pair in properties for part in pair)])
-            if len(dict(properties)) < len(properties):
+            _check_names((node.predicate, node.constant or "-"))
+            if (properties := _with_sort(node.sort, node.properties)) is None:
                 raise FormatError(f"the node {node.name} has a property twice")
             edges.append(Edge(node.predicate, (place,), node.constant, properties, node.span is not None))
-        _check_names(link.label for link in self.links)
+        _check_names([link.label for link in self.links])
         try:
             edges += [Edge(label, (number[start], number[end])) for start, label, end in self.links]
             top = () if self.top is None else (number[self.top],)
@@ -59,6 +58,14 @@ class Dependencies(NamedTuple):
             raise FormatError(f"the node {error.args[0]} is used, but never declared") from None
         spans = (*(node.span for node in self.nodes), *[None] * len(self.links))
         return AlignedGraph(Hypergraph(len(self.nodes), tuple(edges), top), spans, index)
+
+
+@lru_cache(maxsize=1 << 10)
+def _with_sort(sort: str | None, properties: Properties) -> Properties | None:
+    """Return `None` if a property is named twice."""
+    joined = ((VARIABLE_TYPE, sort), *properties) if sort else properties
+    _check_names(part for pair in joined for part in pair)
+    return joined if len(dict(joined)) == len(joined) else None
 
 
 def _check_names(values: Iterable[object]) -> None:

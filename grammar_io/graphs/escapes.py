@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from grammar_io.delphin.dependencies import unwritable
+from hrg.hypergraph import Properties
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 _ENCODED = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
@@ -40,12 +41,17 @@ def respell(structure: Any, constant: _Spelling, key: _Spelling, value: _Spellin
     """Change a PyDelphin EDS or DMRS in place. Keys are roles and properties; values are predicates and settings."""
     for node in structure.nodes:
         node.predicate, node.carg = value(node.predicate), node.carg and constant(node.carg)
-        node.properties = {key(name): value(setting) for name, setting in node.properties.items()}
+        node.properties = dict(_respelled(tuple(node.properties.items()), key, value))
         if hasattr(node, "edges"):
             node.edges = {key(role): end for role, end in node.edges.items()}
     for link in getattr(structure, "links", ()):
         link.role, link.post = link.role and key(link.role), key(link.post)
     return structure
+
+
+@lru_cache(maxsize=1 << 10)
+def _respelled(properties: Properties, key: _Spelling, value: _Spelling) -> Properties:
+    return tuple([(key(name), value(setting)) for name, setting in properties])
 
 
 class PercentEscapes:

@@ -42,7 +42,7 @@ def _frozen(value: Any) -> Any:
 def _symbol(stored: dict[str, Any]) -> Symbol:
     """A symbol is stored as `{type: fields}`."""
     [(name, fields)] = stored.items()
-    symbol: Symbol = _SYMBOLS[name](*_frozen(fields))
+    symbol: Symbol = _SYMBOLS[name](*[tuple(each) if type(each) is list else each for each in fields])
     return symbol
 
 

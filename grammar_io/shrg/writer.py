@@ -1,6 +1,7 @@
-"""Writing `.shrg` grammars. This module does not load Lark."""
+"""Writing `.shrg` grammars."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from grammar_io.files import write_text
@@ -24,10 +25,14 @@ def edge_text(edge: Edge, node: Callable[[int], str] = node_name, span: str = ""
     return written + _bracketed(edge.properties)
 
 
+_edge_of_rule = lru_cache(maxsize=1 << 12)(edge_text)
+
+
 def _bracketed(pairs: Properties) -> str:
     return f"[{' '.join(f'{name_text(name)}={name_text(value)}' for name, value in pairs)}]" if pairs else ""
 
 
+@lru_cache(maxsize=1 << 12)
 def _symbol_text(symbol: Symbol) -> str:
     if isinstance(symbol, Word):
         return quote(symbol.text)
@@ -50,7 +55,7 @@ def rule_text(rule: Rule, *, weighted: bool = True) -> str:
     ]
     parts.insert(1, "->")
     if rule.edges:
-        parts += ["{", *map(edge_text, rule.edges), "}"]
+        parts += ["{", *map(_edge_of_rule, rule.edges), "}"]
     if weighted and rule.weight != 1:
         parts += ["@", repr(float(rule.weight)).removesuffix(".0")]
     return " ".join(parts)

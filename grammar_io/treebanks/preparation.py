@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -14,11 +14,13 @@ from grammar_io.treebanks.spans import with_spans
 from hrg.errors import ExtractionError
 from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import Item
-from hrg.extraction.learned import HIGHEST_RANK, Summary, learn
 from hrg.frameworks import DEFAULT_KIND, FRAMEWORKS, GraphKind
 from hrg.grammar import Grammar, Recipe
 from hrg.text.tokens import Tokenizer
 from hrg.traversal import postorder
+
+if TYPE_CHECKING:
+    from hrg.extraction.learned import Summary
 
 _BANK_CONVENTIONS = Conventions(Tokenizer(token=(r"['’](?:\p{L}{1,2}\b)?",)))
 """A graph bank's text is taken as it is. A word is cut at an apostrophe, which goes with a short ending."""
@@ -65,6 +67,8 @@ def prepared(treebanks: Treebanks, kind: GraphKind, recipe: Recipe, note: Callab
     if not isinstance(first, StoredGraph) and recipe.trees != "learned":
         recipe, records = with_marked_entries(recipe, records)
         return Prepared(with_spans(records, note), recipe)
+    from hrg.extraction.learned import learn  # It loads the compiler.
+
     records = list(with_spans(records, note))
     recipe = attrs.evolve(recipe, trees="learned") if recipe.trees == "gold" else recipe
     stored = [each for each in records if isinstance(each, StoredGraph) and each.record.graph and each.kind == kind]
@@ -104,7 +108,9 @@ def _decoded(record: Record, kind: GraphKind) -> DecodedRecord:
     return DecodedRecord(record.source, record.id, record.text, item, record if has_mrs else None)
 
 
-def _described(summary: Summary) -> Iterator[str]:
+def _described(summary: "Summary") -> Iterator[str]:
+    from hrg.extraction.learned import HIGHEST_RANK
+
     if summary.inferred:
         scopes = f"; {' and '.join(summary.scopes)} may go with a phrase" if summary.scopes else ""
         yield f"aligned {summary.inferred} predicates and attributes, and {summary.given} had their words{scopes}"

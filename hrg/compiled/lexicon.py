@@ -54,6 +54,7 @@ class Lexicon:
         self._token = memoized(self._look_up_token, 1 << 14)
         self.entries = memoized(self._look_up, 1 << 14)
         self.rules = memoized(self._rules, 1 << 10)
+        self.listed = memoized(self._listed, 1 << 10)
 
     def _index_entries(self) -> list[tuple[int, list[str]]]:
         """Note how each phrase begins, and return the entries that stand for many words."""
@@ -86,7 +87,7 @@ class Lexicon:
         """Return a token's entries, and whether a phrase begins with it."""
         return self.entries(text, True), words.key(text) in self._beginnings or self._begins_lemma(text)
 
-    def listed(self, text: str) -> list[int]:
+    def _listed(self, text: str) -> list[int]:
         """Return the entries by which the SEM-I or a word list, and not its shape alone, gives a word a meaning."""
         taught = list(self._taught.get(words.key(text), ()))
         if self._semi is None:

@@ -10,8 +10,8 @@ from hrg.derivation import Derivation
 from hrg.extraction.conventions import Conventions
 from hrg.extraction.derive import START
 from hrg.extraction.inflections import learn_morphology
-from hrg.extraction.learned.templates import copying_shares
 from hrg.extraction.lexicon import Dictionary, LexiconBuilder
+from hrg.extraction.slots import copying_shares
 from hrg.extraction.substitutions import substitution_templates
 from hrg.extraction.templates import SeenWords, generalise, lemma_shares, script_shares, shape_shares
 from hrg.extraction.unknown_words import fitted_to_tags
@@ -47,8 +47,8 @@ class Tally:
 
     def add(self, text: str, tokens: Sequence[Token], derivation: Derivation, conventions: Conventions) -> None:
         """Count the rules of one sentence, and note how its text is marked up and aligned."""
-        for step in postorder(derivation):
-            self.uses[step.rule, "" if step.children else words.shape(join(tokens[step.start : step.end]))] += 1
+        steps = postorder(derivation)
+        self.uses.update([(s.rule, "" if s.children else words.shape(join(tokens[s.start : s.end]))) for s in steps])
         if conventions.has_markup(text):
             self.has_markup = True
         else:
@@ -60,12 +60,12 @@ class Tally:
     def add_arguments(self, graph: Hypergraph) -> None:
         """Note the roles that the predicates of one graph have."""
         roles: dict[int, set[str]] = defaultdict(set)
-        for edge in graph.edges:
-            if len(edge.nodes) == 2:
-                self.roles[edge.label] += 1
-                if edge.label in roles[edge.nodes[0]]:
-                    self.repeats[edge.label] += 1
-                roles[edge.nodes[0]].add(edge.label)
+        links = [edge for edge in graph.edges if len(edge.nodes) == 2]
+        self.roles.update([edge.label for edge in links])
+        for edge in links:
+            if edge.label in (own := roles[edge.nodes[0]]):
+                self.repeats[edge.label] += 1
+            own.add(edge.label)
         self.arguments.update((e.label, frozenset(roles[e.nodes[0]])) for e in graph.edges if len(e.nodes) == 1)
 
     def update(self, other: "Tally") -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import attrs
@@ -51,6 +51,7 @@ def frame(rule: Rule, framework: Framework) -> LexicalFrame:
     )
 
 
+@lru_cache(maxsize=1 << 15)
 def named_predicate(rule: Rule, framework: Framework) -> tuple[int, SurfacePredicate] | None:
     """Return the place and the parts of the main one among a rule's predicates that are named for words."""
     named = {edge: found for edge in rule.edges if (found := framework.naming.split(edge.label))}
@@ -114,8 +115,9 @@ class SeenWords:
 
     def matching(self, template: Template) -> int:
         """Count the words that a template matches."""
-        ending = forms.affixes(template.ending)[1].lower() if not template.is_one_word else ""
-        return sum(template.matches(text) for text in self.totals if text.endswith(ending))
+        own = "" if template.is_one_word else template.ending.lower()
+        piece, ending = max(forms.STEM.split(own)[::2], key=len), forms.affixes(own)[1]
+        return sum(map(template.matches, [text for text in self.totals if piece in text and text.endswith(ending)]))
 
     def is_regular(self, change: Template | None, part_of_speech: str) -> bool:
         """Whether a change generalises within a part of speech: *shown* is no reason to take *heron* for a hero."""

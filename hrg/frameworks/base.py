@@ -27,7 +27,7 @@ def _never(_predicate: str) -> bool:
     return False
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, cache_hash=True)
 class Framework:
     """What a kind of graph allows."""
 

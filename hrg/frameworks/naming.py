@@ -1,7 +1,7 @@
 """How a framework names predicates for words: a lemma, and perhaps a part of speech and a sense."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import attrs
@@ -58,12 +58,14 @@ class Naming:
 
     def lemma(self, label: str) -> str:
         """Return a predicate's lemma, with an unknown word's tag. An abstract predicate stands for itself."""
-        found = self.pattern.match(label)
-        return label[found.start("lemma") : max(map(found.end, self._lemma_groups))] if found else label
+        if not (found := self.pattern.match(label)):
+            return label
+        start, end = found.span("lemma")
+        return label[start : max(end, found.end("tag")) if self._has_tags else end]
 
-    @property
-    def _lemma_groups(self) -> tuple[str, ...]:
-        return ("lemma", "tag") if "tag" in self.pattern.groupindex else ("lemma",)
+    @cached_property
+    def _has_tags(self) -> bool:
+        return "tag" in self.pattern.groupindex
 
     def prefix(self, label: str) -> str:
         """Return the prefix that a predicate stands for, if any: `_re-_a_again` stands for *re*."""

@@ -69,9 +69,11 @@ class SemI:
 
     def signature(self, predicate: str) -> int | None:
         """Return the place of a predicate's synopses in `signatures`, or `None` if it is not listed."""
-        place = bisect_left(self.predicates, predicate)
-        listed = place < len(self.predicates) and self.predicates[place] == predicate
-        return self.signature_numbers[place] if listed else None
+        return self._numbers.get(predicate)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.predicates, self.signature_numbers, strict=True))
 
     def synopses(self, predicate: str) -> tuple[Synopsis, ...]:
         """Return the ways to use a predicate: none if it is not listed."""
@@ -86,8 +88,13 @@ class SemI:
         number = self.signature(predicate)
         if number is None:
             return UNDERSCORED.is_unknown(predicate)
-        synopses = self.signatures[number]
-        return not synopses or any(each.roles.issuperset(roles) for each in synopses if each.declared or not declared)
+        synopses = self._synopsis_roles[number]
+        return not synopses or any(own.issuperset(roles) for own, is_own in synopses if is_own or not declared)
+
+    @cached_property
+    def _synopsis_roles(self) -> list[list[tuple[frozenset[str], bool]]]:
+        """For each signature, the roles of each synopsis, and whether that is declared."""
+        return [[(each.roles, each.declared) for each in synopses] for synopses in self.signatures]
 
     def properties(self, predicate: str) -> list[Properties]:
         """Return the values that each of a predicate's declared synopses fixes on its own variable."""
@@ -100,10 +107,20 @@ class SemI:
         A scopal argument is a handle, whatever it points to. Where a label has no scope, it may be one.
         """
         role, post, is_scopal = split_link(label)
+        if (sorts := self._sorts[signature].get(role)) is None:
+            return False
         wanted = {"h"} if is_scopal else {INSTANCE if instance else EVENT, *([] if post else ["h"])}
-        arguments = [own for each in self.signatures[signature] if each.declared for own in each.arguments]
-        sorts = [INSTANCE if own.optional and own.sort == "i" else own.sort for own in arguments if own.role == role]
-        return bool(sorts) and not any(sort not in _SORTS or wanted & _SORTS[sort] for sort in sorts)
+        return sorts.isdisjoint(wanted)
+
+    @cached_property
+    def _sorts(self) -> list[dict[str, set[str]]]:
+        """For each signature, the sorts that its declared synopses allow each role."""
+        found: list[dict[str, set[str]]] = [{} for _ in self.signatures]
+        for sorts, synopses in zip(found, self.signatures, strict=True):
+            for own in (argument for each in synopses if each.declared for argument in each.arguments):
+                sort = INSTANCE if own.optional and own.sort == "i" else own.sort
+                sorts.setdefault(own.role, set()).update(_SORTS.get(sort, "xeh"))
+        return found
 
     def is_event(self, signature: int) -> bool:
         """Whether some synopsis gives a predicate an event as its own variable."""
@@ -120,18 +137,20 @@ class SemI:
 
     def senses(self, lemma: str) -> list[str]:
         """Return what follows a lemma in each of its predicates, such as `_v_1`."""
-        return [name[len(lemma) + 1 :] for name in self._beginning_with(f"_{lemma}_")]
-
-    def has_longer(self, lemma: str) -> bool:
-        """Whether a lemma of more words begins with these, as `ad+hoc` does with `ad`."""
-        return bool(self._beginning_with(f"_{lemma}+"))
-
-    def _beginning_with(self, beginning: str) -> tuple[str, ...]:
-        names = self.predicates
+        names, beginning = self.predicates, f"_{lemma}_"
         start = end = bisect_left(names, beginning)
         while end < len(names) and names[end].startswith(beginning):
             end += 1
-        return names[start:end]
+        return [name[len(lemma) + 1 :] for name in names[start:end]]
+
+    def has_longer(self, lemma: str) -> bool:
+        """Whether a lemma of more words begins with these, as `ad+hoc` does with `ad`."""
+        return lemma in self._lemma_beginnings
+
+    @cached_property
+    def _lemma_beginnings(self) -> set[str]:
+        phrases = (name for name in self.predicates if "+" in name and name[0] == "_")
+        return {name[1:at] for name in phrases for at, letter in enumerate(name) if letter == "+"}
 
     @cached_property
     def roles(self) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 from hrg.arrays import Doubles
 from hrg.hypergraph import AlignedGraph, Span
 from hrg.parsing.decoded import Decoded
-from hrg.parsing.search import ARC, CLASHES, INVALID, ROLES
+from hrg.parsing.search import ARC, CLASHES, ROLES
 from hrg.text.tokens import join
 
 PREDICATE_FEATURES = (
@@ -73,7 +73,7 @@ def features(found: Decoded, graph: AlignedGraph) -> Features:
     is_predicate, edges = tables.grammar.settings.framework.is_predicate, graph.predicates()
     of_node = {edge.nodes: described[edge.label, span] for edge, span in edges if is_predicate(edge)}
     predicates = np.array([of_node[edge.nodes] for edge, _ in edges], np.float64).reshape(-1, len(PREDICATE_FEATURES))
-    is_unsound = rows[:, CLASHES : INVALID + 1].any()
+    is_unsound = not found.is_sound
     whole = (1.0, _log_odds(found.marginals.same), log_same, 0.0, math.log(len(tokens)), is_unsound, weak_roles)
     return Features(predicates, np.array(whole, np.float64))
 

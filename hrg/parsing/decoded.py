@@ -57,7 +57,7 @@ class Decoded:
     def marginals(self) -> Marginals:
         return marginals(self.search, SHARPNESS if self.candidates.tables.grammar.settings.policy.prunes else 1.0)
 
-    @property
+    @cached_property
     def is_sound(self) -> bool:
         """Whether the best derivation has no clash and no invalid node."""
         return not self.search.links[self.best, CLASHES : INVALID + 1].any()

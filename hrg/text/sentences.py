@@ -1,10 +1,10 @@
 """Splitting a paragraph into sentences.
 
-nupunkt decides most stops. We add what it lacks: footnote marks, numbered lists, missing spaces, scripts without
-spaces, and the grammar's knowledge of which words are no abbreviations.
+The caller's model of abbreviations decides most stops. We add what such models lack: footnote marks, numbered lists,
+missing spaces, scripts without spaces, and the grammar's knowledge of which words are no abbreviations.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from hrg.text import words
@@ -18,15 +18,18 @@ _ORDINARY = 3
 _LONGEST_NOTE = 12
 """Tokens, in a mark like `[4, 7]` or `[citation needed]`."""
 
+Proposer = Callable[[str], Iterable[tuple[int, int]]]
+"""Gives the spans of a line's sentences."""
+
 
 def split_sentences(
-    tokens: Sequence[Token], weight: Callable[[str], float], nonbreaking: Sequence[str] = ()
+    tokens: Sequence[Token], propose: Proposer, weight: Callable[[str], float], nonbreaking: Sequence[str] = ()
 ) -> list[tuple[Token, ...]]:
     """Return the tokens of each sentence.
 
     `weight` tells how often the grammar has seen a word. No sentence ends inside a match of a `nonbreaking` pattern.
     """
-    paragraph = _Paragraph(tokens, weight, nonbreaking)
+    paragraph = _Paragraph(tokens, propose, weight, nonbreaking)
     sentences = []
     start = stop = 0
     while stop < len(tokens):
@@ -41,15 +44,15 @@ def split_sentences(
 
 
 class _Paragraph:
-    def __init__(self, tokens: Sequence[Token], weight: Callable[[str], float], nonbreaking: Sequence[str]) -> None:
-        from nupunkt import sent_spans
-
+    def __init__(
+        self, tokens: Sequence[Token], propose: Proposer, weight: Callable[[str], float], nonbreaking: Sequence[str]
+    ) -> None:
         self._tokens, self._weight = tokens, weight
         self._next_item = ""
         self._texts = [words.plain(token.text) or token.text for token in tokens]
         self._glued = [token.glued and not self._lacks_space(at) for at, token in enumerate(tokens)]
         line, ends = self._line(self._glued)
-        proposed = {len(line[start:end].rstrip()) + start for start, end in sent_spans(line)}
+        proposed = {len(line[start:end].rstrip()) + start for start, end in propose(line)}
         self._proposed = {at for at, end in enumerate(ends, 1) if end in proposed}
         line, ends = self._line([token.glued for token in tokens])
         inside = {at for start, end in matches(nonbreaking, line) for at in range(start, end)}

@@ -1,7 +1,9 @@
 """The neural scorers: the span model (§4.1), rule embeddings (§4.2.1) and the structured model (§4.2.2)."""
 
+from array import array
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
+from math import inf
 
 import attrs
 import numpy as np
@@ -26,7 +28,6 @@ from scorers.properties.choice import PropertyChooser
 from scorers.properties.table import PropertyTable
 
 _ONCE = np.ones(1, np.float32)
-_FORBIDDEN = np.float32(-np.inf).tobytes()
 
 
 @attrs.frozen(eq=False)
@@ -107,13 +108,15 @@ class NeuralScorer:
         """Return what counts say of a word's `rules`, which are int32."""
         numbers = np.frombuffer(rules, np.int32).tolist()
         places, lexemes, counts = self._counts.evidence(text, numbers)
-        priors = np.frombuffer(bytearray(_FORBIDDEN * len(numbers)), np.float32)
-        priors[places] = lexical_features(counts).dot(self._rule_counts)
-        if self.tuning.needless_guess and self._lexicon.listed(text):
-            guesses = [n for n in np.flatnonzero(~is_known(counts)).tolist() if self._naming.is_unknown(lexemes[n])]
-            priors[places[guesses]] += self.tuning.needless_guess
-        needs = zip(places.tolist(), map(self._absorbed, lexemes), strict=True)
-        return LexicalPriors(priors.tobytes(), tuple([(place, need) for place, need in needs if need]))
+        priors, needs = array("f", [-inf]) * len(numbers), []
+        scores = lexical_features(counts).dot(self._rule_counts).tolist()
+        for place, lexeme, row, score in zip(places, lexemes, counts.tolist(), scores, strict=True):
+            priors[place] = score
+            if not is_known(row) and self._naming.is_unknown(lexeme):
+                priors[place] += self.tuning.needless_guess if self._lexicon.listed(text) else 0
+            elif need := self._absorbed(lexeme):
+                needs.append((place, need))
+        return LexicalPriors(priors.tobytes(), tuple(needs))
 
     def encode(self, sentences: Sequence[Sentence]) -> EmbeddingState:
         networks = self.bundle.networks

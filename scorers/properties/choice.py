@@ -7,6 +7,7 @@ import numpy as np
 from hrg.arrays import Floats
 from hrg.grammar import Settings
 from hrg.hypergraph import Properties
+from hrg.memo import memoized
 from hrg.morphology import STEM
 from hrg.scoring import GraphQuery
 from hrg.text.tokens import Token, join
@@ -27,6 +28,7 @@ class PropertyChooser:
         self._is_predicate = settings.framework.is_predicate
         self._inflections = [each for each in settings.morphology.inflections if each.name != STEM]
         self._columns = np.array(list(map(table.columns, choices))).T.copy()
+        self._constant = memoized(self._usual_constant, 1 << 12)
 
     def weigh(self, tokens: Sequence[Token], query: GraphQuery, index: int | None, scores: Floats) -> None:
         """Add the table's scores to the network's, which have a row for each of the graph's predicates."""
@@ -61,7 +63,7 @@ class PropertyChooser:
         }
         return {place: constant for place, constant in found.items() if constant}
 
-    def _constant(self, label: str, word: str, properties: Properties) -> str | None:
+    def _usual_constant(self, label: str, word: str, properties: Properties) -> str | None:
         """An inflected name that was never seen has the constant of its stem: *Sonys* has `Sony`."""
         if self._table.has_constant(label, word):
             return self._table.constant(label, word)

@@ -97,7 +97,7 @@ class ParticleSwapper:
             rules = [n for n in lexicon.rules(lexicon.entries(form, True), label) if len(self._rules[n].edges) == 1]
             places, lexemes, counts = self._builder.counts.evidence(form, rules)
             known: dict[str, tuple[str, _Lexeme]] = {}
-            for place, lexeme, row in zip(places.tolist(), lexemes, counts, strict=True):
+            for place, lexeme, row in zip(places, lexemes, counts.tolist(), strict=True):
                 predicate = self._builder.naming.split(lexeme)
                 if predicate and predicate.part_of_speech == part_of_speech and lexical_counts.is_known(row):
                     known.setdefault(lexeme, (predicate.sense, _Lexeme(form, rules[place], lexeme)))

@@ -1,4 +1,5 @@
 import pytest
+from nupunkt import sent_spans
 
 from grammar_io.treebanks.erg import TREEBANK_TOKENIZER
 from hrg.text.sentences import split_sentences
@@ -24,7 +25,7 @@ SEEN = {"dr.": 9, "the": 5000, "bus": 20, "we": 900, "smith": 40}
 )
 def test_sentences(wanted):
     tokens = TREEBANK_TOKENIZER(wanted.replace("|", ""))
-    found = split_sentences(tokens, lambda word: SEEN.get(word.lower(), 0), TREEBANK_TOKENIZER.nonbreaking)
+    found = split_sentences(tokens, sent_spans, lambda word: SEEN.get(word.lower(), 0), TREEBANK_TOKENIZER.nonbreaking)
     assert [token for sentence in found for token in sentence] == list(tokens)
     starts = [at - wanted[:at].count("|") for at, mark in enumerate(wanted) if mark == "|"]
     assert [sentence[0].start for sentence in found[1:]] == starts
