@@ -41,6 +41,6 @@ def upgraded_tokenizer(fields: Mapping[str, Any]) -> Tokenizer:
     """Return the tokenizer of a grammar of format 1 or 2, with the English patterns that those formats implied."""
     implied, clean = _table("formats-1-and-2"), fields.get("clean", ())
     tokenizer = Tokenizer(**{**fields, "clean": ["characters" if name == "english" else name for name in clean]})
-    for name in ("always", *sorted({"penn", "characters"} & {*tokenizer.clean}, reverse=True)):
+    for name in ("always", *sorted({"penn", "characters", "brackets"} & {*tokenizer.clean}, reverse=True)):
         tokenizer = tokenizer.joined(Tokenizer(**implied[name]))
     return tokenizer

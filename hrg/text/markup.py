@@ -36,7 +36,7 @@ _TAG = re.compile(
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7};|#[xX][0-9A-Fa-f]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _EMPHASIS = re.compile(r"(?<![\w*/\\})\]])(\*{1,3}|_{1,3})(?=[^\W_])[^*_]{1,300}?(?<!\s)(\1)(?![\w*{])")
 _LINK = re.compile(r"(!?\[)[^\[\]]{1,300}+(\]\((?:https?://|[/#.])[^\s()]*+\))")
-_ALTERED = re.compile(r"(?<![\w\]])\[([^\W\d_])\](?=[^\W\d_])|(?<=[^\W\d_]{2})\[(e?[sd]|ing|ly|ies|ied)\](?!\w)")
+_ALTERED = re.compile(r"(?<![\w\]])\[([^\W\d_])\](?=[^\W\d_])")
 
 
 def tags(text: str) -> Iterator[Edit]:
@@ -80,7 +80,7 @@ def markdown(text: str) -> Iterator[Edit]:
 
 
 def brackets(text: str) -> Iterator[Edit]:
-    """Drop the brackets around letters that were changed to fit a quotation: `[T]he`, `walk[ed]`."""
+    """Drop the brackets around a first letter that was changed to fit a quotation: `[T]he`."""
     if "[" in text:
         for found in _ALTERED.finditer(text):
-            yield Edit(*found.span(), found[1] or found[2])
+            yield Edit(*found.span(), found[1])
