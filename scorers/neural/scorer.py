@@ -11,6 +11,7 @@ import numpy as np
 from hrg.arrays import Floats, Ragged, ints
 from hrg.compiled.lexicon import Lexicon
 from hrg.compiled.tables import Tables, numbered
+from hrg.frameworks.scopes import split_link
 from hrg.hypergraph import VARIABLE_TYPE
 from hrg.memo import memoized
 from hrg.parsing.confidence import Calibration
@@ -80,6 +81,7 @@ class NeuralScorer:
 
         framework = tables.grammar.settings.framework
         self.binding_roles = {role for role in tables.roles if framework.role_name(role) == framework.binding_role}
+        self.scopal_roles = {role for role in tables.roles if split_link(role).is_scopal} - self.binding_roles
         is_instance = np.array([(VARIABLE_TYPE, framework.bound_sort) in each for each in self.properties])
         self.sort_scores = np.float32(self.tuning.sorts) * np.stack([is_instance, ~is_instance, ~is_instance])
         """Added to each set of properties: of a free predicate, a bound one, and an instance that nothing binds."""

@@ -28,6 +28,8 @@ _CLOSED = np.float32(-1000)
 """The bracket score of a span that constraints rule out."""
 _FIXED = 12.0
 """The bonus of a rule's own properties, for a predicate that hardly ever has others."""
+_OUTSCOPED = 12.0
+"""What a predicate loses as the top if another takes it as a scopal argument, as *not* does its verb."""
 _GAPS = ints(distances(ints([(0, 1), *((gap + 1, gap + 2) for gap in range(64))]))[0, 1:])
 
 
@@ -197,6 +199,9 @@ class EmbeddingState:
             nodes = [query.graph.edges[place].nodes[0] for place in own]
             if query.graph.external and query.graph.external[0] in nodes:
                 pointers[rows.start + nodes.index(query.graph.external[0]), 0] += self.scorer.tuning.own_top
+            outscoped = {edge.nodes[-1] for edge in query.graph.edges if edge.label in self.scorer.scopal_roles}
+            for place in (place for place, node in enumerate(nodes, rows.start) if node in outscoped):
+                pointers[place, 0] -= _OUTSCOPED
             top, index = [nodes[best] for best in pointers[rows].argmax(axis=0).tolist()] if own else (None, None)
             if chooser:
                 chooser.weigh(sentence.tokens, query, index, properties[rows])
