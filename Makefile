@@ -4,6 +4,7 @@ DATA ?= $(or $(HRG_TEST_DATA),../shared)
 BIN := .venv/bin
 
 .PHONY: demo test bench model
+.DELETE_ON_ERROR:
 
 demo: .venv/base
 	$(BIN)/hrg parse --text "Some boys want to go."
@@ -19,12 +20,9 @@ test: .venv/dev
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.speed $(DATA) --only '$(ONLY)' $(if $(RELEASE),--release $(RELEASE)) $(if $(SIZES),--sizes $(SIZES))
 
-PLAIN_TEXT = books speeches government travel dialogue comments dictionary-examples
-
 build/short-sentences.txt: | .venv/dev
 	mkdir -p build
-	$(BIN)/python -m benchmarks.short_sentences 20000 $(foreach name,$(PLAIN_TEXT),$(DATA)/text/$(name).txt.gz) > $@.all
-	head -n 11500 $@.all > $@
+	$(BIN)/python -m benchmarks.short_sentences $(DATA)/text/*.txt.gz > $@
 
 model: .venv/dev build/short-sentences.txt
 	DATA=$(abspath $(DATA)) $(BIN)/hrg train --config grammars/english/training.toml -o grammars

@@ -36,8 +36,11 @@ def train(
     grammar_of: Annotated[Path | None, typer.Option(metavar="MODEL", help="Use this model's grammar as it is.")] = None,
     average: Annotated[float, typer.Option(metavar="X", help="The share of --init in the finished weights.")] = 0,
     text: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Raw text to learn from as well.")] = None,
+    readings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Sentences to learn from, with constraints on their readings.")
+    ] = None,
     teacher: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="What parses the --text.", show_default="that of --init")
+        Path | None, typer.Option(metavar="MODEL", help="What parses those two.", show_default="that of --init")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
     graph: Annotated[

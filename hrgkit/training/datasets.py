@@ -20,6 +20,8 @@ from scorers.training.options import TrainingOptions
 
 _LEAST_GOLD = 0.5
 """An epoch has at least this many tokens of the treebanks for each token of a teacher's text."""
+_CHOSEN_SHARE, _MOST_SHOWINGS = 0.12, 10
+"""Chosen readings are repeated until they add this share to an epoch, but not more often than that."""
 
 
 def treebank_dataset(
@@ -54,6 +56,16 @@ def treebank_dataset(
 
 def with_text(dataset: Dataset, taught: Sequence[Example]) -> Dataset:
     """Add a teacher's examples. The treebanks' are shown more often if they would be drowned."""
-    gold, text = (sum(len(example.tokens) for example in each) for each in (dataset.examples, taught))
-    weight = max(1, _LEAST_GOLD * text / gold)
+    weight = max(1, _LEAST_GOLD * _tokens(taught) / _tokens(dataset.examples))
     return Dataset(dataset.tables, [*(example._replace(weight=weight) for example in dataset.examples), *taught])
+
+
+def with_readings(dataset: Dataset, chosen: Sequence[Example]) -> Dataset:
+    """Add the examples that a user has chosen. They are few, and show what all the others fail to."""
+    weight = min(max(1, _CHOSEN_SHARE * _tokens(dataset.examples) / (_tokens(chosen) or 1)), _MOST_SHOWINGS)
+    return Dataset(dataset.tables, [*dataset.examples, *(example._replace(weight=weight) for example in chosen)])
+
+
+def _tokens(examples: Sequence[Example]) -> float:
+    """Return how many tokens some examples add to an epoch."""
+    return sum(example.weight * len(example.tokens) for example in examples)

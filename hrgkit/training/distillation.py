@@ -1,10 +1,11 @@
-"""Raw text as a teacher parses it: examples that train the networks, and give the grammar no rules."""
+"""Text as a teacher parses it: examples that train the networks, and give the grammar no rules."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 
+from grammar_io.chosen_readings import ChosenReading, read_chosen_readings
 from grammar_io.lines import numbered_lines
 from grammar_io.treebanks.preparation import conventions_for
 from hrg.errors import ExtractionError, HrgError
@@ -50,6 +51,22 @@ def labelled_text(
     return examples
 
 
+def labelled_readings(file: str, teacher: str, checkpoint: Path, device: Device, progress: Progress) -> list[Example]:
+    """Return the sentences of a table of chosen readings, as `labelled_text` does. An unusable row is named."""
+    if not (path := checkpoint / "readings.jsonl.gz").exists():
+        rows, labeller, examples = read_chosen_readings(Path(file)), _Teacher(teacher, checkpoint, device), []
+        progress.stage("Parsing the chosen readings", len(rows))
+        for row in rows:
+            try:
+                examples.append(labeller.obeying(row))
+            except HrgError as error:
+                progress.note(f"skipped {file}:{row.line}: {error}")
+            progress.advance(1)
+        progress.note(f"{len(examples)} of the {len(rows)} chosen readings are used")
+        save_examples(path, examples)
+    return load_examples(path)
+
+
 class _Teacher:
     """Turns lines of text into examples for the student whose grammar is in `checkpoint`."""
 
@@ -60,6 +77,15 @@ class _Teacher:
 
     def __call__(self, lines: Sequence[str]) -> list[Example]:
         return [example for parse in self._parses(lines) if (example := self._example(parse))]
+
+    def obeying(self, row: ChosenReading) -> Example:
+        """Return the example for a chosen reading, however unsure of it the teacher is, or raise why there is none."""
+        if isinstance(sentence := self._parser.tokenize(row.sentence), HrgError):
+            raise sentence
+        [parse] = self._parser.obeying(sentence, row.require, row.forbid)
+        if parse.fallback or not (example := self._example(parse)):
+            raise ExtractionError("its reading needs a rule that the grammar lacks")
+        return example
 
     def _parses(self, lines: Sequence[str]) -> Iterator[Parse]:
         paragraphs = [each for each in map(self._parser.tokenize, lines) if not isinstance(each, HrgError)]

@@ -24,8 +24,8 @@ from hrgkit.progress import SILENT, Progress
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers
 from hrgkit.training.completion import learn_completion
-from hrgkit.training.datasets import treebank_dataset, with_text
-from hrgkit.training.distillation import labelled_text
+from hrgkit.training.datasets import treebank_dataset, with_readings, with_text
+from hrgkit.training.distillation import labelled_readings, labelled_text
 from scorers.completion.table import KIND as COMPLETED_KIND
 from scorers.devices import Device
 from scorers.neural.manifest import (
@@ -130,8 +130,11 @@ def train(
         checkpoint.mkdir(parents=True, exist_ok=True)
         dataset.save(checkpoint)
     save_options(checkpoint / _OPTIONS, options, source_names(sources))
-    if options.text and (teacher := options.teacher or options.init):
+    teacher = options.teacher or options.init
+    if options.text and teacher:
         dataset = with_text(dataset, labelled_text(options.text, teacher, checkpoint, device, workers, progress))
+    if options.readings and teacher:
+        dataset = with_readings(dataset, labelled_readings(options.readings, teacher, checkpoint, device, progress))
     add_generator = partial(
         _add_generator, folder, dataset, options, earlier, choose_device(device), workers.jobs, progress
     )

@@ -10,7 +10,7 @@ from scorers.training.options import MODELS, TrainingOptions
 _RECIPE = ("labels", "style", "trees")
 SETTINGS: dict[str, type] = {
     **dict.fromkeys(["graph", "text"], list),
-    **dict.fromkeys([*_RECIPE, *MODELS, "encoder", "vectors", "objective", "semi", "words", "syntax"], str),
+    **dict.fromkeys([*_RECIPE, *MODELS, "encoder", "vectors", "objective", "semi", "words", "syntax", "readings"], str),
     **dict.fromkeys(["layers", "adapters", "tokens", "seed", "batch_tokens"], int),
     **dict.fromkeys(["epochs", "minutes", "rate", "checkpoint_minutes", "dropout", "average"], float),
     **dict.fromkeys(["new_grammar", "trim_pieces", "parser", "generator"], bool),

@@ -15,7 +15,7 @@ ObjectiveName = Literal["likelihood", "margin"]
 BILSTM = "bilstm"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_EPOCHS = 10.0
-PATHS = ("vectors", "init", "semi", "words", "syntax", "text", "teacher", "grammar_of")
+PATHS = ("vectors", "init", "semi", "words", "syntax", "text", "readings", "teacher", "grammar_of")
 """The options that name files."""
 MODELS = ("init", "teacher", "grammar_of")
 _Path = str | PathLike[str]
@@ -68,6 +68,8 @@ class TrainingOptions:
     """The share of the weights of `init` in the finished ones."""
     text: tuple[str, ...] = attrs.field(default=(), converter=_all_absolute)
     """Files of raw text to learn from as well, as `teacher` parses them."""
+    readings: str | None = attrs.field(default=None, converter=_absolute)
+    """A table of sentences to learn from as well, as `teacher` parses each under its constraints."""
     teacher: str | None = attrs.field(default=None, converter=_absolute)
     """A finished model; by default `init`."""
     objective: ObjectiveName = "likelihood"
@@ -124,10 +126,10 @@ class TrainingOptions:
             self.init and self.generator and not (self.encoder or self.new_grammar or self.grammar_of)
         ):
             raise UsageError("--no-parser trains only the generator of --init, with that model's grammar")
-        if self.text and not (self.teacher or self.init):
-            raise UsageError("--text needs a model to parse it: add --teacher")
-        if self.teacher and not self.text:
-            raise UsageError("--teacher needs something to parse: add --text")
+        if (self.text or self.readings) and not (self.teacher or self.init):
+            raise UsageError(f"--{'text' if self.text else 'readings'} needs a model to parse it: add --teacher")
+        if self.teacher and not (self.text or self.readings):
+            raise UsageError("--teacher needs something to parse: add --text or --readings")
 
     def as_dict(self) -> dict[str, Any]:
         """Return the options as values that JSON can hold."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import attrs
 
+from grammar_io.chosen_readings import read_chosen_readings
 from scorers.devices import Device
 from scorers.neural.manifest import Tuning
 from scorers.neural.model import Model
@@ -40,6 +41,8 @@ def check_options(options: TrainingOptions, earlier: Model | None, device: Devic
     build_encoder(options, earlier, [])
     if options.vectors:
         Path(options.vectors).stat()
+    if options.readings:
+        read_chosen_readings(Path(options.readings))
     if options.syntax:
         load_syntax(Path(options.syntax))
 

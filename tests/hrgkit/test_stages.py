@@ -54,8 +54,14 @@ output = "student"
 encoder = "{ENCODER}"
 layers = 1
 text = "*.txt"
+readings = "chosen.csv"
 teacher = "large"
 tokens = 2000
+"""
+CHOSEN = """Forbid,Sentence,Require
+,Ilka dozed.,"ARG1(<5:10>, <0:4>); named<0:4>"
+named<0:4>,Ilka dozed.,named<0:4>
+,Ilka dozed.,<0:2>
 """
 
 
@@ -65,6 +71,7 @@ def built(treebank, held_out, tiny_bert, tmp_path_factory):
     shutil.copytree(tiny_bert, pretrained.provided_folder(ENCODER))
     shutil.copytree(held_out, folder / "dev")
     (folder / "raw.txt").write_text(" ".join(text for text, _, _ in toy.analyses(40, seed=2)) + "\n\n" + "x " * 400)
+    (folder / "chosen.csv").write_text(CHOSEN)
     (folder / "models.toml").write_text(CONFIG)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TOY", str(treebank.parent))
@@ -101,8 +108,15 @@ def test_a_teachers_sentences_are_used_and_give_no_rules(built):
     folder, _, notes = built
     [used] = (int(note.split()[0]) for note in notes if "sentences of the text's 2 lines" in note)
     assert 20 < used <= 40
-    assert json.loads((folder / "student" / "manifest.json").read_text())["training"]["sentences"] == 150 + used
+    assert json.loads((folder / "student" / "manifest.json").read_text())["training"]["sentences"] == 150 + used + 1
     assert hrgkit.load_grammar(folder / "student") == hrgkit.load_grammar(folder / "small")
+
+
+def test_a_chosen_reading_that_cannot_be_used_is_named(built):
+    skipped = [note.partition("chosen.csv:")[2] for note in built[2] if note.startswith("skipped")]
+    assert skipped[0].startswith("3: forbidding named<0:4>")
+    assert skipped[1].startswith("4: in the constraint <0:2>, <0:2> cuts the word 'Ilka'")
+    assert "1 of the 3 chosen readings are used" in built[2]
 
 
 def test_a_model_that_shares_names_what_must_lie_beside_it(built, tmp_path):
@@ -143,7 +157,7 @@ def test_a_model_that_no_stage_made_is_not_replaced(built, tmp_path):
         ('output = "student"', 'output = "../student"', "plain name"),
         ('name = "more"', 'name = "first"', "the same name"),
         ('dev = ["dev"]', "", "dev is missing"),
-        ('text = "*.txt"', "", "stage taught: --teacher needs"),
+        ('text = "*.txt"\nreadings = "chosen.csv"', "", "stage taught: --teacher needs"),
     ],
 )
 def test_a_mistake_in_any_stage_is_named_before_training(tmp_path, old, new, message):

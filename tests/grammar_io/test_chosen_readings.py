@@ -1,0 +1,34 @@
+import pytest
+
+from grammar_io.chosen_readings import ChosenReading, read_chosen_readings
+from hrg.errors import FormatError
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sentence\trequire\tforbid\nGo, now\tARG1(<0:2>, <0:7>); <0:2>\n",
+        '\ufeffnote,Require,Sentence\r\nx,"ARG1(<0:2>, <0:7>);<0:2>;","Go, now"\r\n,,\r\n',
+        'sentence;require\nGo, now;"ARG1(<0:2>, <0:7>); <0:2>"',
+    ],
+)
+def test_a_table_reads_alike_however_it_is_saved(tmp_path, text):
+    (tmp_path / "table").write_bytes(text.encode())
+    assert read_chosen_readings(tmp_path / "table") == [
+        ChosenReading(2, "Go, now", ["ARG1(<0:2>, <0:7>)", "<0:2>"], [])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "must begin with a header"),
+        ("Go\t<0:2>\n", "must begin with a header"),
+        ("sentence,require\n", "lists no sentences"),
+        ("sentence,require\nGo,ARG1(<0:2>, <0:2>)\n", "table:2: more cells than the header"),
+    ],
+)
+def test_a_bad_table_is_refused(tmp_path, text, message):
+    (tmp_path / "table").write_text(text)
+    with pytest.raises(FormatError, match=message):
+        read_chosen_readings(tmp_path / "table")
