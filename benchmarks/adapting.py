@@ -1,4 +1,4 @@
-"""What adapting the bundled model gains and loses: `python -m benchmarks.adapting DEV [own corrections genre]`.
+"""What adapting the bundled model gains and loses: `python -m benchmarks.adapting DEV [own corrections genre later]`.
 
 `DEV` is the folder that holds the profiles `wsj20`, `handp12` and `wlb03`.
 """
@@ -67,13 +67,13 @@ def own(dev: Path, scratch: Path) -> None:
 def corrections(dev: Path, scratch: Path) -> None:
     """Adapt on sentences whose gold graph is a later reading."""
     parser = hrgkit.Parser.load()
-    later = (
+    found = (
         parse
         for item in _items(dev / "handp12")[::3]
         for parse in parser.nbest(item.text, 10)[1:]
         if _triples(parse.graph) == _triples(item.graph)
     )
-    chosen = list(islice(later, _SENTENCES))
+    chosen = list(islice(found, _SENTENCES))
     hrgkit.save_treebank(chosen, scratch / "corrected")
     parser = hrgkit.Parser.load(_adapted(scratch / "corrected", dev))
     kept = sum(_triples(parser.parse(parse.text).graph) == _triples(parse.graph) for parse in chosen)
@@ -81,18 +81,27 @@ def corrections(dev: Path, scratch: Path) -> None:
 
 
 def genre(dev: Path, scratch: Path) -> None:
-    """Adapt on the first half of `wlb03`, and score on the second."""
-    ids = sorted(int(item.id) for item in _items(dev / "wlb03"))
-    for name, relation in (("first", "<"), ("second", ">=")):
-        mkprof(
-            scratch / name, source=dev / "wlb03", where=f"i-id {relation} {ids[len(ids) // 2]}", full=True, quiet=True
-        )
-    model = _adapted(scratch / "first", dev)
-    print(f"  the second half: edm {_edm(None, scratch / 'second'):.2f} to {_edm(model, scratch / 'second'):.2f}")
+    """Adapt on every other sentence of `wlb03`, and score on the rest."""
+    ids = [item.id for item in _items(dev / "wlb03")]
+    _on_halves(dev, scratch, ids[::2], ids[1::2])
+
+
+def later(dev: Path, scratch: Path) -> None:
+    """Adapt on the first half of `wlb03`, and score on the second, which shares hardly a post with it."""
+    ids = [item.id for item in _items(dev / "wlb03")]
+    _on_halves(dev, scratch, ids[: len(ids) // 2], ids[len(ids) // 2 :])
+
+
+def _on_halves(dev: Path, scratch: Path, seen: Sequence[str], unseen: Sequence[str]) -> None:
+    for name, ids in (("seen", seen), ("unseen", unseen)):
+        where = " or ".join(f"i-id == {each}" for each in ids)
+        mkprof(scratch / name, source=dev / "wlb03", where=where, full=True, quiet=True)
+    model = _adapted(scratch / "seen", dev)
+    print(f"  the other half: edm {_edm(None, scratch / 'unseen'):.2f} to {_edm(model, scratch / 'unseen'):.2f}")
 
 
 def main(dev: Path, names: Sequence[str]) -> None:
-    for run in (own, corrections, genre):
+    for run in (own, corrections, genre, later):
         if not names or run.__name__ in names:
             print(run.__name__, flush=True)
             with TemporaryDirectory() as scratch:

@@ -6,7 +6,8 @@ that the first reading is wrong. Ambiguities of structure then go before those o
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain, combinations
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from hrg.arrays import Doubles
 from hrg.hypergraph import AlignedGraph, Span
+from hrg.memo import memoized
 from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.constraints import Fact
 from hrg.parsing.decoded import Decoded
@@ -24,11 +26,11 @@ from hrg.parsing.trees import HEAD, LEFT, RIGHT
 READING_WEIGHTS = {
     "bias": -1.97, "trees": -0.19, "rules": -0.36, "predicates": 0.0, "roles": -0.55, "log_differences": -0.26,
     "unknown_words": -1.0, "lost_roles": -0.5, "moves_a_role": 0.65, "keeps_roles": -0.6, "keeps_predicates": -0.3,
-    "surest_predicate": 0.33, "rarest_rule": 0.06,
+    "surest_predicate": 0.33, "rarest_rule": 0.06, "log_gap": 0.0, "gap_by_length": 0.0,
 }  # fmt: skip
 """The coefficient of each feature, for a model that has none of its own. `trees` to `roles` are the parts of a gap."""
-_SINGLES, _COMBINED = 50, 8
-_WIDEST_PAIR = 16.0
+_SINGLES, _COMBINED = 70, 13
+_WIDEST_PAIR = 22.0
 """The most that the gaps of two changes may add up to, for them to be tried together."""
 _STRUCTURAL = 2
 """How many places after the first are kept for readings that differ in structure."""
@@ -47,6 +49,8 @@ class Reading(NamedTuple):
     removed: frozenset[Fact]
     features: tuple[float, ...]
     """In the order of `READING_WEIGHTS`."""
+    changes: set[str]
+    """Further features: each role or class of predicate that it adds, as `+_*_v_1`, or removes, as `-ARG1`."""
 
 
 class Readings:
@@ -63,13 +67,15 @@ class Readings:
         of_arcs = np.column_stack([forest.scores[arcs.steps], arcs.rule_scores, own])
         self._scores = np.column_stack([of_arcs[links[:, ARC]], found.search.scores[:, [ROLES, SCORE]]])
         self._best_scores = self._scores[found.best].sum(axis=0)
-        self._facts: dict[int, frozenset[Fact]] = {}
+        self._facts_of_link, self._class = memoized(self._facts, 1 << 16), cache(self._framework.naming.word_class)
         self._below: dict[int, Links] = {NOTHING: ()}
+        self._best, self._log_length = frozenset(found.best), math.log(len(tokens))
         rules = arcs.rules[links[:, ARC]]
         counts = np.log1p(found.candidates.tables.weights[rules])
         self._counts = np.where(np.isin(rules, rules[found.best]), counts.max(), counts)
         """For each link whose rule the best derivation lacks, the log of how often that was seen."""
-        self.first = self.facts_of(first.graph)
+        self.first, best = self.facts_of(first.graph), self._facts_of(self._best)
+        self._best_adds, self._best_removes = best - self.first, self.first - best
         edges = zip(first.graph.hypergraph.edges, first.graph.spans, first.confidences, strict=False)
         self.confidences: dict[Fact, float] = {
             (e.label, (span,)): own for e, span, own in edges if span and own is not None
@@ -124,7 +130,10 @@ class Readings:
         links = (*self._derivation(left, rest), *self._derivation(right, rest), link)
         return links if head in path else self._below.setdefault(head, links)
 
-    def _facts_of_link(self, link: int) -> frozenset[Fact]:
+    def _facts_of(self, links: Iterable[int]) -> frozenset[Fact]:
+        return frozenset[Fact]().union(*map(self._facts_of_link, links))
+
+    def _facts(self, link: int) -> frozenset[Fact]:
         search, instances = self._found.search, self._instances
         row = search.links[link].tolist()
         facts: list[Fact] = [instances[number] for number in self._of_arcs.row(row[ARC]).tolist()]
@@ -137,14 +146,13 @@ class Readings:
         links, starts = np.array(list(chain(*derivations))), np.cumsum([0, *map(len, derivations[:-1])])
         gaps = self._best_scores - np.add.reduceat(self._scores[links], starts)
         counts = np.minimum.reduceat(self._counts[links], starts)
-        self._facts |= {
-            link: self._facts_of_link(link) for link in np.unique(links).tolist() if link not in self._facts
-        }
         return list(map(self._reading, derivations, gaps.tolist(), counts.tolist()))
 
     def _reading(self, links: Links, gaps: list[float], count: float) -> Reading:
-        facts = frozenset[Fact]().union(*map(self._facts.__getitem__, links))
-        added, removed, gap = facts - self.first, self.first - facts, gaps.pop()
+        """Only the links in which it differs from the search's best derivation are looked at."""
+        new, gone = self._facts_of(set(links) - self._best), self._facts_of(self._best.difference(links))
+        added = (self._best_adds - gone) | (new - self.first)
+        removed, gap = (self._best_removes | (gone & self.first)) - new, gaps.pop()
         changes = [(1, *fact) for fact in added] + [(-1, *fact) for fact in removed]
         predicates = [(sign, label) for sign, label, spans in changes if len(spans) == 1]
         unknown = sum([sign for sign, label in predicates if self._framework.naming.is_unknown(label)])
@@ -154,8 +162,10 @@ class Readings:
         features = (
             1, *gaps, math.log(len(changes) or 1), max(unknown, 0), max(lost, 0), moves,
             len(predicates) == len(changes), not surest, -math.log(1.001 - surest), count,
+            math.log1p(max(gap, 0)), gap * self._log_length / 3,
         )  # fmt: skip
-        return Reading(links, self._found.score - gap, added, removed, features)
+        named = {"-+"[sign > 0] + self._class(label) for sign, label, _ in changes}
+        return Reading(links, self._found.score - gap, added, removed, features, named)
 
     def _sources(self, facts: frozenset[Fact]) -> list[Fact]:
         """Return the roles among some facts, without their targets. Those of quantifiers are left out."""
@@ -185,5 +195,7 @@ class Readings:
 def odds_of(readings: Sequence[Reading], weights: Mapping[str, float]) -> Doubles:
     """Return how much likelier each reading is than that none of the candidates is right."""
     rows = np.array([reading.features for reading in readings], np.float64).reshape(-1, len(READING_WEIGHTS))
-    odds: Doubles = np.exp((rows @ [weights.get(name, usual) for name, usual in READING_WEIGHTS.items()]).clip(max=30))
+    scores = rows @ [weights.get(name, usual) for name, usual in READING_WEIGHTS.items()]
+    scores += [math.fsum([weights.get(name, 0.0) for name in reading.changes]) for reading in readings]
+    odds: Doubles = np.exp(scores.clip(max=30))
     return odds

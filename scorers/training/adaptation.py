@@ -28,7 +28,7 @@ _MOST_TOKENS, _LARGEST_SHARE = 20_000, 0.1
 """A treebank is small if it has no more tokens than this, and no larger a share of the grammar's sentences."""
 _EPOCHS, _LEAST_STEPS = 4, 40
 _WORD_RATE = 6e-3
-_HEAD_RATE = 6e-4
+_HEAD_RATE = 4e-4
 """For a treebank of `_MOST_TOKENS`."""
 _FREQUENT = 100
 """A word piece with this count in the grammar moves half as fast as an unseen one."""

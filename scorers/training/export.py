@@ -1,6 +1,7 @@
 """From a trained network to a model folder."""
 
 import json
+import shutil
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -95,11 +96,13 @@ def export(
     view: GraphKind,
     *,
     fine_heads: bool = False,
+    owner: Path | None = None,
 ) -> Manifest:
     """Write a model folder but for its manifest, which is returned, and check the networks against torch.
 
     `view` is the kind of graph that it gives by default. The model is left on the CPU, with its weights as stored.
-    `fine_heads` are stored in float16, as int8 would round small changes away.
+    `fine_heads` are stored in float16, as int8 would round small changes away. The grammar's files are copied from
+    the model folder `owner`, if it has one, since a model that shares a grammar knows it by its hash.
     """
     network = model.network.cpu().eval()
     model.tagger.cpu()
@@ -117,7 +120,7 @@ def export(
         remove_adapters(network)
     for name, parameter in network.named_parameters():
         parameter.data = torch.from_numpy(weights.fetch(stored, name))
-    _save_grammar(model, folder / model.kind)
+    _save_grammar(model, folder / model.kind, owner)
     npz.save_arrays(folder / files.WEIGHTS, shipped)
     write_text(folder / files.PIECES, model.pieces.tokenizer.to_str())
     graphs = _traced(model)
@@ -172,11 +175,15 @@ def _traced(model: TrainableModel) -> dict[str, onnx.ModelProto]:
     }
 
 
-def _save_grammar(model: TrainableModel, folder: Path) -> None:
+def _save_grammar(model: TrainableModel, folder: Path, owner: Path | None) -> None:
     tables, described = model.builder.tables, model.builder.described
     folder.mkdir(parents=True, exist_ok=True)
-    writer.dump(tables.grammar, folder / files.GRAMMAR)
-    compiled.save_tables(folder / files.TABLES, tables, cache.fingerprint(folder / files.GRAMMAR), compress=True)
+    if owner:
+        for name in (files.GRAMMAR, files.TABLES):
+            shutil.copyfile(files.member(owner, f"{model.kind}/{name}"), folder / name)
+    else:
+        writer.dump(tables.grammar, folder / files.GRAMMAR)
+        compiled.save_tables(folder / files.TABLES, tables, cache.fingerprint(folder / files.GRAMMAR), compress=True)
     write_text(folder / files.VOCABULARY, json.dumps(attrs.asdict(described.vocabulary)))
     npz.save_arrays(folder / files.BAGS, described.rule_features._asdict(), compress=True)
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array, hstack
 from scipy.special import expit, softmax
 
-from hrg.arrays import Doubles, ints
-from hrg.compiled.tables import FALLBACK, INNER
+from hrg.arrays import Doubles, Ragged, ints
+from hrg.compiled.tables import FALLBACK, INNER, numbered
 from hrg.derivation import align
 from hrg.errors import HrgError
 from hrg.extraction.derive import Item
@@ -27,7 +28,7 @@ from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
 from hrg.parsing.limits import WIDE
 from hrg.parsing.pipeline import Pipeline, refusal
-from hrg.parsing.readings import READING_WEIGHTS, Readings
+from hrg.parsing.readings import READING_WEIGHTS, Reading, Readings
 from hrg.parsing.search import ARC, ROLES
 from hrg.parsing.trees import HEAD, LEFT, PRODUCTION
 from scorers.neural.manifest import Tuning
@@ -42,9 +43,9 @@ _SCALED = WEIGHTS.index("rules") + 1
 _LEAST = 0.01
 """No score is weighed by less, so that it can be read back from its product."""
 _READINGS, _BATCH = 30, 32
-_LISTED = 1500
-"""The most items whose other readings are listed."""
-_STIFFNESS = 10.0
+_LEAST_KEPT = 0.05
+"""A change to a reading whose coefficient is smaller is left out of the model."""
+_STIFFNESS, _READING_STIFFNESS = 10.0, 3.0
 """How hard weights are held to where they began, against the sum of the sentences' losses."""
 
 
@@ -202,12 +203,12 @@ def fit_calibration(bundle: Bundle, items: Sequence[Item]) -> Calibration | None
     if not (judged := judged_parses(bundle, items)):
         return None
     calibration = calibration_of(judged)
-    lists = _other_readings(attrs.evolve(bundle, calibration=calibration), items[:_LISTED])
+    lists = _other_readings(attrs.evolve(bundle, calibration=calibration), items)
     return attrs.evolve(calibration, reading=reading_weights(lists))
 
 
-def _other_readings(bundle: Bundle, items: Sequence[Item]) -> Iterator[tuple[Doubles, Doubles]]:
-    """For each item that is parsed wrongly, yield the features of its other readings, and whether each is right."""
+def _other_readings(bundle: Bundle, items: Sequence[Item]) -> Iterator[tuple[list[Reading], list[bool]]]:
+    """For each item that is parsed wrongly, yield its other readings, and whether each is right."""
     pipeline = _pipeline(bundle)
     for own, batch in _encoded(pipeline, [item for item in items if has_spans(item.graph)]):
         firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
@@ -216,25 +217,30 @@ def _other_readings(bundle: Bundle, items: Sequence[Item]) -> Iterator[tuple[Dou
                 readings = Readings(wide, first)
                 gold = readings.facts_of(item.graph)
                 if gold != readings.first and (others := readings.candidates()):
-                    right = [(readings.first - each.removed) | each.added == gold for each in others]
-                    yield np.array([each.features for each in others]), np.array(right, np.float64)
+                    yield others, [(readings.first - each.removed) | each.added == gold for each in others]
 
 
-def reading_weights(lists: Iterable[tuple[Doubles, Doubles]]) -> dict[str, float]:
+def reading_weights(lists: Iterable[tuple[Sequence[Reading], Sequence[bool]]]) -> dict[str, float]:
     """Fit which reading of each list is right, or that none is. The coefficients are drawn towards the usual ones."""
-    prior, known = np.array(list(READING_WEIGHTS.values())), list(lists)
+    known = list(lists)
+    if not (readings := [reading for own, _ in known for reading in own]):
+        return dict(READING_WEIGHTS)
+    names = numbered([*READING_WEIGHTS, *sorted(set[str]().union(*(each.changes for each in readings)))])
+    offsets, columns = Ragged.of([sorted(map(names.__getitem__, each.changes)) for each in readings])
+    changes = csr_array((np.ones(len(columns)), columns, offsets), (len(readings), len(names)))
+    rows = hstack([csr_array([each.features for each in readings]), changes[:, len(READING_WEIGHTS) :]]).tocsr()
+    right = np.concatenate([own for _, own in known]).astype(np.float64)
+    owners = np.arange(len(known)).repeat([len(own) for own, _ in known])
+    prior = np.array([READING_WEIGHTS.get(name, 0) for name in names])
 
     def loss(weights: Doubles) -> tuple[float, Doubles]:
-        total, gradient = _STIFFNESS * (weights - prior) @ (weights - prior) / 2, _STIFFNESS * (weights - prior)
-        for rows, right in known:
-            scores = rows @ weights
-            whole = np.logaddexp.reduce(scores, initial=0)
-            total, gradient = total + whole - right @ scores, gradient + (np.exp(scores - whole) - right) @ rows
-        return total, gradient
+        scores, change = (rows @ weights).clip(max=30), weights - prior
+        wholes = 1 + np.bincount(owners, odds := np.exp(scores))
+        total = np.log(wholes).sum() - right @ scores + _READING_STIFFNESS * change @ change / 2
+        return total, (odds / wholes[owners] - right) @ rows + _READING_STIFFNESS * change
 
-    return dict(
-        zip(READING_WEIGHTS, minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(4).tolist(), strict=True)
-    )
+    fitted = zip(names, minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(3).tolist(), strict=True)
+    return {name: weight for name, weight in fitted if name in READING_WEIGHTS or abs(weight) >= _LEAST_KEPT}
 
 
 def calibration_of(judged: Sequence[Judged]) -> Calibration:

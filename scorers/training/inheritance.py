@@ -15,8 +15,8 @@ from scorers.training.network import Heads, Network
 from scorers.training.options import TrainingOptions
 
 _OF_THE_ENCODER = ("spans.encoder.", "spans.opening.", "spans.closing.", "spans.splitting.")
-_UNLIKELY = -12.0
-"""The bias of a new label, of new properties or of a new role."""
+_UNLIKELY = -6.0
+"""How far a new label, a new set of properties or a new role scores below the mean of the old ones."""
 _BIASES = ("leaf_bias", "phrase_bias", "property_bias", "role_distances")
 
 
@@ -34,7 +34,9 @@ def inherit(network: Network, vocabulary: Vocabulary, earlier: Model, options: T
             parameter.copy_(values[[earlier.vocabulary.predicate_row(each, naming) for each in vocabulary.predicates]])
         else:
             rows, old_rows = _shared_rows(vocabulary, earlier.vocabulary, field)
-            parameter.fill_(_UNLIKELY if name.endswith(_BIASES) else 0)[rows] = values[old_rows]
+            # Only the differences between scores are trained, so a row of zeros might outscore all the old ones.
+            parameter[:] = 0 if field == "features" else values.mean(0) + _UNLIKELY * name.endswith(_BIASES)
+            parameter[rows] = values[old_rows].to(parameter)
 
 
 def average(network: Network, vocabulary: Vocabulary, earlier: Model, options: TrainingOptions) -> None:

@@ -97,8 +97,10 @@ class TrainingRun:
             **self.trainer.record(self.device),
             "init": self._earlier.manifest.training if self._earlier else None,
         }
+        view, shared = self._options.graphs[0], self._options.grammar_of
+        owner = Model(Path(shared), self.model.kind).grammar_folder if shared else None
         manifest = export.export(
-            self.model, folder, self._tuning, record, self._options.graphs[0], fine_heads=self.is_adaptation
+            self.model, folder, self._tuning, record, view, fine_heads=self.is_adaptation, owner=owner
         )
         if self._earlier and self.is_tuned:
             old = self._earlier.manifest

@@ -28,6 +28,7 @@ MESSAGES_OF = {
     "hrgkit/generator.py": "generate",
     "hrgkit/integrations/profiles.py": "process",
     "hrgkit/server": "serve",
+    "hrgkit/training/building.py": "train",
     "hrgkit/training/models.py": "train",
     "hrgkit/workbench/estimation.py": "weigh",
     "hrgkit/workbench/inspection.py": "inspect",

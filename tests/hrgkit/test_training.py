@@ -172,6 +172,25 @@ def test_a_correction_is_learned_and_other_words_stay(tiny_bert, tmp_path):
     )
 
 
+def test_a_new_label_starts_below_the_old_ones_however_low_those_score(model, tmp_path):
+    from scorers.neural.model import Model
+    from scorers.training.encoders import rebuild_encoder
+    from scorers.training.inheritance import inherit
+    from scorers.training.network import Network
+
+    earlier = Model(shutil.copytree(model[0], tmp_path / "old"))
+    stored = dict(np.load(earlier.folder / "weights.npz"))
+    stored["heads.dmrs.phrase_bias"] -= 100
+    np.savez(earlier.folder / "weights.npz", **stored)
+    vocabulary = attrs.evolve(earlier.vocabulary, phrase_labels=("new/1", *earlier.vocabulary.phrase_labels))
+    network = Network(rebuild_encoder(earlier.manifest.encoder), {"dmrs": vocabulary})
+    naming = earlier.tables.grammar.settings.framework.naming
+    inherit(network, vocabulary, earlier, hrgkit.TrainingOptions(init=earlier.folder), naming)
+    heads = network.heads_for("dmrs")
+    scores = torch.rand(50, heads.size) @ heads.phrase_labels.T + heads.phrase_bias
+    assert scores.softmax(1)[:, 0].max() < 0.01
+
+
 def test_a_users_own_folder_named_checkpoint_is_left_alone(treebank, tmp_path):
     (tmp_path / "checkpoint").mkdir()
     (tmp_path / "checkpoint" / "thesis.txt").write_text("mine")

@@ -66,10 +66,15 @@ class RoleFrames:
 
 
 def _last_role(named: SurfacePredicate, roles: Collection[str], settings: Settings) -> str:
-    """Tell whether a predicate has the last role that the SEM-I gives it, which a preposition mostly marks."""
+    """Tell whether a predicate has the last role that the SEM-I gives it, which a preposition mostly marks.
+
+    It is `fixed` if no role is optional, as for *run around* and *argue about*: then the word hardly ever is.
+    """
     synopses = settings.semi.synopses(named.label) if settings.semi else ()
-    declared = [role for each in synopses if each.declared for role in each.roles]
-    return "partial" if declared and max(declared) not in roles else "full"
+    declared = [argument for each in synopses if each.declared for argument in each.arguments]
+    if declared and max(each.role for each in declared) not in roles:
+        return "partial"
+    return "fixed" if declared and not any(each.optional for each in declared) else "full"
 
 
 @attrs.frozen(slots=False)

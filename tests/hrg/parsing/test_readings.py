@@ -5,7 +5,9 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from hrg.parsing.readings import READING_WEIGHTS, Readings
+from hrg.derivation import interpret
+from hrg.parsing.readings import READING_WEIGHTS, Reading, Readings, odds_of
+from hrg.parsing.search import CLASHES
 from hrg.traversal import postorder
 from hrgkit import Parser
 
@@ -51,6 +53,23 @@ def test_fitting_finds_the_weights_that_made_the_data():
     random, wanted = np.random.default_rng(0), np.array(list(READING_WEIGHTS.values())) + 0.5
     lists = []
     for rows in random.standard_normal((1500, 4, len(wanted))):
-        odds = np.append(np.exp(rows @ wanted), 1)
-        lists.append((rows, np.eye(5)[random.choice(5, p=odds / odds.sum()), :4]))
-    assert list(reading_weights(lists).values()) == pytest.approx(wanted, abs=0.15)
+        odds = np.append(np.exp(rows @ wanted + [1, 0, 0, 0]), 1)
+        readings = [Reading((), 0, (), (), tuple(row), set() if at else {"+neg"}) for at, row in enumerate(rows)]
+        lists.append((readings, np.eye(5)[random.choice(5, p=odds / odds.sum()), :4]))
+    weights = reading_weights(lists)
+    assert list(weights.values()) == pytest.approx([*wanted, 1], abs=0.2)
+    assert odds_of(readings, weights) == pytest.approx(
+        np.exp(rows @ [*weights.values()][:-1] + [weights["+neg"], 0, 0, 0])
+    )
+
+
+def test_a_candidate_differs_from_the_first_as_its_graph_does(parser):
+    pipeline = parser.pipeline
+    batch = pipeline.encode([tokens := pipeline.tokenize("Old men and women saw her duck near the barn.")])
+    [first], [wide] = pipeline.analyses(batch, pipeline.decoder.decode(batch)), pipeline.decoder.widened(batch)
+    readings = Readings(wide, first)
+    sound = [each for each in readings.candidates() if not wide.search.links[list(each.links), CLASHES].any()]
+    assert len(sound) > 30
+    for each in sound:
+        graph = interpret(wide.derivation(each.links), tokens)
+        assert (readings.first - each.removed) | each.added == readings.facts_of(graph)
