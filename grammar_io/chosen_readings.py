@@ -1,5 +1,6 @@
 """A table of sentences, each with the constraints that choose its reading."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from grammar_io.spreadsheets import Sheet
 from hrg.errors import FormatError
 
 _COLUMNS = ("sentence", "require", "forbid")
+_HEADER = re.compile(r'^(?:.*[\t,;])? *"?sentence"? *(?:[\t,;]|$)', re.IGNORECASE | re.MULTILINE)
 
 
 class ChosenReading(NamedTuple):
@@ -18,13 +20,14 @@ class ChosenReading(NamedTuple):
 
 
 def read_chosen_readings(path: Path) -> list[ChosenReading]:
-    """Return the rows that have a sentence. A header names the columns, and `;` parts the constraints of a cell."""
-    rows = [row for row in Sheet(read_text(path), str(path)).rows() if any(row.cells)]
-    header = [cell.casefold() for cell in rows[0].cells] if rows else []
-    if "sentence" not in header:
-        raise FormatError(f"{path} must begin with a header that names its columns: {', '.join(_COLUMNS)}")
-    found = []
-    for line, cells in rows[1:]:
+    """Return the rows below the header that have a sentence. `;` parts the constraints of a cell."""
+    text = read_text(path)
+    if not (first := _HEADER.search(text)):
+        raise FormatError(f"{path} needs a header that names its columns: {', '.join(_COLUMNS)}")
+    untitled = "\n" * text.count("\n", 0, first.start()) + text[first.start() :]
+    rows = (row for row in Sheet(untitled, str(path)).rows() if any(row.cells))
+    header, found = [cell.casefold() for cell in next(rows).cells], []
+    for line, cells in rows:
         if any(cells[len(header) :]):
             raise FormatError(f"{path}:{line}: more cells than the header has: quote a cell that holds the separator")
         named = dict(zip(header, cells, strict=False))

@@ -19,11 +19,16 @@ def test_a_table_reads_alike_however_it_is_saved(tmp_path, text):
     ]
 
 
+def test_a_title_is_skipped_and_lines_keep_their_numbers(tmp_path):
+    (tmp_path / "table").write_text("My corrections, one sentence a row\n\nsentence\tforbid\nGo\t<0:2>\n")
+    assert read_chosen_readings(tmp_path / "table") == [ChosenReading(4, "Go", [], ["<0:2>"])]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "must begin with a header"),
-        ("Go\t<0:2>\n", "must begin with a header"),
+        ("", "needs a header"),
+        ("Go\t<0:2>\n", "needs a header"),
         ("sentence,require\n", "lists no sentences"),
         ("sentence,require\nGo,ARG1(<0:2>, <0:2>)\n", "table:2: more cells than the header"),
     ],
