@@ -41,12 +41,7 @@ class Decoded:
 
     @cached_property
     def best(self) -> list[int]:
-        return self.with_links({})
-
-    def with_links(self, links: Mapping[int, int]) -> list[int]:
-        """Return the derivation in which some hypotheses have these links, and all others their best."""
-        chosen = self.search.best_links.copy()
-        chosen[list(links)] = list(links.values())
+        chosen = self.search.best_links
         return list(chosen[in_postorder(len(chosen) - 1, self.search.links[chosen, LEFT : RIGHT + 1])].tolist())
 
     @cached_property

@@ -100,12 +100,11 @@ class Readings:
         order = order[marginals.deficits[order] < np.inf]
         paths, goal = [self._path(link) for link in order.tolist()], len(search.best_links) - 1
         derivations = [self._derivation(goal, path) for path in paths]
-        for one, other in combinations(range(1, min(1 + _COMBINED, len(paths))), 2):
-            if marginals.deficits[order[[one, other]]].sum() <= _WIDEST_PAIR:
-                changes = {
-                    h: link for n in (other, one) for h, link in paths[n].items() if link != search.best_links[h]
-                }
-                derivations.append(tuple(self._found.with_links(changes)))
+        deficits, best = marginals.deficits[order].tolist(), search.best_links.item
+        changes = [{head: link for head, link in path.items() if link != best(head)} for path in paths[: 1 + _COMBINED]]
+        for one, other in combinations(range(1, len(changes)), 2):
+            if deficits[one] + deficits[other] <= _WIDEST_PAIR:
+                derivations.append(self._derivation(goal, paths[one] | paths[other] | changes[one]))
         found: dict[object, Reading] = {}
         for reading in self.described(derivations):
             found.setdefault((reading.added, reading.removed), reading)
