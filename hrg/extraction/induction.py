@@ -102,7 +102,7 @@ class Tally:
         language = conventions.language(written.__contains__)
         dictionary = attrs.evolve(dictionary, spellings=language.spellings)
         counts = ((rule, count) for (rule, shape), count in self.uses.items() if shape)
-        morphology = learn_morphology(counts, dictionary.words, FRAMEWORKS[kind])
+        morphology = learn_morphology(counts, dictionary.words, FRAMEWORKS[kind], language.usual_forms)
         vocabulary = SeenWords(lexical, variants, FRAMEWORKS[kind])
         templates = _guesses(vocabulary, dictionary) if guesses else []
         templates += LexiconBuilder(vocabulary, dictionary, morphology).templates()

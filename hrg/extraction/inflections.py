@@ -7,7 +7,7 @@ what its rules say gives each of its uses to one.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -52,9 +52,12 @@ def morphology_of(grammar: Grammar) -> Morphology:
 
 
 def learn_morphology(
-    rules: Iterable[tuple[Rule, float]], listed: Sequence[ListedWord], framework: Framework
+    rules: Iterable[tuple[Rule, float]], listed: Sequence[ListedWord], framework: Framework, usual: Collection[str] = ()
 ) -> Morphology:
-    """`rules` come with their counts. Those that differ in their properties alone may be listed apart."""
+    """`rules` come with their counts. Those that differ in their properties alone may be listed apart.
+
+    A form that is among the `usual` goes before its rivals, of which only the listed ones stay.
+    """
     by_category: dict[str, dict[_Word, _Uses]] = defaultdict(lambda: defaultdict(Counter))
     by_tag: dict[str, dict[_Word, _Uses]] = defaultdict(lambda: defaultdict(Counter))
     naming = framework.naming
@@ -71,7 +74,7 @@ def learn_morphology(
     paradigms = [_Paradigm(category, words, names[category], least) for category, words in sorted(by_category.items())]
     paradigms = [each for each in paradigms if len(each.markers) > 1]
     suffixes = [Alternations(own) for each in paradigms for own in each.examples.values()]
-    inflections = {inflection: each for each in paradigms for inflection in each.inflections(suffixes)}
+    inflections = {inflection: each for each in paradigms for inflection in each.inflections(suffixes, usual)}
     tags = _tags(by_tag, inflections, naming.tag_class)
     return Morphology(tuple(attrs.evolve(each, tags=tags[each]) for each in inflections))
 
@@ -198,7 +201,7 @@ class _Paradigm:
     def _usual_forms(self, name: str) -> dict[str, str]:
         return {stem: self._ranked(name, stem)[0] for stem in self._stems(name)}
 
-    def inflections(self, suffixes: Sequence[Alternations]) -> Iterator[Inflection]:
+    def inflections(self, suffixes: Sequence[Alternations], usual: Collection[str]) -> Iterator[Inflection]:
         """`suffixes` has the alternations of all the inflections of the language."""
         yield Inflection(self._category, STEM, self._properties(STEM))
         for name, examples in self.examples.items():
@@ -206,17 +209,23 @@ class _Paradigm:
             mark, pairs = self.markers[name], (lent | examples).items()
             patterns, stems = learn_patterns(pairs, mark), learn_patterns(pairs, mark, backwards=True)
             regular = Inflection(self._category, name, self._properties(name), patterns=patterns, stems=stems)
-            yield attrs.evolve(regular, irregular=dict(self._irregular(regular, lent)))
+            yield attrs.evolve(regular, irregular=dict(self._irregular(regular, lent, usual)))
 
-    def _irregular(self, regular: Inflection, lent: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    def _irregular(
+        self, regular: Inflection, lent: Mapping[str, str], usual: Collection[str]
+    ) -> Iterator[tuple[str, str]]:
         name = regular.name
         for stem in sorted(lent.keys() & self._counts[STEM].keys() - self.examples[name].keys()):
-            if lent[stem].startswith(stem) and [lent[stem]] != regular.forms(stem):
+            expected = regular.forms(stem)
+            if lent[stem].startswith(stem) and [lent[stem]] != expected and not any(form in usual for form in expected):
                 yield stem, lent[stem]
         for stem in self._stems(name):
             expected = regular.forms(stem)
             forms, counts = self._ranked(name, stem, expected), self._counts[name].get(stem, Counter())
-            is_attested = counts.total() > 1 or stem in self._listed.get(name, ())
+            listed = self._listed.get(name, {}).get(stem, ())
+            if first := [form for form in (*forms, *expected) if form in usual]:
+                forms, counts = list(dict.fromkeys([*first, *listed])), Counter()
+            is_attested = first or listed or counts.total() > 1
             if forms != expected and (is_attested or len(forms[0]) > len("".join(expected))):  # Slips drop letters.
                 yield stem, "|".join(forms)
             uses = {word: (count, self._words[word].total()) for word, count in counts.items()}

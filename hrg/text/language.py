@@ -53,4 +53,6 @@ class Language:
     """What its text needs besides the tokenizer that read its treebank."""
     spellings: Mapping[str, str] = attrs.field(factory=dict)
     """By the ending of some lemmas, another way to spell it."""
+    usual_forms: frozenset[str] = attrs.field(default=frozenset(), converter=frozenset)
+    """Inflected forms that are commoner than their rivals, where a treebank is too small to show it."""
     substitutions: tuple[Substitution, ...] = ()

@@ -70,6 +70,8 @@ class Tuning:
     """The score of properties that make an instance of what no quantifier binds, or the reverse."""
     absent_word: float = 2.0
     """The weight of the log-probability that a sense stands without the word that it names, where it does."""
+    stranded_word: float = 5.0
+    """The same for a word that adds nothing, where no word of its sentence has a sense that names it."""
     needless_guess: float = -6.0
     """The score of an unknown-word predicate that was never seen, for a word that the SEM-I gives a meaning."""
     own_properties: float = 1.0

@@ -23,6 +23,7 @@ from scorers.neural.features import label_features, lexical_features, word_featu
 from scorers.neural.manifest import Tuning
 from scorers.neural.networks import Encoding, Networks
 from scorers.neural.states import EmbeddingState, FactoredState, LexicalPriors, StructuredState, WordLabels
+from scorers.neural.stranded import StrandedWords
 from scorers.neural.vocabulary import Vocabulary, read_properties
 from scorers.neural.wordpieces import Pieces
 from scorers.properties.choice import PropertyChooser
@@ -73,6 +74,8 @@ class NeuralScorer:
         self._counts, self._lexicon = LexicalCounts(tables), Lexicon.of(tables)
         self._naming = naming = tables.grammar.settings.framework.naming
         self.listed = tables.listed and ListedWords(tables)
+        penalties = {word: self.tuning.stranded_word * score for word, score in vocabulary.strandings.items()}
+        self.stranded = StrandedWords(tables, penalties)
         self.joined = memoized(self._joined, 1 << 12)
         self.word = memoized(self._word, 1 << 13)
         self.lexical_priors = memoized(self._lexical_priors, 1 << 14)

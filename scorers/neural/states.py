@@ -117,6 +117,7 @@ class EmbeddingState:
         for sentence, spans, leaves, phrases in zip(self.sentences, likely, leaf_rows, phrase_rows, strict=True):
             own = (of_leaves[leaves], spans.leaf_scores, spans.leaves, scorer.leaf_labels)
             leaf_table = kernels.spread_labels(*own, leaf_weights, (len(sentence.leaves), count))
+            scorer.stranded.penalise(sentence, leaf_table)
             if scorer.listed:
                 leaf_table += scorer.listed.leaves(sentence)
             rows = np.arange(len(spans.phrases), dtype=np.int32)

@@ -32,6 +32,8 @@ class Vocabulary:
     """How rarely a sense stands without the word that it names, for `absorbed`."""
     fixed: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
     """The predicates whose properties are all but always those that their rule has, as with pronouns."""
+    strandings: dict[str, float] = attrs.field(factory=dict, converter=_rates, hash=False)
+    """How rarely a word such as *down* adds nothing where no sense names it."""
 
     @cached_property
     def _predicate_rows(self) -> dict[str, int]:

@@ -46,6 +46,7 @@ TUNING = Tuning(
     invalid=0.0,
     sorts=0.0,
     absent_word=0.0,
+    stranded_word=0.0,
     needless_guess=0.0,
     own_properties=0.0,
 )

@@ -12,6 +12,7 @@ from hrg.extraction.templates import frame
 from hrg.frameworks import Framework
 from hrg.grammar import Rule, Template, without_properties
 from scorers.neural.absorbed import learn_absences
+from scorers.neural.stranded import SentenceWords, learn_strandings
 from scorers.neural.vocabulary import Vocabulary, write_properties
 from scorers.training.dataset import treebank_size
 from scorers.training.examples import Example
@@ -83,6 +84,18 @@ def _words_and_predicates(example: Example) -> tuple[set[str], list[str]]:
     return {token.text.lower() for token in example.tokens}, [each.label for each in example.predicates]
 
 
+def stranded_words(tables: Tables, examples: Sequence[Example]) -> dict[str, float]:
+    """Return the `Vocabulary.strandings` that some examples show."""
+    empty = {number for number, rule in enumerate(tables.grammar.rules) if rule.is_lexical and not rule.edges}
+
+    def words_of(example: Example) -> SentenceWords:
+        words = [token.text.lower() for token in example.tokens]
+        own = [words[start] for rule, start, end, _ in example.steps if rule in empty and end - start == 1]
+        return SentenceWords(words, own, [each.label for each in example.predicates])
+
+    return learn_strandings(map(words_of, examples), tables.grammar.settings.framework.naming)
+
+
 def fixed_predicates(tables: Tables, examples: Sequence[Example]) -> tuple[str, ...]:
     """Return the frequent abstract predicates whose rules tell their properties."""
     of_rules = [
@@ -132,6 +145,7 @@ def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | 
         _at_least(properties, _FREQUENT_PROPERTIES * scale, earlier.properties if earlier else [""]),
         (earlier.absences if earlier else {}) | learn_absences(map(_words_and_predicates, examples), framework.naming),
         tuple(sorted({*(earlier.fixed if earlier else ()), *fixed_predicates(tables, examples)})),
+        stranded_words(tables, examples) | (earlier.strandings if earlier else {}),
     )
     bodies = numbered(bag[0] for bag in bags)
     rule_features = Ragged.of([[features[feature] for feature in bag if feature in features] for bag in bags])

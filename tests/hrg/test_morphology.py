@@ -66,6 +66,19 @@ def test_a_stem_and_its_properties_give_a_form(predicate, properties, wanted):
     assert MORPHOLOGY.inflect(named(predicate), properties) == wanted
 
 
+def test_a_usual_form_ousts_one_that_only_the_treebank_has():
+    rules = [*RULES, *seen("screened:scroll", "_v_1", PAST, 9)]
+    morphology = learn_morphology([(rule, rule.weight) for rule in rules], LISTED, EDS, {"scrolled"})
+    assert morphology.inflect(named("_scroll_v_1"), PAST) == ["scrolled"]
+
+
+@pytest.mark.parametrize(("usual", "wanted"), [((), ["blest"]), ({"blessed"}, ["blessed", "blest"])])
+def test_a_usual_form_goes_first(usual, wanted):
+    listed = [*LISTED, ListedWord("blest", "bless", "past")]
+    morphology = learn_morphology([(rule, rule.weight) for rule in RULES], listed, EDS, usual)
+    assert morphology.forms(named("_bless_v_1"))[morphology.paradigm("v")[1]] == wanted
+
+
 def test_a_form_gives_its_stems_and_inflections():
     def analyses(form):
         return {(stem, each.name) for stem, each in MORPHOLOGY.analyses(form) if stem != form}

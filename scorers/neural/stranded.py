@@ -1,0 +1,85 @@
+"""Words that add nothing only where a sense absorbs them, as *down* does beside `_jot_v_down`.
+
+The networks take *down* for a particle by its place alone. Where the lexicon has no such verb, as for *tear down*, the
+word would be lost, so it must then have a predicate of its own.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hrg.arrays import Floats
+from hrg.compiled.lexicon import Lexicon
+from hrg.compiled.tables import Tables
+from hrg.frameworks.naming import Naming
+from hrg.memo import memoized
+from hrg.scoring import Sentence
+from hrg.text.tokens import join
+
+_LEAST_USES, _OF_EMPTY, _OF_ALL = 3, 0.075, 0.015
+"""A word needs a sense if it has so many empty uses, and at most these shares of those and of all uses have none."""
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CLOSE = 3.0
+"""The penalty is looked into only if an empty label is within this of the word's best."""
+
+
+def _named(predicate: str, naming: Naming) -> list[str]:
+    """Return the words that a sense may name: *up* and *to* for `_live_v_up+to`."""
+    found = naming.split(predicate)
+    return _LETTERS.findall(found.sense) if found else []
+
+
+class SentenceWords(NamedTuple):
+    words: Iterable[str]
+    empty: Iterable[str]
+    """Those that add nothing."""
+    predicates: Iterable[str]
+
+
+def learn_strandings(sentences: Iterable[SentenceWords], naming: Naming) -> dict[str, float]:
+    """Find the words that need a sense.
+
+    Each has the log-probability that it adds nothing where no sense names it.
+    """
+    total, uses, stranded = Counter[str](), Counter[str](), Counter[str]()
+    names = cache(partial(_named, naming=naming))
+    for words, empty, predicates in sentences:
+        total.update(words)
+        named = {word for predicate in predicates for word in names(predicate)}
+        for word in empty:
+            uses[word] += 1
+            stranded[word] += word not in named
+    bound = (w for w, n in uses.items() if n >= _LEAST_USES and stranded[w] <= min(_OF_EMPTY * n, _OF_ALL * total[w]))
+    return {word: round(math.log((stranded[word] + 0.5) / (uses[word] + 1)), 2) for word in sorted(bound)}
+
+
+class StrandedWords:
+    """`penalties` has the score of each word where it adds nothing, and no word of its sentence has a sense for it."""
+
+    def __init__(self, tables: Tables, penalties: Mapping[str, float]) -> None:
+        self._tables, self._lexicon, self._penalties = tables, Lexicon.of(tables), penalties
+        self._empty = np.flatnonzero([label.rank == 0 for label in tables.labels])
+        self._absorbed = memoized(self._absorbed_by, 1 << 14)
+
+    def _absorbed_by(self, entry: int) -> tuple[str, ...]:
+        tables, naming = self._tables, self._tables.grammar.settings.framework.naming
+        rules = (tables.production_rules.row(each).tolist() for each in self._lexicon.productions(entry).values())
+        lexemes = {tables.rule_word(number).lexeme for own in rules for number in own}
+        return tuple({word for lexeme in lexemes for word in _named(lexeme, naming)} & self._penalties.keys())
+
+    def penalise(self, sentence: Sentence, scores: Floats) -> None:
+        """Lower some of the `scores` of `[leaves, labels]`."""
+        tokens, leaves = sentence.tokens, sentence.leaves.tolist()
+        for row, (start, end) in enumerate(leaves):
+            if end - start == 1 and (word := tokens[start].text.lower()) in self._penalties:
+                if scores[row, self._empty].max(initial=-np.inf) <= scores[row].max() - _CLOSE:
+                    continue
+                nearest_first = (*leaves[row::-1], *leaves[row + 1 :])
+                entries = (self._lexicon.entries(join(tokens[i:j]), j - i == 1) for i, j in nearest_first)
+                if not any(word in self._absorbed(entry) for own in entries for entry in own):
+                    scores[row, self._empty] += self._penalties[word]
