@@ -96,7 +96,9 @@ class Lab:
     def trained(self, setup: Setup, scorer: str = "structured", *, test: bool = False, as_paper: bool = False) -> Any:
         """The scores from raw text of a model trained for the shared budget."""
         name = f"{setup.name}{'-bilstm-margin' * as_paper}-{self.minutes:g}min"
-        options = hrgkit.TrainingOptions(graphs=[setup.graph], recipe=setup.recipe, minutes=self.minutes, epochs=1000)
+        options = hrgkit.TrainingOptions(
+            graphs=[setup.graph], recipe=setup.recipe, minutes=self.minutes, epochs=1000, generator=False
+        )
         options = attrs.evolve(options, encoder="bilstm", objective="margin") if as_paper else options
 
         def step() -> dict[str, float]:

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 import attrs
 
-from grammar_io.treebanks import Record, Treebanks, gold_items, source_names
+from grammar_io.treebanks import Record, gold_items, source_names
 from grammar_io.treebanks.dictionary import read_dictionary
+from grammar_io.treebanks.graphbank import StoredGraph
 from hrg.extraction.derive import Item
 from hrg.frameworks import DEFAULT_KIND, GraphKind, gives
 from hrg.parsing.pipeline import Pipeline
@@ -51,7 +52,7 @@ class ModelBuilder:
 
     folder: Path
     checkpoint: Path
-    sources: Treebanks
+    sources: Sequence[Path | StoredGraph]
     dataset: Dataset
     options: TrainingOptions
     earlier: Model | None
