@@ -55,6 +55,7 @@ class LexicalCounts:
     def __init__(self, tables: Tables) -> None:
         self._tables, self._lexicon = tables, Lexicon.of(tables)
         self._semi, self._naming = tables.grammar.settings.semi, tables.grammar.settings.framework.naming
+        self._morphology = tables.grammar.settings.morphology
         self._of_lexeme = memoized(self._lexeme_counts, 1 << 13)
         self._of_word = memoized(self._word_lexemes, 1 << 10)
 
@@ -138,6 +139,24 @@ class LexicalCounts:
             counts += (is_template, weights[place], own, of_lemma, of_word.get(name, 0), total, is_listed)
         kept = lexemes if self._semi else [lexemes[place] for place in places]
         return Evidence(places, kept, np.array(counts, np.float32).reshape(-1, LISTED + 1))
+
+    def misspelled(self, text: str, places: list[int], lexemes: list[str], counts: Floats) -> list[int]:
+        """Return the places of the predicates that lack this form, where another stem has it: *scar* for *scared*.
+
+        The arguments are a word and its `Evidence`. A predicate that the word was seen with has the form.
+        """
+        named = {each: found for each in set(lexemes) if (found := self._naming.split(each)) and not found.is_unknown}
+        if len({found.lemma for found in named.values()}) < 2:
+            return []
+        fitting = {each for each, found in named.items() if self._morphology.inflections_of(text, found)}
+        stems = {(named[each].part_of_speech, named[each].lemma) for each in fitting}
+        wrong = {
+            each
+            for each, found in named.items()
+            if each not in fitting and any(kind == found.part_of_speech and stem != found.lemma for kind, stem in stems)
+        }
+        rows = zip(places, lexemes, counts[:, WORD_LEXEME].tolist(), strict=True)
+        return [place for place, lexeme, seen in rows if lexeme in wrong and not seen]
 
     def _plausible(self, text: str, rules: list[RuleWord], lexemes: list[str], weights: list[float]) -> list[int]:
         """Return the places of the rules for known predicates, and then those of the best guesses at new ones."""

@@ -121,6 +121,8 @@ class NeuralScorer:
                 priors[place] += self.tuning.needless_guess if self._lexicon.listed(text) else 0
             elif need := self._absorbed(lexeme):
                 needs.append((place, need))
+        for place in self._counts.misspelled(text, places, lexemes, counts):
+            priors[place] += self.tuning.needless_guess
         return LexicalPriors(priors.tobytes(), tuple(needs))
 
     def encode(self, sentences: Sequence[Sentence]) -> EmbeddingState:

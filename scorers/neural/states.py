@@ -141,12 +141,14 @@ class EmbeddingState:
         labels = np.concatenate([query.labels[nodes] for query, nodes in pairs])
         labels = np.column_stack([labels, np.concatenate([query.children[nodes] for query, nodes in pairs])])
         [vectors] = self._run("nodes", self._in_batch([query.spans[nodes] for query, nodes in pairs]), splits, labels)
-        answers = []
-        for sentence, (query, nodes), own in zip(self.sentences, pairs, _slices(list(map(len, choices))), strict=True):
+        answers, rows = [], _slices(list(map(len, choices)))
+        for sentence, (query, nodes), own, particles in zip(
+            self.sentences, pairs, rows, self._particles(queries), strict=True
+        ):
             scores = np.zeros(0, np.float32)
             if len(query.labels):
                 rules = Ragged(*map(ints, query.candidates))
-                scores, bags = self._priors(sentence, query, nodes), scorer.bundle.rule_features
+                scores, bags = self._priors(sentence, query, nodes, particles), scorer.bundle.rule_features
                 kernels.add_bags(vectors[own], nodes, rules, bags, scorer.features, scores)
                 weighing = (float(tuning.rules), float(tuning.rule_margin * self.breadth), bool(tuning.normalised))
                 before, after = scorer.listed.rules(sentence, query) if scorer.listed else (0, 0)
@@ -156,7 +158,20 @@ class EmbeddingState:
             answers.append(scores)
         return answers
 
-    def _priors(self, sentence: Sentence, query: RuleQuery, nodes: Ints) -> Floats:
+    def _particles(self, queries: Sequence[RuleQuery]) -> list[frozenset[str]]:
+        """Return each sentence's words that need a sense to absorb them, and that most likely add nothing."""
+        stranded = self.scorer.stranded
+        spans = [stranded.empty_leaves(*pair) for pair in zip(self.sentences, queries, strict=True)]
+        if not any(map(len, spans)):
+            return [frozenset()] * len(queries)
+        joined = self._in_batch(spans)
+        is_empty = stranded.is_empty[self.scorer.leaf_labels[self._run("labels", joined, joined[:1])[0].argmax(axis=1)]]
+        return [
+            frozenset(sentence.tokens[start].text.lower() for start in own[is_empty[rows], 0].tolist())
+            for sentence, own, rows in zip(self.sentences, spans, _slices(list(map(len, spans))), strict=True)
+        ]
+
+    def _priors(self, sentence: Sentence, query: RuleQuery, nodes: Ints, particles: frozenset[str]) -> Floats:
         """Return what counts say of each candidate. `nodes` are those with a choice."""
         offsets, rules = query.candidates
         scores: Floats = self.scorer.phrasal_priors[rules]
@@ -171,6 +186,8 @@ class EmbeddingState:
                 continue
             own, (start, end) = slice(4 * bounds[node], 4 * bounds[node + 1]), spans[node]
             written[own], needs = self.scorer.lexical_priors(join(sentence.tokens[start:end]).lower(), listed[own])
+            if particles:
+                scores[bounds[node] : bounds[node + 1]] += self.scorer.stranded.bonuses(listed[own], particles)
             for place, (word, absence) in needs:
                 if word not in present:
                     scores[bounds[node] + place] += self.scorer.tuning.absent_word * absence
