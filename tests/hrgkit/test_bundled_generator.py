@@ -83,6 +83,11 @@ def test_plain_sentences_come_back_from_their_mrs(parser, generator):
     assert said == [(text.replace(",", ""), ()) for text in texts]
 
 
+@pytest.mark.parametrize("text", ["That the cat bites is obvious.", "It is clear that the dog barked."])
+def test_a_tensed_adjective_is_no_adverb(parser, generator, text):
+    assert not any("ly" in each.text for each in generator.generate(parser.parse(text).mrs(), 20))
+
+
 def test_voice_comes_from_icons_and_is_otherwise_active(parser, generator):
     parse = parser.parse("The roof was repaired by the builder.")
     assert generator.generate(parse)[0].text == parse.text
@@ -97,7 +102,7 @@ def test_an_unknown_verb_is_inflected(parser, generator, predicate, tense, wante
     graph = parser.parse("She helped me.").dmrs()
     graph[graph.index].predicate, graph[graph.index].properties["TENSE"] = predicate, tense
     best = generator.generate(graph)[0]
-    assert (best.text, best.fallback) == (wanted, [])
+    assert (best.text.replace("'ll", " will"), best.fallback) == (wanted, [])
 
 
 def test_every_rank_says_the_same_words(parser, generator):

@@ -85,8 +85,7 @@ class Chooser:
         empty = dict.fromkeys([*self._common_words, *sorted(allowed)])
         words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
         forms, nodes, left_out = {}, list[int](), list[str]()
-        for edge, _ in graph.predicates():
-            texts = self._texts(edge._replace(nodes=(), aligned=True), loose_prefixes)
+        for edge, texts in self._node_texts([edge for edge, _ in graph.predicates()], loose_prefixes):
             unfit = self._syntax.unfit.get(clauses.cases.get(edge.nodes[0], ""), ())
             for text, own in [pair for pair in texts.items() if pair[0].lower() not in unfit] or texts.items():
                 forms[len(words)] = own
@@ -103,6 +102,18 @@ class Chooser:
                     _NAMED_WEIGHT * math.log(max(rate, POSSIBLE) / (1 - rate)), _HIGHEST_COST
                 )
         return SentenceChoices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
+
+    def _node_texts(self, edges: Sequence[Edge], loose_prefixes: tuple[str, ...]) -> list[tuple[Edge, _Texts]]:
+        """Return each predicate's words. One that says two abstract instances, as *mine* does, must agree with both."""
+        found = [(edge, self._texts(edge._replace(nodes=(), aligned=True), loose_prefixes)) for edge in edges]
+        is_surface = self._settings.framework.naming.is_surface
+        abstract = {n for n, e in enumerate(edges) if self._is_instance(e) and not (e.constant or is_surface(e.label))}
+        if len(labels := {edges[n].label for n in abstract}) > 1:
+            agreeing = {(edges[n].label, text) for n in abstract for text in found[n][1]}
+            wrong = {t for label in labels for t in self._wording.forms.get(label, ()) if (label, t) not in agreeing}
+            for n in abstract:
+                found[n] = edges[n], {t: own for t, own in found[n][1].items() if t not in wrong} or found[n][1]
+        return found
 
     def _find_rates(self, frame: RoleFrame) -> dict[str, float]:
         """Auxiliaries are left to the verb groups."""
@@ -209,8 +220,11 @@ class Chooser:
         """Whether an instance may be in an inflection: it has each value that this marks, and none that another does.
 
         A word's own rules overrule that, as for *five yen*, and they alone judge a word of no known inflection.
-        Other nodes are left to the checks and the grammar.
+        Another node may be in an inflection unless that never has a value which the stem often has, as *-ly* no tense.
         """
+        if inflection and not self._is_instance(edge):
+            stem = self._morphology.paradigm(part_of_speech)[0].properties
+            return inflection.fits(tuple(pair for pair in edge.properties if stem.get("=".join(pair), 0) >= _RARE))
         values = dict(edge.properties) if self._is_instance(edge) else {}
         for other, name, value in self._marks(part_of_speech):
             if name in values and (inflection is None or (values[name] == value) != (other is inflection)):

@@ -74,7 +74,7 @@ class RealizerTask:
     def __init__(
         self, corpus: RealizerCorpus, earlier: Path | None, options: TrainingOptions, device: str, processes: int
     ) -> None:
-        self._corpus, self._options, manifest = corpus, options, corpus.manifest
+        self._corpus, self._earlier, self._options, manifest = corpus, earlier, options, corpus.manifest
         self._describer = Describer(manifest.wording, manifest.features, manifest.roles)
         self._is_lexical, self._is_property = (
             np.array([name.startswith(kind) for name in manifest.features])
@@ -89,7 +89,7 @@ class RealizerTask:
         relations, dropout = features.count_relations(manifest.roles), options.dropout if earlier else _DROPOUT
         self.modules = Realizer(manifest.shape, len(manifest.features), relations, dropout)
         if earlier:
-            _inherit(self.modules, earlier)
+            _inherit(self.modules, earlier, 1)
         self.modules.to(device)
         groups = [{"params": list(self.modules.parameters()), "peak": _RATE * (_LATER_RATE if earlier else 1)}]
         self.optimizers: list[torch.optim.Optimizer] = [
@@ -170,18 +170,20 @@ class RealizerTask:
     def export(self, model: Path, record: dict[str, Any]) -> None:
         """Write the realizer's weights and manifest into a model folder."""
         (model / REALIZER).mkdir(exist_ok=True)
+        if self._earlier and self._options.average:
+            _inherit(self.modules, self._earlier, self._options.average)
         parameters = {name: values.detach().cpu().numpy() for name, values in self.modules.named_parameters()}
         npz.save_arrays(model / files.WEIGHTS, weights.shrink(parameters))
         before = self._corpus.manifest.training
         attrs.evolve(self._corpus.manifest, training=record | ({"init": before} if before else {})).save(model)
 
 
-def _inherit(network: Realizer, model: Path) -> None:
-    """Take a finished realizer's weights. New features and roles come last, and their vectors begin at zero."""
+def _inherit(network: Realizer, model: Path, share: float) -> None:
+    """Mix in a share of a finished realizer's weights. New features and roles come last, and are zero in those."""
     stored = npz.load_arrays(member(model, files.WEIGHTS))
     try:
         for name, parameter in network.named_parameters():
             values = torch.from_numpy(weights.fetch(stored, name))
-            parameter.data.zero_()[: len(values)] = values
+            parameter.data.mul_(1 - share)[: len(values)] += share * values.to(parameter)
     except (LookupError, RuntimeError) as error:
         raise ModelError(f"the files of {model / REALIZER} do not belong together: {error}") from error

@@ -22,7 +22,7 @@ def test_a_word_needs_a_sense_only_if_it_hardly_ever_adds_nothing_without_one():
         ("She dozed off.", "_off_p"),
         ("We titrated the dose up.", "_up_p"),
         ("Did the ice waste away?", "_away_p"),
-        ("A puppy ran around.", "_run_v_around"),
+        ("A driver ran around.", "_run_v_around"),
         ("He jotted down the number.", "_jot_v_down"),
     ],
 )
