@@ -64,13 +64,13 @@ class Tuning:
     predicate_bias: float = 0.0
     role_bias: float = 0.0
     """What each predicate and each role adds."""
-    invalid: float = -10.0
+    invalid: float = -18.0
     """The score of a node that the framework or the SEM-I does not allow."""
     sorts: float = -20.0
     """The score of properties that make an instance of what no quantifier binds, or the reverse."""
     absent_word: float = 2.0
     """The weight of the log-probability that a sense stands without the word that it names, where it does."""
-    stranded_word: float = 5.0
+    stranded_word: float = 10.0
     """The same for a word that adds nothing, where no word of its sentence has a sense that names it."""
     needless_guess: float = -6.0
     """The score of an unknown-word predicate that was never seen, for a word that the SEM-I gives a meaning."""

@@ -25,7 +25,7 @@ from hrg.text.tokens import join
 _LEAST_USES, _OF_EMPTY, _OF_ALL = 3, 0.075, 0.015
 """A word needs a sense if it has so many empty uses, and at most these shares of those and of all uses have none."""
 _LETTERS = re.compile(r"[^\W\d_]+")
-_ABSORBING = 4.0
+_ABSORBING = 8.0
 """What a sense gains over the word's others, if the word that it names most likely adds nothing."""
 _CLOSE = 3.0
 """The penalty is looked into only if an empty label is within this of the word's best."""
