@@ -15,12 +15,12 @@ def main() -> None:
     parser.add_argument("--dev", type=Path, required=True)
     parser.add_argument("--test", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True, help="where grammars, models and results are kept")
-    parser.add_argument("--minutes", type=float, default=20, help="the training budget of each model")
+    parser.add_argument("--tokens", type=int, default=300_000, help="the training budget of each model")
     parser.add_argument("--tables", nargs="+", choices=list(TABLES), default=list(TABLES))
     parser.add_argument("--plots", type=Path, help="a folder to draw the plots in; this needs matplotlib")
     parser.add_argument("--jobs", type=int, default=1)
     given = parser.parse_args()
-    lab = Lab(given.train, given.dev, given.test, given.work, given.minutes, hrgkit.Workers(given.jobs))
+    lab = Lab(given.train, given.dev, given.test, given.work, given.tokens, hrgkit.Workers(given.jobs))
     for name in given.tables:
         print(f"## Table {name}\n\n{TABLES[name](lab)}\n", flush=True)
     if given.plots:

@@ -42,7 +42,7 @@ class Lab:
     dev: Path
     test: Path
     folder: Path
-    minutes: float
+    tokens: int
     workers: hrgkit.Workers
 
     def __attrs_post_init__(self) -> None:
@@ -95,9 +95,9 @@ class Lab:
 
     def trained(self, setup: Setup, scorer: str = "structured", *, test: bool = False, as_paper: bool = False) -> Any:
         """The scores from raw text of a model trained for the shared budget."""
-        name = f"{setup.name}{'-bilstm-margin' * as_paper}-{self.minutes:g}min"
+        name = f"{setup.name}{'-bilstm-margin' * as_paper}-{self.tokens}"
         options = hrgkit.TrainingOptions(
-            graphs=[setup.graph], recipe=setup.recipe, minutes=self.minutes, epochs=1000, generator=False
+            graphs=[setup.graph], recipe=setup.recipe, tokens=self.tokens, batch_tokens=400, generator=False
         )
         options = attrs.evolve(options, encoder="bilstm", objective="margin") if as_paper else options
 
