@@ -176,7 +176,7 @@ class EmbeddingState:
         offsets, rules = query.candidates
         scores: Floats = self.scorer.phrasal_priors[rules]
         bounds = offsets.tolist()
-        present = {token.text.lower() for token in sentence.tokens}
+        present = {token.text.lower() for token in sentence.tokens} - (self.scorer.stranded.words - particles)
         listed, written = ints(rules).tobytes(), scores.data.cast("B") if len(scores) else bytearray()
         splits, spans = query.splits.tolist(), query.spans.tolist()
         for node in nodes.tolist():

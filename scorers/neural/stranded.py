@@ -67,6 +67,8 @@ class StrandedWords:
     def __init__(self, tables: Tables, penalties: Mapping[str, float]) -> None:
         self._tables, self._lexicon = tables, Lexicon.of(tables)
         self._penalties = {word: score for word, score in penalties.items() if score}
+        self.words = frozenset(self._penalties)
+        """Where one of these most likely has a predicate of its own, no sense can absorb it."""
         self.is_empty = np.array([label.rank == 0 for label in tables.labels])
         self._absorbed, self.bonuses = memoized(self._absorbed_by, 1 << 14), memoized(self._bonuses, 1 << 12)
 

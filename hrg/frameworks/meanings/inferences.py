@@ -52,6 +52,11 @@ _HEDGES = listed(
     for form in (adjective, f"{adjective}ly".replace("blely", "bly"))
 }
 """Modifiers that cannot be dropped from a verb, or under which its other modifiers cannot."""
+_UNREAL = listed(
+    """account cartoon daydream dream fable fantasy fiction film hallucination imagination legend mind movie myth
+    nightmare novel opinion principle scenario script simulation story tale theory version view vision"""
+)
+"""What happens *in* one of these need not happen."""
 _INTENSIFIERS = listed(
     "very really extreme extremely quite real truly highly still already now again at+least more+than over times plus"
 )
@@ -88,8 +93,9 @@ def _modifiers(node: EP) -> list[EP]:
 
 
 def is_hedge(modifier: EP) -> bool:
-    """Tell whether a verb does not follow from itself with this modifier: *almost won*, *untied*."""
-    return modifier.is_prefix or modifier.is_in(_HEDGES)
+    """Tell whether a verb does not follow from itself with this modifier: *almost won*, *untied*, *flew in a dream*."""
+    is_unreal = modifier.is_in(("in", "under")) and modifier.roles.get("ARG2", modifier).is_in(_UNREAL)
+    return modifier.is_prefix or modifier.is_in(_HEDGES) or is_unreal
 
 
 def can_drop(modifier: EP) -> bool:

@@ -54,6 +54,7 @@ DOES_NOT_FOLLOW = [
     ("Kim is my friend and a teacher.", "Kim is my teacher."),
     ("Kim lives in Paris or in Rome.", "Kim lives in Paris."),
     ("Kim almost left.", "Kim left."),
+    ("Kim left in a dream.", "Kim left."),
     ("Kim will leave.", "Kim left."),
     ("Kim believes that Rex is a dog.", "Rex is a dog."),
     ("Is Rex a dog?", "Rex is a dog."),

@@ -28,3 +28,8 @@ def test_a_word_needs_a_sense_only_if_it_hardly_ever_adds_nothing_without_one():
 )
 def test_the_bundled_model_loses_no_particle(text, wanted):
     assert any(edge.label.startswith(wanted) for edge, _ in hrgkit.Parser.load().parse(text).graph.predicates())
+
+
+def test_a_particle_with_its_own_predicate_is_not_absorbed_as_well():
+    labels = [edge.label for edge, _ in hrgkit.Parser.load().parse("He wandered off.").graph.predicates()]
+    assert sum("_off" in label for label in labels) == 1
