@@ -21,7 +21,6 @@ from hrgkit.training.settings import SETTINGS, training_options
 from scorers.devices import Device
 from scorers.neural.manifest import MANIFEST, OF_A_MODEL, Manifest
 from scorers.neural.model import share_grammar
-from scorers.realizer.files import SYNTAX
 from scorers.training.options import MODELS, PATHS
 
 UNFINISHED = ".unfinished"
@@ -170,7 +169,6 @@ def _install(work: Path, folder: Path, stage: str) -> None:
     """Put a finished model in the place of the last stage's. Files that no stage made, such as a model card, stay."""
     files = (path for path in work.rglob("*") if path.is_file() and path.name != MANIFEST)
     made = sorted(path.relative_to(work).as_posix() for path in files)
-    made += [SYNTAX] if (work / SYNTAX).exists() else []
     earlier = Manifest.load(folder).training.get("files", []) if (folder / MANIFEST).exists() else []
     for name in made:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
