@@ -1,17 +1,20 @@
 """Text as a teacher parses it: examples that train the networks, and give the grammar no rules."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from statistics import fmean
 
-from grammar_io.chosen_readings import ChosenReading, read_chosen_readings
+import attrs
+
+from grammar_io.chosen_readings import ChosenProperty, ChosenReading, read_chosen_readings
 from grammar_io.lines import numbered_lines
 from grammar_io.treebanks.preparation import conventions_for
 from hrg.errors import ExtractionError, HrgError
 from hrg.extraction import derive
 from hrg.extraction.trees import tree_of
 from hrg.grammar import Recipe, Rule
+from hrg.hypergraph import AlignedGraph
 from hrg.text.tokens import join
 from hrgkit.parser import Parser
 from hrgkit.progress import Progress
@@ -83,7 +86,7 @@ class _Teacher:
         if isinstance(sentence := self._parser.tokenize(row.sentence), HrgError):
             raise sentence
         [parse] = self._parser.obeying(sentence, row.require, row.forbid)
-        if parse.fallback or not (example := self._example(parse)):
+        if parse.fallback or not (example := self._example(parse, row.properties)):
             raise ExtractionError("its reading needs a rule that the grammar lacks")
         return example
 
@@ -95,10 +98,11 @@ class _Teacher:
                 if isinstance(parse, Parse) and _is_sure(parse):
                     yield parse
 
-    def _example(self, parse: Parse) -> Example | None:
+    def _example(self, parse: Parse, properties: Sequence[ChosenProperty] = ()) -> Example | None:
         """Return `None` if the parse needs a rule that the student lacks."""
         tree = tree_of(parse.derivation, parse.tokens)
-        item = derive.Item("", parse.text, with_icons(parse), tree, is_condensed=True)
+        graph = reduce(_with_property, properties, with_icons(parse))
+        item = derive.Item("", parse.text, graph, tree, is_condensed=True)
         try:
             tokens, derivation = derive.extract(item, self._settings.recipe or Recipe(), conventions_for(parse.kind))
         except ExtractionError:
@@ -115,6 +119,17 @@ class _Teacher:
                 return None
             steps.append(step._replace(rule=number))
         return example._replace(steps=steps, is_counted=False)
+
+
+def _with_property(graph: AlignedGraph, chosen: ChosenProperty) -> AlignedGraph:
+    name, value, span = chosen
+    edges = list(graph.hypergraph.edges)
+    places = [n for n, edge in enumerate(edges) if graph.spans[n] == span and name in dict(edge.properties)]
+    if not places:
+        raise ExtractionError(f"no predicate on <{span[0]}:{span[1]}> has {name}")
+    for place in places:
+        edges[place] = edges[place].with_properties(tuple((dict(edges[place].properties) | {name: value}).items()))
+    return attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges)))
 
 
 def _is_sure(parse: Parse) -> bool:

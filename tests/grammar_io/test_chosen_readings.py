@@ -24,12 +24,19 @@ def test_a_title_is_skipped_and_lines_keep_their_numbers(tmp_path):
     assert read_chosen_readings(tmp_path / "table") == [ChosenReading(4, "Go", [], ["<0:2>"])]
 
 
+def test_properties_have_spans(tmp_path):
+    (tmp_path / "table").write_text("sentence,properties\nWe put it,TENSE=past<3:6>; NUM = pl <0:2>\n")
+    [row] = read_chosen_readings(tmp_path / "table")
+    assert row.properties == (("TENSE", "past", (3, 6)), ("NUM", "pl", (0, 2)))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "needs a header"),
         ("Go\t<0:2>\n", "needs a header"),
         ("sentence,require\n", "lists no sentences"),
+        ("sentence,properties\nGo,TENSE=past\n", "table:2: 'TENSE=past' is no property on a span"),
         ("sentence,require\nGo,ARG1(<0:2>, <0:2>)\n", "table:2: more cells than the header"),
     ],
 )
