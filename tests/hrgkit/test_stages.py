@@ -58,10 +58,11 @@ readings = "chosen.csv"
 teacher = "large"
 tokens = 2000
 """
-CHOSEN = """Forbid,Sentence,Require
+CHOSEN = """Forbid,Sentence,Require,Properties
 ,Ilka dozed.,"ARG1(<5:10>, <0:4>); named<0:4>"
 named<0:4>,Ilka dozed.,named<0:4>
 ,Ilka dozed.,<0:2>
+,Ilka dozed.,,TENSE=past<0:4>
 """
 
 
@@ -116,7 +117,8 @@ def test_a_chosen_reading_that_cannot_be_used_is_named(built):
     skipped = [note.partition("chosen.csv:")[2] for note in built[2] if note.startswith("skipped")]
     assert skipped[0].startswith("3: forbidding named<0:4>")
     assert skipped[1].startswith("4: in the constraint <0:2>, <0:2> cuts the word 'Ilka'")
-    assert "1 of the 3 chosen readings are used" in built[2]
+    assert skipped[2] == "5: no predicate on <0:4> has TENSE"
+    assert "1 of the 4 chosen readings are used" in built[2]
 
 
 def test_a_model_that_shares_names_what_must_lie_beside_it(built, tmp_path):
