@@ -18,7 +18,7 @@ from hrg.hypergraph import AlignedGraph, Hypergraph
 from hrgkit.runtime.batching import paused_collector
 
 
-def shape(graph: AlignedGraph, *, spans: bool) -> Hypergraph:
+def shape(graph: AlignedGraph, *, spans: bool = True) -> Hypergraph:
     """Return a graph up to isomorphism, with either its spans or its properties."""
     edges = (
         edge._replace(label=f"{edge.label}{span}", properties=()) if spans else edge._replace(aligned=True)

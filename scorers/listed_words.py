@@ -12,8 +12,9 @@ from hrg.compiled.tables import Tables
 from hrg.hypergraph import Span
 from hrg.memo import memoized
 from hrg.scoring import RuleQuery, Sentence
+from hrg.spelling import spelled
 from hrg.text import words
-from hrg.text.tokens import join
+from hrg.text.tokens import Token, join
 
 TERM = 10.0
 """What several tokens gain as one leaf, if they are a listed term."""
@@ -68,6 +69,15 @@ class ListedWords:
                     own.add(predicate)
                     found.particles.update(places)
         return found
+
+    def for_encoder(self, sentence: Sentence) -> Sequence[Token]:
+        """Return the tokens, with its lemma in place of a word that only its capitals tell from a known one."""
+        found, tokens = self._find(sentence), list(sentence.tokens)
+        for start, end in found.capitalised:
+            names = map(self._tables.grammar.settings.framework.naming.split, sorted(found.predicates[start, end]))
+            if end - start == 1 and (name := next(names, None)):
+                tokens[start] = tokens[start]._replace(text=spelled(name.lemma))
+        return tokens
 
     def leaves(self, sentence: Sentence) -> Floats:
         """`[leaves, labels]`."""

@@ -127,7 +127,8 @@ class NeuralScorer:
 
     def encode(self, sentences: Sequence[Sentence]) -> EmbeddingState:
         networks = self.bundle.networks
-        return self.state(sentences, networks.encode(self.bundle.pieces, [sentence.tokens for sentence in sentences]))
+        tokens = [self.listed.for_encoder(each) if self.listed else each.tokens for each in sentences]
+        return self.state(sentences, networks.encode(self.bundle.pieces, tokens))
 
     def state(self, sentences: Sequence[Sentence], encoding: Encoding) -> EmbeddingState:
         """Return the state of sentences that the networks have encoded."""

@@ -56,6 +56,7 @@ def parser():
         ("The batter flied.", "_fly_v_1", "named"),
         ("It pays well.", "pron", "_information+technology_n_1"),
         ("Kim works in IT.", "_information+technology_n_1", "pron"),
+        ("IT is a big department.", "_information+technology_n_1", "pronoun_q"),
         ("The fly buzzed.", "_fly_n_1", "_fly_v_1"),
     ],
 )

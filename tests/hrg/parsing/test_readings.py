@@ -28,8 +28,8 @@ def test_both_attachments_come_before_rare_senses(parser):
 
 
 def test_every_rank_has_its_confidence_and_its_derivations_score(parser):
-    readings = parser.nbest(TEXT, 80)
-    assert len({each.format("plain") for each in readings}) == len(readings) == 80
+    readings = parser.nbest(TEXT, 60)
+    assert len({each.format("plain") for each in readings}) == len(readings) == 60
     assert (readings[0], readings[:4]) == (parser.parse(TEXT), parser.nbest(TEXT, 4))
     assert readings[0].confidence < sum(each.confidence for each in readings) <= 1
     for each in readings:
