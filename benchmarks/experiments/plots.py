@@ -8,6 +8,7 @@ from benchmarks.plotting import plot
 
 
 def draw(lab: Lab, images: Path) -> None:
+    images.mkdir(parents=True, exist_ok=True)
     with plot(images / "rules-by-rank.svg", title="Phrasal rules by rank", yscale="log") as axes:
         for setup in (COARSE, LEXICALIZED, Setup("eds", NONE), FUZZY[0]):
             axes.plot(RANKS, by_rank(lab, setup), marker="o", label=setup.name)
