@@ -28,9 +28,10 @@ def test_both_attachments_come_before_rare_senses(parser):
 
 
 def test_every_rank_has_its_confidence_and_its_derivations_score(parser):
-    readings = parser.nbest(TEXT, 60)
-    assert len({each.format("plain") for each in readings}) == len(readings) == 60
-    assert (readings[0], readings[:4]) == (parser.parse(TEXT), parser.nbest(TEXT, 4))
+    text = "Kim saw the heron with a telescope in the park."
+    readings = parser.nbest(text, 80)
+    assert len({each.format("plain") for each in readings}) == len(readings) == 80
+    assert (readings[0], readings[:4]) == (parser.parse(text), parser.nbest(text, 4))
     assert readings[0].confidence < sum(each.confidence for each in readings) <= 1
     for each in readings:
         assert len(each.confidences) == len(each.graph.predicates())
