@@ -12,7 +12,7 @@ from hrg.text import forms, words
 
 _RUN = regex.compile(f"({forms.RUN})")
 _MOST_STEMS = 4
-_SHORTEST_STEM = 2
+SHORTEST_STEM = 2
 
 
 class Template(NamedTuple):
@@ -132,7 +132,7 @@ def change(form: str, lemma: str) -> Template | None:
 
 def _stem(form: str, lemma: str) -> str:
     stem = form if form == lemma else shared(form, lemma)
-    return stem if form == lemma or (len(stem) >= _SHORTEST_STEM and 2 * len(stem) >= len(lemma)) else ""
+    return stem if form == lemma or (len(stem) >= SHORTEST_STEM and 2 * len(stem) >= len(lemma)) else ""
 
 
 def _with_stems(parts: list[str], stems: list[tuple[str, str]]) -> str:

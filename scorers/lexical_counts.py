@@ -1,7 +1,7 @@
 """What a grammar's counts say about the lexical rules that fit a word."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -157,6 +157,18 @@ class LexicalCounts:
         }
         rows = zip(places, lexemes, counts[:, WORD_LEXEME].tolist(), strict=True)
         return [place for place, lexeme, seen in rows if lexeme in wrong and not seen]
+
+    def non_words(self, text: str, evidence: Evidence, is_word: Callable[[str], bool]) -> list[int]:
+        """Return the places of the new lemmas that are no words, where another is one: *bak* for *baked*."""
+        rows = zip(evidence.places, map(self._naming.lemma, evidence.lexemes), evidence.counts[:, LEMMA], strict=True)
+        lemmas = {place: lemma for place, lemma, weight in rows if lemma.isalpha() and not weight}
+        wrong = [place for place, lemma in lemmas.items() if lemma != text and not is_word(lemma)]
+        return wrong if any(map(is_word, lemmas.values())) else []
+
+    def share_of_lemmas(self, is_word: Callable[[str], bool]) -> float:
+        """Return the share of the grammar's lemmas that are words."""
+        lemmas = list(filter(str.isalpha, self._lemma_weight))
+        return sum(map(is_word, lemmas)) / max(len(lemmas), 1)
 
     def _plausible(self, text: str, rules: list[RuleWord], lexemes: list[str], weights: list[float]) -> list[int]:
         """Return the places of the rules for known predicates, and then those of the best guesses at new ones."""

@@ -9,6 +9,7 @@ from hrg.compiled.template_index import TemplateIndex
 from hrg.grammar import as_stem
 from hrg.hypergraph import Span
 from hrg.memo import memoized
+from hrg.spelling import SHORTEST_STEM
 from hrg.text import forms, words
 from hrg.text.tokens import Token, join
 
@@ -48,7 +49,8 @@ class Lexicon:
         self._semi = tables.grammar.settings.semi
         self._taught = tables.listed.entries if tables.listed else {}
         self._beginnings = {beginning for key in self._taught for beginning in _beginnings(key)}
-        self._templates = TemplateIndex(self._index_entries(), self._semi)
+        guesses_lemmas = self._rationed and not self._semi
+        self._templates = TemplateIndex(self._index_entries(), self._semi, SHORTEST_STEM if guesses_lemmas else 0)
         self.productions = memoized(self._productions_by_label, 1 << 12)
         self._continues = memoized(self._begins_lemma, 1 << 12)
         self._token = memoized(self._look_up_token, 1 << 14)

@@ -27,10 +27,13 @@ class _Pattern(NamedTuple):
 
 
 class TemplateIndex:
-    """`entries` are those of templates for many words, each with the parts of its name."""
+    """`entries` are those of templates for many words, each with the parts of its name.
 
-    def __init__(self, entries: Iterable[tuple[int, list[str]]], semi: SemI | None) -> None:
-        self._semi = semi
+    An ending of any word must leave `shortest_stem` letters: what *silence* teaches is not for *ice*.
+    """
+
+    def __init__(self, entries: Iterable[tuple[int, list[str]]], semi: SemI | None, shortest_stem: int) -> None:
+        self._semi, self._shortest_stem = semi, shortest_stem
         self._endings: dict[str, dict[str, _Ending]] = defaultdict(dict)
         self.by_sense: set[int] = set()
         """The entries that match only where the SEM-I has their predicate."""
@@ -67,8 +70,9 @@ class TemplateIndex:
             shapes += [words.ANY, words.WORD] if words.is_word(text) else [words.ANY]
         lower, found = text.lower(), []
         for shape in shapes:
+            longest = max(len(lower) - self._shortest_stem, 0) if shape == words.WORD else len(lower)
             for length in self._ending_lengths.get(shape, ()):
-                if length <= len(lower) and (ending := self._endings[shape].get(lower[len(lower) - length :])):
+                if length <= longest and (ending := self._endings[shape].get(lower[len(lower) - length :])):
                     found.append(ending)
         return found
 

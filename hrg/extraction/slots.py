@@ -12,7 +12,7 @@ from hrg.text import words
 
 _LEMMAS_OF_A_CHANGE = 3
 _RARE = 2
-"""A word that was seen at most so often stands for those never seen."""
+"""A mark that was seen at most so often stands for those never seen. A new word always adds something."""
 _ANY_SHAPE = 0.05
 """The share of its weight that a template keeps for words of another shape."""
 _MARKED_SHAPE = 4.0
@@ -27,14 +27,16 @@ def copying_shares(vocabulary: SeenWords) -> Iterator[Share]:
     shapes = Counter(shape for _, shape in {(use.text, use.shape) for use in vocabulary.uses})
     matching = {change: vocabulary.matching(change) for change in productive}
     for use, change, edges in found:
-        share, is_rare = use.times / vocabulary.totals[use.text], vocabulary.totals[use.text] <= _RARE
+        share = use.times / vocabulary.totals[use.text]
         symbols = {}
         if change and words.is_word(use.text) and matching.get(change):
             symbols[change] = share / matching[change]
         elif change in (None, Template()) and " " not in use.text:
             copies = any(map(has_placeholder, edges))
-            if copies or (is_rare and not any(len(edge.nodes) == 1 for edge in edges)):
+            is_rare_mark = vocabulary.totals[use.text] <= _RARE and not use.text[0].isalnum()
+            if copies or (is_rare_mark and not any(len(edge.nodes) == 1 for edge in edges)):
                 symbols[Template(use.shape)] = share / shapes[use.shape] * (_MARKED_SHAPE if use.shape != "x" else 1)
+            if copies:
                 symbols[Template(words.ANY)] = _ANY_SHAPE * share / len(vocabulary.totals)
         for symbol, weight in symbols.items():
             yield Share(use.rule.with_edges(edges, [symbol]), use.text, weight)

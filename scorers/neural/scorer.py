@@ -30,6 +30,8 @@ from scorers.properties.choice import PropertyChooser
 from scorers.properties.table import PropertyTable
 
 _ONCE = np.ones(1, np.float32)
+_KNOWN_LEMMAS = 0.6
+"""An encoder knows a grammar's language if it has this share of the lemmas as single pieces."""
 
 
 @attrs.frozen(eq=False)
@@ -76,6 +78,7 @@ class NeuralScorer:
         self.listed = tables.listed and ListedWords(tables)
         penalties = {word: self.tuning.stranded_word * score for word, score in vocabulary.strandings.items()}
         self.stranded = StrandedWords(tables, penalties)
+        self._is_word = memoized(bundle.pieces.is_word, 1 << 12)
         self.joined = memoized(self._joined, 1 << 12)
         self.word = memoized(self._word, 1 << 13)
         self.lexical_priors = memoized(self._lexical_priors, 1 << 14)
@@ -95,6 +98,12 @@ class NeuralScorer:
         bias = self.tuning.role_bias / self.tuning.roles if self.tuning.roles else 0.0
         return self.bundle.networks.array("role_distances") + np.float32(bias)
 
+    @cached_property
+    def _has_word_list(self) -> bool:
+        """Whether the encoder's vocabulary can stand in for a SEM-I: it is of the grammar's language."""
+        semi = self.bundle.tables.grammar.settings.semi
+        return semi is None and self._counts.share_of_lemmas(self._is_word) >= _KNOWN_LEMMAS
+
     def _word(self, text: str) -> WordLabels:
         """Return what counts say of a word's labels."""
         labels, seen, listed = self._counts.labels(text)
@@ -112,7 +121,7 @@ class NeuralScorer:
     def _lexical_priors(self, text: str, rules: bytes) -> LexicalPriors:
         """Return what counts say of a word's `rules`, which are int32."""
         numbers = np.frombuffer(rules, np.int32).tolist()
-        places, lexemes, counts = self._counts.evidence(text, numbers)
+        places, lexemes, counts = evidence = self._counts.evidence(text, numbers)
         priors, needs = array("f", [-inf]) * len(numbers), []
         scores = lexical_features(counts).dot(self._rule_counts).tolist()
         for place, lexeme, row, score in zip(places, lexemes, counts.tolist(), scores, strict=True):
@@ -121,7 +130,8 @@ class NeuralScorer:
                 priors[place] += self.tuning.needless_guess if self._lexicon.listed(text) else 0
             elif need := self._absorbed(lexeme):
                 needs.append((place, need))
-        for place in self._counts.misspelled(text, places, lexemes, counts):
+        non_words = self._counts.non_words(text, evidence, self._is_word) if self._has_word_list else ()
+        for place in {*self._counts.misspelled(text, places, lexemes, counts), *non_words}:
             priors[place] += self.tuning.needless_guess
         return LexicalPriors(priors.tobytes(), tuple(needs))
 

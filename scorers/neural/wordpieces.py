@@ -58,6 +58,10 @@ class Pieces:
         suffix = zlib.crc32(text[-2:].lower().encode(errors="replace")) % SUFFIXES
         return [(piece, 4 * case + 2 * glued + (place > 0), suffix) for place, piece in enumerate(ids)]
 
+    def is_word(self, text: str) -> bool:
+        """Whether the encoder has this word as one piece."""
+        return len(self.tokenizer.encode(" " + text, add_special_tokens=False).ids) == 1
+
     def split(self, tokens: Sequence[Token], caseless: bool = False) -> Split:
         """Return a sentence's pieces. One in capitals throughout is read as `caseless`: its capitals say nothing."""
         caseless = caseless or (len(tokens) > 2 and "".join([token.text for token in tokens]).isupper())

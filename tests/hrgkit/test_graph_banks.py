@@ -56,6 +56,26 @@ def test_new_words_take_the_frames_of_seen_ones(grammar):
     assert {(each.role, each.target) for each in found.attributes()} == {(":name", '"Zed"'), (":definite", "+")}
 
 
+def concepts(pairs, text):
+    found = penman.decode(hrgkit.Parser.load(hrgkit.extract(pairs)).parse(text).format())
+    return {each.target for each in found.instances()}
+
+
+def test_a_new_word_is_never_left_out_though_rare_words_of_the_bank_are():
+    padded = [(f"{word} {text}", graph) for word, (text, graph) in zip(["well", "so", "oh"], PAIRS, strict=False)]
+    assert "sadly" in concepts(PAIRS + padded, "sadly Ada saw a lamp .")
+
+
+def test_an_ending_is_not_nearly_all_of_a_word():
+    stems = ["importan", "silen", "absen", "distan"]
+    pairs = [
+        (f"Ada saw a {stem}ce .", f'(v / see-01 :ARG0 (p / person :name "Ada") :ARG1 (n / {stem}t))') for stem in stems
+    ]
+    pairs += [("Ada saw it .", '(v / see-01 :ARG0 (p / person :name "Ada") :ARG1 (n / it))')] * 9
+    assert concepts(pairs, "Ada saw a patience .") == {"see-01", "person", "patient"}
+    assert concepts(pairs, "Ada saw a ice .") == {"see-01", "person", "ice"}
+
+
 @pytest.mark.parametrize("text", ["otter heron lamp", "never the the Ada .", "near saw kicked ; 12 raft"])
 def test_any_words_give_one_graph(grammar, text):
     for parse in hrgkit.Parser.load(grammar).nbest(text, 3):

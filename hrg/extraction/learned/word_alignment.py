@@ -32,7 +32,7 @@ _LEAST_LIKENESS, _LIKELY = 0.4, 0.2
 _SHARED = 0.35
 """The prior that a neighbour's word says a predicate which never has a word of its own."""
 _OWN = 0.45
-"""The prior that a predicate and its attribute are said by one word."""
+"""The prior that a predicate and its attribute are said by one word. An attribute's values share it."""
 _OFFSET_WEIGHT = 0.6
 """A node's neighbours are not independent witnesses of its place, so each has this share of a vote."""
 _TAKEN = 0.02
@@ -157,8 +157,19 @@ def _problem(sentences: Sequence[BankSentence], units: Sequence[list[int]], fram
     spelled = likeness + _UNRELATED / np.sqrt(occurrences)
     learned, unsaid = _translations(pairs, ints(unit_types), len(sentences), spelled, association, occurrences)
     priors, shared = np.maximum(learned, spelled).clip(max=_ALIKE), _SHARED * unsaid + _UNRELATED
+    is_attribute = ints(owners) >= 0
+    shared[is_attribute] = _OWN * _value_shares([edge for edge, _ in types], ints(unit_types))[is_attribute]
     floats = [each.astype(np.float32) for each in (shared, priors, occurrences)]
     return _Problem(table, ints(owners), ints(given), floats[0], pairs, floats[1], floats[2], Ragged.of(links, 3))
+
+
+def _value_shares(types: Sequence[Edge], unit_types: Ints) -> Doubles:
+    """Return, for each unit, the share of the units with its name that have its constant too.
+
+    *Years* may well say `polarity -`, as that has one value. It does not say `quant 10`, however near it is.
+    """
+    names = np.unique([edge.label for edge in types], return_inverse=True)[1][unit_types]
+    return np.asarray(np.bincount(unit_types)[unit_types] / np.bincount(names)[names])
 
 
 def _cooccurrence(sentences: Ints, unit_types: Ints, word_types: Ints) -> tuple[Ragged, Longs, Longs, Doubles]:
@@ -289,7 +300,7 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
                         offsets[role, min(max(neighbour - word, -_FARTHEST), _FARTHEST) + _FARTHEST] / voters
                     )
                 if neighbour != _UNPLACED:
-                    is_own = problem.owners[unit] == other or problem.owners[other] == unit
+                    is_own = problem.owners[other] == unit
                     near[neighbour] = max(near[neighbour], _OWN if is_own else problem.shared[unit])
             best = 0
             for word in range(length):

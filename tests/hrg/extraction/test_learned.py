@@ -114,3 +114,19 @@ def test_the_tree_has_the_least_sum_of_squared_ranks(seed):
 
     layout = Layout(BankSentence(text, graph.spans[:size], graph, {node: node for node in range(size)}, ()))
     assert sum(cost(start, end) for start, split, end in best_tree(layout) if split >= 0) == least(0, size)
+
+
+def test_a_number_is_said_by_its_own_word_and_not_by_the_noun_beside_it():
+    numbers = enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine"], 2)
+    pairs = [
+        (f"{word} {noun} swam .", f"(s / swim-01 :ARG0 (n / {noun} :quant {number}))")
+        for number, word in numbers
+        for noun in Random(number).sample(toy_bank.NOUNS, 3)
+    ]
+    said = {
+        join(tokens[step.start : step.end])
+        for tokens, derivation in derivations(PAIRS + pairs)[0]
+        for step in postorder(derivation)
+        if any(edge.label == "quant" for edge in step.rule.edges)
+    }
+    assert said == {text.split()[0] for text, _ in pairs}
