@@ -136,7 +136,7 @@ class ModelBuilder:
 
     def _add_properties(self) -> None:
         table = self.earlier.properties if self.earlier else None
-        if not (table and self.options.grammar_of):
+        if self.options.readings or not (table and self.options.grammar_of):
             self.progress.stage("Learning properties and constants")
             table = learn_properties(self.dataset.tables.grammar, self.dataset.examples, table)
         if table:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hrg.arrays import Floats
+from hrg.arrays import Bools, Floats, Longs
 from hrg.grammar import Settings
-from hrg.hypergraph import Properties
+from hrg.hypergraph import VARIABLE_TYPE, Properties
 from hrg.memo import memoized
 from hrg.morphology import STEM
 from hrg.scoring import GraphQuery
@@ -15,7 +15,10 @@ from scorers.properties.features import LexicalEntries, SpannedPredicate, Surrou
 from scorers.properties.table import PropertyTable
 
 _SURE = 6.0
-"""The table is not asked where the network's choice leads by so many nats."""
+"""The table is not asked where the network's choice leads by so many nats, unless an auxiliary may have a say."""
+_NEAR, _FARTHER = 3.0, 0.2
+"""After an auxiliary, only this share of a lead past so many nats counts. The network all but rules out a set that it
+seldom saw, such as that of the future perfect, while the table knows its tense and its aspect from other sets."""
 _WEIGHT = 1.5
 """Of the table's scores, beside the network's. At 1, the network can overrule a verb's agreement."""
 
@@ -28,27 +31,37 @@ class PropertyChooser:
         self._is_predicate = settings.framework.is_predicate
         self._inflections = [each for each in settings.morphology.inflections if each.name != STEM]
         self._columns = np.array(list(map(table.columns, choices))).T.copy()
+        sort = (VARIABLE_TYPE, settings.framework.bound_sort)
+        self._is_verbal = np.array([len(each) > 1 and sort not in each for each in choices])
         self._constant = memoized(self._usual_constant, 1 << 12)
 
     def weigh(self, tokens: Sequence[Token], query: GraphQuery, index: int | None, scores: Floats) -> None:
         """Add the table's scores to the network's, which have a row for each of the graph's predicates."""
-        best = scores.argmax(axis=1)
-        has_rival = (scores > scores.max(axis=1, keepdims=True) - _SURE).sum(axis=1) > 1
-        if not len(doubtful := has_rival.nonzero()[0]):
-            return
+        best, leads = scores.argmax(axis=1), scores.max(axis=1, keepdims=True) - scores
         edges, spans = query.graph.edges, query.spans.tolist()
         own = [(edge, span) for edge, span in zip(edges, spans, strict=True) if self._is_predicate(edge)]
+        has_auxiliary = self._is_verbal[best] & _follow_silent_words(tokens, [span for _, span in own])
+        if not len(asked := (has_auxiliary | ((leads < _SURE).sum(axis=1) > 1)).nonzero()[0]):
+            return
+        scores += (1 - _FARTHER) * np.maximum(leads - _NEAR, 0) * has_auxiliary[:, None] * self._is_verbal
         places = {edge.nodes[0]: place for place, (edge, _) in enumerate(own)}
-        chosen = map(self._choices.__getitem__, best.tolist())
-        predicates = [
-            SpannedPredicate(edge.label, start, end, first)
-            for (edge, (start, end)), first in zip(own, chosen, strict=True)
-        ]
         pairs = (edge for edge in edges if len(edge.nodes) == 2 and places.keys() >= {*edge.nodes})
         roles = [(places[edge.nodes[0]], edge.label, places[edge.nodes[1]]) for edge in pairs]
-        surroundings = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])
-        of_values = self._table.scores(list(map(surroundings.features, doubtful.tolist())))
-        scores[doubtful] += _WEIGHT * of_values.take(self._columns, axis=1).sum(axis=1)
+
+        def of_table(rows: list[int], choices: Longs) -> Floats:
+            chosen = map(self._choices.__getitem__, choices.tolist())
+            predicates = [SpannedPredicate(e.label, *span, each) for (e, span), each in zip(own, chosen, strict=True)]
+            around = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])
+            of_values = self._table.scores(list(map(around.features, rows)))
+            return np.asarray(_WEIGHT * of_values.take(self._columns, axis=1).sum(axis=1))
+
+        added = np.zeros_like(scores)
+        added[asked] = of_table(asked.tolist(), best)
+        second = (scores + added).argmax(axis=1)
+        changed = {*(has_auxiliary & (second != best)).nonzero()[0].tolist()}
+        if again := [source for source, _, target in roles if target in changed and has_auxiliary[source]]:
+            added[again] = of_table(again, second)  # *Not* has the tense of its verb.
+        scores += added
 
     def constants(
         self, tokens: Sequence[Token], query: GraphQuery, properties: dict[int, Properties]
@@ -70,3 +83,9 @@ class PropertyChooser:
         fitting = (each for each in self._inflections if properties and each.fits(properties))
         stems = (stem for each in fitting for stem in each.stems_of(word.lower()))
         return next(filter(None, (self._table.constant(label, stem) for stem in stems)), None)
+
+
+def _follow_silent_words(tokens: Sequence[Token], spans: Sequence[Sequence[int]]) -> Bools:
+    """Tell which of a sentence's predicates come just after a word that has none of its own."""
+    ends = {end for start, end in spans if end == start + 1}
+    return np.array([at > 0 and at not in ends and tokens[at - 1].text[-1].isalpha() for at, _ in spans], bool)

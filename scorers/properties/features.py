@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from hrg.grammar import Settings
@@ -14,6 +15,8 @@ _LONGEST_WORD = 3
 """A predicate over more tokens belongs to a construction."""
 _REACH = 8
 """How many tokens before a word an auxiliary may stand."""
+_AUXILIARIES = 4
+"""The most that a word has, as in *will have been being read*."""
 
 
 class SpannedPredicate(NamedTuple):
@@ -95,7 +98,8 @@ class Surroundings:
         (label, start, end, _), words = self._predicates[place], self._words
         category, form, lexical = self._entry(place)
         silent = [words[at] for at in range(max(start - _REACH, 0), start) if at not in self._meaningful]
-        auxiliaries = [word for word in silent if word[-1].isalpha()][-2:]
+        chain = [word for word in silent if word[-1].isalpha()][-_AUXILIARIES:]
+        auxiliaries = chain[-2:]
         last, rank = auxiliaries[-1:], f"{category} {place == self._index}"
         stop = "" if words[-1].isalnum() else words[-1]
         incoming, outgoing = self._incoming[place], self._outgoing[place]
@@ -103,10 +107,15 @@ class Surroundings:
         found = [
             *lexical,
             f"{form} after {words[start - 1] if start else ''} {bool(last)}",
+            f"{category} after {words[max(start - 2, 0) : start] if last else ''}",
             f"{form} before {words[end] if end < len(words) else ''}",
             f"{form} auxiliary {last}",
             f"{category} auxiliary {last}",
             f"{rank} auxiliaries {auxiliaries}",
+            f"{category} first auxiliary {chain[:1]}",
+            f"{rank} first auxiliary {chain[:1]}",
+            *(f"{category} among auxiliaries {word}" for word in chain),
+            *(f"{category} auxiliary pair {pair}" for pair in pairwise(chain)),
             f"{form} {rank} {roles}",
             f"{label} {roles}",
             f"{rank} ends {stop}",

@@ -34,7 +34,9 @@ def learn_properties(
     """Return the table for a treebank, if it has anything to teach.
 
     Fitting goes on from an `earlier` table. A small treebank only adds its constants to that, as it would add noise.
+    Of a teacher's examples, only those count that are shown more than once: the readings that a user chose.
     """
+    chosen = [each for each in examples if not each.is_counted and each.weight > 1 for _ in range(round(each.weight))]
     examples = [example for example in examples if example.is_counted]
     constants, fixed = _constants(grammar, examples)
     if earlier:
@@ -42,7 +44,7 @@ def learn_properties(
         earlier = attrs.evolve(earlier, constants=constants, fixed_constants=fixed)
     if earlier and len(examples) < _ENOUGH_TO_GO_ON:
         return earlier
-    checksums, offsets, answers = _described(grammar, examples)
+    checksums, offsets, answers = _described(grammar, examples + chosen)
     features, uses = np.unique(np.asarray(checksums), return_counts=True)
     if not len(features := features[uses >= _LEAST_USES]):
         return earlier

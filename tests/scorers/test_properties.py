@@ -80,3 +80,31 @@ def test_the_bundled_model_follows_the_lexicon():
     assert predicates("i bought a sony")["named"].constant == "Sony"
     assert ("TENSE", "past") in predicates("Every student read a book.")["_read_v_1"].properties
     assert ("TENSE", "pres") in predicates("Where do I put my bag?")["_put_v_1"].properties
+
+
+@pytest.mark.parametrize(
+    ("text", "tense"),
+    [
+        ("By May the river will have dried up.", "fut"),
+        ("Will the bread have risen?", "fut"),
+        ("It will not have been painted.", "fut"),
+        ("Will has arrived.", "pres"),
+    ],
+)
+def test_the_first_auxiliary_gives_a_perfect_its_tense(text, tense):
+    edges = [dict(edge.properties) for edge, _ in hrgkit.Parser.load().parse(text).graph.predicates()]
+    assert {each["TENSE"] for each in edges if each.get("PERF") == "+"} == {tense}
+
+
+def test_a_graph_without_predicates_has_nothing_to_weigh():
+    chooser = PropertyChooser(learn_properties(GRAMMAR, TREEBANK, None), GRAMMAR.settings, CHOICES)
+    chooser.weigh(Tokenizer()("."), GraphQuery(Hypergraph(0, ()), ints([], 2)), None, scores := np.zeros((0, 4), "f"))
+    assert not scores.size
+
+
+def test_the_table_learns_from_chosen_readings_but_not_from_a_teachers_text():
+    def tense(weight):
+        contrary = clause("new", "sg", "pres")._replace(is_counted=False, weight=weight)
+        return tense_after(learn_properties(GRAMMAR, TREEBANK + [contrary] * 30, None), "sg")
+
+    assert (tense(1), tense(2)) == ("past", "pres")
