@@ -6,6 +6,7 @@ that the first reading is wrong. Ambiguities of structure then go before those o
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain, combinations
@@ -24,11 +25,16 @@ from hrg.parsing.search import ARC, FIRST_ROLE, ROLES, SCORE
 from hrg.parsing.trees import HEAD, LEFT, RIGHT
 
 READING_WEIGHTS = {
-    "bias": -1.97, "trees": -0.19, "rules": -0.36, "predicates": 0.0, "roles": -0.55, "log_differences": -0.26,
-    "unknown_words": -1.0, "lost_roles": -0.5, "moves_a_role": 0.65, "keeps_roles": -0.6, "keeps_predicates": -0.3,
-    "surest_predicate": 0.33, "rarest_rule": 0.06, "log_gap": 0.0, "gap_by_length": 0.0,
+    "bias": -1.26, "trees": 0.03, "rules": -0.03, "predicates": 0.06, "roles": -0.04, "log_differences": -0.08,
+    "unknown_words": -1.66, "lost_roles": -1.11, "moves_a_role": 0.37, "keeps_roles": 0.0, "keeps_predicates": -0.04,
+    "surest_predicate": 0.3, "rarest_rule": 0.01, "log_gap": 0.39, "gap_by_length": -0.18, "log_rank": -1.63,
+    "least_gap": 0.1, "least_gaps": 0.45,
 }  # fmt: skip
-"""The coefficient of each feature, for a model that has none of its own. `trees` to `roles` are the parts of a gap."""
+"""The coefficient of each feature, for a model that has none of its own. `trees` to `roles` are the parts of a gap.
+
+A fact's least gap is that of the best reading without it. The last two are the smallest and the sum of those that a
+reading removes: one whose gap is all needed is likelier than one that pays more for the same change.
+"""
 _SINGLES, _COMBINED = 70, 13
 _WIDEST_PAIR = 22.0
 """The most that the gaps of two changes may add up to, for them to be tried together."""
@@ -38,6 +44,8 @@ _NEAR, _FAR = 9, 12
 """Those are taken from this many of the likeliest readings; a change of attachment from the larger number."""
 
 Links = tuple[int, ...]
+_Difference = tuple[frozenset[Fact], frozenset[Fact]]
+"""What a reading adds to the first, and what it removes."""
 
 
 class Reading(NamedTuple):
@@ -81,6 +89,7 @@ class Readings:
             (e.label, (span,)): own for e, span, own in edges if span and own is not None
         }
         """Of the first reading's predicates."""
+        self._least_gaps, self._gaps = dict.fromkeys(self.first, math.inf), list[float]()
 
     def facts_of(self, graph: AlignedGraph) -> frozenset[Fact]:
         """Return a graph's predicates and roles."""
@@ -145,13 +154,20 @@ class Readings:
         links, starts = np.array(list(chain(*derivations))), np.cumsum([0, *map(len, derivations[:-1])])
         gaps = self._best_scores - np.add.reduceat(self._scores[links], starts)
         counts = np.minimum.reduceat(self._counts[links], starts)
-        return list(map(self._reading, derivations, gaps.tolist(), counts.tolist()))
+        differences, least = list(map(self._difference, derivations)), self._least_gaps
+        self._gaps = sorted(self._gaps + (totals := gaps[:, -1].tolist()))
+        for (_, removed), gap in zip(differences, totals, strict=True):
+            least.update([(fact, gap) for fact in removed if gap < least[fact]])
+        return list(map(self._reading, derivations, differences, gaps.tolist(), counts.tolist()))
 
-    def _reading(self, links: Links, gaps: list[float], count: float) -> Reading:
-        """Only the links in which it differs from the search's best derivation are looked at."""
+    def _difference(self, links: Links) -> _Difference:
+        """Only the links in which a derivation differs from the search's best are looked at."""
         new, gone = self._facts_of(set(links) - self._best), self._facts_of(self._best.difference(links))
-        added = (self._best_adds - gone) | (new - self.first)
-        removed, gap = (self._best_removes | (gone & self.first)) - new, gaps.pop()
+        return (self._best_adds - gone) | (new - self.first), (self._best_removes | (gone & self.first)) - new
+
+    def _reading(self, links: Links, difference: _Difference, gaps: list[float], count: float) -> Reading:
+        (added, removed), gap = difference, gaps.pop()
+        least = [self._least_gaps[fact] for fact in removed] or [0.0]
         changes = [(1, *fact) for fact in added] + [(-1, *fact) for fact in removed]
         predicates = [(sign, label) for sign, label, spans in changes if len(spans) == 1]
         unknown = sum([sign for sign, label in predicates if self._framework.naming.is_unknown(label)])
@@ -161,7 +177,8 @@ class Readings:
         features = (
             1, *gaps, math.log(len(changes) or 1), max(unknown, 0), max(lost, 0), moves,
             len(predicates) == len(changes), not surest, -math.log(1.001 - surest), count,
-            math.log1p(max(gap, 0)), gap * self._log_length / 3,
+            math.log1p(max(gap, 0)), gap * self._log_length / 3, math.log1p(bisect_left(self._gaps, gap)) / 2,
+            min(least) / 6, math.fsum(least) / 20,
         )  # fmt: skip
         named = {"-+"[sign > 0] + self._class(label) for sign, label, _ in changes}
         return Reading(links, self._found.score - gap, added, removed, features, named)
