@@ -10,9 +10,11 @@ import attrs
 from grammar_io.chosen_readings import ChosenProperty, ChosenReading, read_chosen_readings
 from grammar_io.lines import numbered_lines
 from grammar_io.treebanks.preparation import conventions_for
+from hrg.compiled.lexicon import Lexicon
 from hrg.errors import ExtractionError, HrgError
 from hrg.extraction import derive
 from hrg.extraction.trees import tree_of
+from hrg.frameworks.naming import Naming
 from hrg.grammar import Recipe, Rule
 from hrg.hypergraph import AlignedGraph
 from hrg.text.tokens import join
@@ -46,7 +48,9 @@ def labelled_text(
         for (path, part), found in zip(waiting, made, strict=True):
             save_examples(path, found)
             progress.advance(len(part))
-    examples = [example for path, _ in parts for example in load_examples(path)]
+    tables = load_tables(checkpoint)
+    guesses = partial(_guesses_known_word, Lexicon.of(tables), tables.grammar.settings.framework.naming)
+    examples = [example for path, _ in parts for example in load_examples(path) if not guesses(example)]
     progress.note(
         f"{len(examples)} sentences of the text's {sum(len(part) for _, part in parts)} lines are used: "
         "those that the teacher is sure of, and that the grammar derives"
@@ -130,6 +134,12 @@ def _with_property(graph: AlignedGraph, chosen: ChosenProperty) -> AlignedGraph:
     for place in places:
         edges[place] = edges[place].with_properties(tuple((dict(edges[place].properties) | {name: value}).items()))
     return attrs.evolve(graph, hypergraph=attrs.evolve(graph.hypergraph, edges=tuple(edges)))
+
+
+def _guesses_known_word(lexicon: Lexicon, naming: Naming, example: Example) -> bool:
+    """Whether the teacher takes a word for unknown that the student's `lexicon` lists."""
+    unknown = (each for each in example.predicates if naming.is_unknown(each.label))
+    return any(lexicon.listed(join(example.tokens[each.start : each.end])) for each in unknown)
 
 
 def _is_sure(parse: Parse) -> bool:

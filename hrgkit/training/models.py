@@ -83,7 +83,7 @@ def train(
         if started
         else _completed(options, bank_kind(sources))
     )
-    if dev is None and not (options.init and not options.encoder):
+    if dev is None and (not options.init or options.encoder or options.layers):
         raise UsageError("a new model needs held-out items to be tuned on: add --dev")
     held_out = list(read_treebanks(sources if dev is None else dev, options.graphs[-1]))
     if not held_out:

@@ -20,7 +20,7 @@ from hrgkit.training.models import train
 from hrgkit.training.settings import SETTINGS, training_options
 from scorers.devices import Device
 from scorers.neural.manifest import MANIFEST, OF_A_MODEL, Manifest
-from scorers.neural.model import share_grammar
+from scorers.neural.model import keep_grammar, share_grammar
 from scorers.training.options import MODELS, PATHS
 
 UNFINISHED = ".unfinished"
@@ -82,6 +82,9 @@ def train_stages(
         )
         if (owner := stage.settings.get("grammar_of")) in outputs - {stage.output}:
             share_grammar(work, root / owner)
+        for other in outputs - {stage.output}:
+            if (root / other / MANIFEST).exists():
+                keep_grammar(root / other, root / stage.output, work)
         _install(work, root / stage.output, stage.name)
     return scores
 

@@ -184,6 +184,30 @@ def share_grammar(folder: Path, owner: Path) -> None:
     [kind] = manifest.graphs
     shares = {"model": owner.name, "grammar": file_digest(owner / kind / GRAMMAR)}
     attrs.evolve(manifest, shares=shares).save(folder)
-    for name in (GRAMMAR, TABLES, COMPLETION, PROPERTIES):
-        (folder / kind / name).unlink(missing_ok=True)
+    for name in _shared_files(folder, kind):
+        (folder / name).unlink()
     shutil.rmtree(folder / REALIZER, ignore_errors=True)
+
+
+def keep_grammar(folder: Path, owner: Path, successor: Path) -> None:
+    """Give a model its own copy of what it shares with `owner`, if the `successor` of that has another grammar."""
+    model = Model(folder)
+    shares, grammar = model.manifest.shares, successor / model.kind / GRAMMAR
+    if not shares or shares["model"] != owner.name or (grammar.is_file() and file_digest(grammar) == shares["grammar"]):
+        return
+    names = _shared_files(model.grammar_folder, model.kind)
+    for name in names:
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(owner / name, folder / name)
+    training = model.manifest.training
+    files = sorted({*training.get("files", ()), *names})
+    attrs.evolve(model.manifest, shares=None, training={**training, "files": files}).save(folder)
+
+
+def _shared_files(folder: Path, kind: GraphKind) -> list[str]:
+    """Return the files of a model that another can share, as they are named within its folder."""
+    paths = [
+        *(folder / kind / name for name in (GRAMMAR, TABLES, COMPLETION, PROPERTIES)),
+        *folder.glob(f"{REALIZER}/*"),
+    ]
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]

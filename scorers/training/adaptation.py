@@ -40,7 +40,7 @@ def is_adaptation(dataset: Dataset, options: TrainingOptions) -> bool:
     return (
         options.init is not None
         and options.objective == "likelihood"
-        and not (options.encoder or options.new_grammar)
+        and not (options.encoder or options.layers or options.new_grammar)
         and _tokens(dataset.examples) <= _MOST_TOKENS
         and len(dataset.examples) <= _LARGEST_SHARE * treebank_size(dataset.tables)
     )

@@ -88,7 +88,7 @@ class _Augmenter:
         random, rule, word = self._random, self._finder.rules[leaf.rule], leaf.text
         form = random.choice(list(substitution.forms))
         text = form.format(word.lower())
-        text = text.capitalize() if word.istitle() and substitution.is_spelling else text
+        text = text.capitalize() if word.istitle() and text.islower() else text
         number = self._finder.find(substituted(rule, substitution, form), text)
         if number is None:
             return False

@@ -185,6 +185,17 @@ def _public(config: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in config.items() if not key.startswith("_")}
 
 
+def cut(spec: dict[str, Any], layers: int | None) -> dict[str, Any]:
+    """Return the `spec` of a trained encoder's lowest `layers`."""
+    if not layers:
+        return spec
+    if spec["name"] == BILSTM:
+        raise UsageError("--layers is for a transformer, and the encoder of --init is a BiLSTM")
+    if layers > (most := spec["config"]["num_hidden_layers"]):
+        raise UsageError(f"the encoder of --init has {most} layers, so --layers cannot be {layers}")
+    return spec | {"config": spec["config"] | {"num_hidden_layers": layers}}
+
+
 def rebuild_encoder(spec: dict[str, Any]) -> Encoder:
     """Return an encoder like the one that gave `spec`. Only what adapters leave frozen has its weights."""
     if spec["name"] == BILSTM:

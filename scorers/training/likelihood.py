@@ -12,6 +12,7 @@ from torch.nn import functional
 from hrg.arrays import Floats, Ints
 from scorers.neural import inside_outside
 from scorers.neural.inside_outside import LEAF
+from scorers.training.adapters import has_bfloat16
 from scorers.training.batches import Batch, Brackets, Graphs, Negatives, Presence
 from scorers.training.examples import Example
 from scorers.training.model import TrainableModel
@@ -31,18 +32,19 @@ _EXCLUDED = -1e9
 
 def likelihood_losses(model: TrainableModel, batch: Batch, _examples: Sequence[Example]) -> dict[str, Tensor]:
     """Return the weighted terms of a batch's negative log-likelihood."""
-    posts, brackets = model.encode(batch)
-    flat, heads = posts.flatten(0, 1), model.heads
-    predicates = instances(heads, flat, batch.graphs)
-    terms = {
-        "brackets": bracket_loss(brackets, model.network.spans.leaf_counts, batch.brackets),
-        "labels": label_loss(heads, flat, batch),
-        "tags": tag_loss(model, flat, batch),
-        "rules": rule_loss(heads, flat, batch.negatives),
-        "predicates": predicate_loss(heads, flat, batch.presence),
-        "roles": role_loss(heads, predicates, batch.graphs),
-        "annotations": annotation_loss(heads, predicates, batch.graphs),
-    }
+    with torch.autocast(model.device.type, torch.bfloat16, has_bfloat16(model.device)):
+        posts, brackets = model.encode(batch)
+        flat, heads = posts.flatten(0, 1).float(), model.heads
+        predicates = instances(heads, flat, batch.graphs)
+        terms = {
+            "labels": label_loss(heads, flat, batch),
+            "tags": tag_loss(model, flat, batch),
+            "rules": rule_loss(heads, flat, batch.negatives),
+            "predicates": predicate_loss(heads, flat, batch.presence),
+            "roles": role_loss(heads, predicates, batch.graphs),
+            "annotations": annotation_loss(heads, predicates, batch.graphs),
+        }
+    terms["brackets"] = bracket_loss(brackets.float(), model.network.spans.leaf_counts, batch.brackets)
     return {name: _WEIGHTS[name] * term for name, term in terms.items()}
 
 
@@ -87,7 +89,7 @@ def bracket_loss(scores: Tensor, leaf_weights: Tensor, brackets: Brackets) -> Te
 
 def label_loss(heads: Heads, posts: Tensor, batch: Batch) -> Tensor:
     leaves, phrases = heads.label_scores(posts, tensor(batch.leaves.spans, posts), tensor(batch.phrases.spans, posts))
-    seen = tensor(batch.seen_counts, posts) @ heads.word_counts
+    seen = (tensor(batch.seen_counts, posts) * heads.word_counts).sum(1)
     leaves = leaves.index_put(_columns(batch.seen, posts), seen, accumulate=True)
     return _cross_entropy(leaves, batch.leaves.labels) + _cross_entropy(phrases, batch.phrases.labels)
 
@@ -109,7 +111,7 @@ def rule_loss(heads: Heads, posts: Tensor, negatives: Negatives, margin: float =
     offsets, features = (tensor(array, posts) for array in negatives.bags)
     bags = functional.embedding_bag(features, heads.features, offsets, mode="sum", include_last_offset=True)
     scores = (bags.index_select(0, rules) * vectors.index_select(0, nodes)).sum(1)
-    scores = scores + tensor(negatives.counts, posts) @ heads.rule_counts
+    scores = scores + (tensor(negatives.counts, posts) * heads.rule_counts).sum(1)
     empty = posts.new_full((len(vectors), negatives.most), _EXCLUDED)
     right = empty.index_put((nodes, places), scores.masked_fill(correct == 0, _EXCLUDED))
     every = empty.index_put((nodes, places), scores + margin * (1 - correct))
@@ -130,7 +132,8 @@ def role_loss(heads: Heads, vectors: Tensor, graphs: Graphs) -> Tensor:
     scores = heads.role_factors(vectors, tensor(graphs.distances, vectors))
     real = tensor(graphs.predicates, vectors) >= 0
     pairs = real[:, :, None] & real[:, None, :]
-    return (functional.softplus(scores).sum(3) * pairs).sum() - scores[_columns(graphs.roles, vectors)].sum()
+    present = scores[_columns(graphs.roles, vectors)].float().sum()
+    return (functional.softplus(scores).sum(3).float() * pairs).sum() - present
 
 
 def predicate_loss(heads: Heads, posts: Tensor, presence: Presence) -> Tensor:

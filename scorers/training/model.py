@@ -58,7 +58,7 @@ def build_encoder(
 ) -> tuple[encoders.Encoder, Pieces]:
     """Return the encoder that the options name, for a treebank of these `words`, or one like the `earlier` model's."""
     if earlier and not options.encoder:
-        return encoders.rebuild_encoder(earlier.manifest.encoder), earlier.pieces
+        return encoders.rebuild_encoder(encoders.cut(earlier.manifest.encoder, options.layers)), earlier.pieces
     if earlier and BILSTM in (options.encoder, earlier.manifest.encoder["name"]):
         raise UsageError("a BiLSTM and a transformer cannot share heads: leave out --init or --encoder")
     return encoders.new_encoder(options, words)

@@ -66,7 +66,7 @@ class Spans(nn.Module):
         sizes = [self.size, _BRACKET, _BRACKET]
         (opens, starts, left), (closes, stops, right) = opening.split(sizes, -1), closing.split(sizes, -1)
         places = torch.ones_like(ends[0, 1:, 0]).cumsum(0)
-        widths = functional.embedding((places[None] - places[:, None]).clamp(0, _WIDTHS - 1), self.widths)
+        widths = functional.embedding((places[None] - places[:, None]).clamp(0, _WIDTHS - 1), self.widths.to(stops))
         brackets = self.bracket(functional.relu(stops[:, None] - starts[:, :, None] + widths))
         if not self.minus:
             brackets = brackets + (left @ right.transpose(1, 2))[..., None] / _BRACKET**0.5

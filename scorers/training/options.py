@@ -53,7 +53,7 @@ class TrainingOptions:
     encoder: str | None = None
     """`bilstm`, or a transformer's hub id or folder. By default that of `init`, or else `DEFAULT_ENCODER`."""
     layers: int | None = attrs.field(default=None, validator=_positive)
-    """How many of the transformer's lowest layers to keep."""
+    """How many of the transformer's lowest layers to keep, be it a new one or that of `init`."""
     adapters: int | None = attrs.field(default=None, validator=_positive)
     """The rank of adapters, which are then trained and stored in place of the transformer's matrices."""
     vectors: str | None = attrs.field(default=None, converter=_absolute)
@@ -110,8 +110,8 @@ class TrainingOptions:
         for kind in self.graphs:
             check_choice("graph", kind, GraphKind)
         for_transformer = self.layers or self.adapters or self.trim_pieces
-        if self.init and not self.encoder and (for_transformer or self.vectors):
-            raise UsageError("--layers, --adapters, --trim-pieces and --vectors are for a new --encoder")
+        if self.init and not self.encoder and (self.adapters or self.trim_pieces or self.vectors):
+            raise UsageError("--adapters, --trim-pieces and --vectors are for a new --encoder")
         if for_transformer if self.encoder == BILSTM else self.vectors:
             raise UsageError(
                 "--vectors is for --encoder bilstm, and --layers, --adapters and --trim-pieces for a transformer"
@@ -122,9 +122,8 @@ class TrainingOptions:
             raise UsageError("--average and --new-grammar are for a run that goes on from a model: add --init")
         if self.new_grammar and self.grammar_of:
             raise UsageError("give either --new-grammar or --grammar-of")
-        if not self.parser and not (
-            self.init and self.generator and not (self.encoder or self.new_grammar or self.grammar_of)
-        ):
+        changes_parser = self.encoder or self.layers or self.new_grammar or self.grammar_of
+        if not self.parser and not (self.init and self.generator and not changes_parser):
             raise UsageError("--no-parser trains only the generator of --init, with that model's grammar")
         if (self.text or self.readings) and not (self.teacher or self.init):
             raise UsageError(f"--{'text' if self.text else 'readings'} needs a model to parse it: add --teacher")

@@ -61,7 +61,7 @@ class TrainingRun:
         is_margin = options.objective == "margin"
         tuned = earlier.manifest if earlier and earlier.manifest.calibration and not is_margin else None
         self._tuning = margin.TUNING if is_margin else tuned.tuning if tuned else Tuning()
-        self.is_tuned = bool(tuned and not options.encoder)
+        self.is_tuned = bool(tuned and not (options.encoder or options.layers))
         """Whether the model that it goes on from has a decoder's weights and confidences that fit this one."""
         self.model = model = build_model(dataset, options, earlier, self.device)
         loader = Loader(model.builder, model.pieces, dataset.examples, options, jobs if self.device == "cuda" else 0)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,6 +125,36 @@ def test_a_chosen_reading_that_cannot_be_used_is_named(built):
 def test_a_model_that_shares_names_what_must_lie_beside_it(built, tmp_path):
     with pytest.raises(ModelError, match="copy the two together"):
         hrgkit.Parser.load(shutil.copytree(built[0] / "large", tmp_path / "large"))
+
+
+def test_a_model_keeps_a_shared_grammar_that_a_later_stage_replaces(built, tmp_path):
+    folder = shutil.copytree(built[0], tmp_path / "models")
+    (folder / "words.csv").write_text("stoat,_stoat_n_1\n")
+    cut = '[[stages]]\nname = "cut"\noutput = "small"\ninit = "large"\nlayers = 1\nwords = "words.csv"\ntokens = 60\n'
+    again = '[[stages]]\nname = "again"\noutput = "large"\ninit = "large"\ngrammar-of = "small"\ntokens = 60\n'
+    (folder / "models.toml").write_text(CONFIG.replace("$TOY/train", "dev") + cut + again)
+    old = hrgkit.load_grammar(folder / "large")
+    hrgkit.train_stages(folder / "models.toml", folder, until="cut", device="cpu")
+    assert hrgkit.load_grammar(folder / "large") == old != hrgkit.load_grammar(folder / "small")
+    layers = {name.split(".layer.")[1][0] for name in np.load(folder / "small" / "weights.npz") if ".layer." in name}
+    assert layers == {"0"}
+    hrgkit.train_stages(folder / "models.toml", folder, device="cpu")
+    assert hrgkit.load_grammar(folder / "large") == hrgkit.load_grammar(folder / "small")
+    assert not (folder / "large" / "dmrs" / "grammar.shrg.gz").exists()
+
+
+def test_a_word_that_only_the_teacher_lacks_is_not_learned_as_unknown():
+    from hrg.compiled.lexicon import Lexicon
+    from hrgkit.training.distillation import _guesses_known_word
+    from scorers.training.examples import Example, GoldPredicate
+
+    tables = Model(Path(__file__).parents[2] / "grammars" / "english").tables
+    lexicon, naming = Lexicon.of(tables), tables.grammar.settings.framework.naming
+    examples = [
+        Example(tuple(Tokenizer()(word)), [], [GoldPredicate(f"_{word}/nn_u_unknown", 0, 1, "")], [], 0, 0)
+        for word in ("otter", "blicket")
+    ]
+    assert [_guesses_known_word(lexicon, naming, each) for each in examples] == [True, False]
 
 
 def test_without_a_network_the_encoder_is_provided_and_checked(built, tiny_bert, empty_cache, monkeypatch):
