@@ -283,7 +283,7 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
             for word in range(length):
                 scores[word] = taken[word] = near[word] = 0
             for other in range(first, last):
-                is_free = problem.given[other] == _UNPLACED
+                is_free = problem.given[other] == _UNPLACED and problem.priors[pairs.values[pairs.offsets[other] + max(old, 0)]] < _LIKELY
                 if other == unit or (problem.owners[other] == unit and places[other] == old and is_free):
                     moving[size], size, places[other] = other, size + 1, _UNPLACED
                     if old != _UNPLACED:
@@ -300,9 +300,12 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
                         offsets[role, min(max(neighbour - word, -_FARTHEST), _FARTHEST) + _FARTHEST] / voters
                     )
                 if neighbour != _UNPLACED:
-                    is_own = problem.owners[other] == unit
-                    near[neighbour] = max(near[neighbour], _OWN if is_own else problem.shared[unit])
-            best = 0
+                    near[neighbour] = max(near[neighbour], problem.shared[unit])
+            owner, best = problem.owners[unit], 0
+            for link in range(links.offsets[owner], links.offsets[owner + (owner >= 0)]):
+                neighbour = places[links.values[link, 0]]
+                if neighbour != _UNPLACED:  # One word may say an attribute and a modifier, as *never* does.
+                    near[neighbour] = max(near[neighbour], _UNRELATED)
             for word in range(length):
                 scores[word] += np.log(_TAKEN) if taken[word] > (near[word] > 0) else 0.0
                 for other in moving[:size]:

@@ -18,6 +18,7 @@ from hrg.hypergraph import AlignedGraph
 from scorers.realizer.files import RealizerManifest, Shape
 from scorers.realizer.scorer import morphology_for
 from scorers.training.dataset import Dataset
+from scorers.training.examples import Example
 from scorers.training.loader import LONGEST
 from scorers.training.realizer.utterances import ShownSentence, choose_features, selected_words, shown, utterance
 
@@ -41,7 +42,7 @@ class RealizerCorpus:
     def __init__(
         self, dataset: Dataset, listed: Sequence[ListedWord], earlier: RealizerManifest | None, syntax: SyntaxTable
     ) -> None:
-        grammar, examples = dataset.tables.grammar, dataset.examples
+        grammar, examples = dataset.tables.grammar, [each for each in dataset.examples if _is_edited(each)]
         self._framework = grammar.settings.framework
         self._views = [view for (kind, _), view in VIEWS.items() if kind == grammar.settings.graph]
         self.variants = 2 + len(self._views)
@@ -90,6 +91,12 @@ class RealizerCorpus:
             known = None if graph.icons is None else self._framework.clauses(graph).graph
             clauses = clauses._replace(graph=_with_true_voices(clauses.graph, known))
         return shown(self._chooser, self._wording, clauses, words)
+
+
+def _is_edited(example: Example) -> bool:
+    """Whether a sentence is fit to imitate. Raw text that lacks its capital or its stop is not."""
+    first, last = example.tokens[0].text, example.tokens[-1].text
+    return example.is_counted or not (first[0].islower() or last[-1].isalnum())
 
 
 def _with_true_voices(graph: AlignedGraph, known: AlignedGraph | None) -> AlignedGraph:

@@ -19,8 +19,8 @@ from scorers.realizer.kernels import EXCLUDED
 class GraphMemory(NamedTuple):
     """An encoded graph."""
 
-    keys: Tensor
-    """`[B, N, layers, 2 * width]`: the key and value of each slot."""
+    keys: list[Tensor]
+    """For each layer, `[B, N, 2 * width]`: the key and value of each slot."""
     pointers: Tensor
     """`[B, N, width]`."""
     relations: Tensor
@@ -44,11 +44,12 @@ class _Layer(nn.Module):
     def forward(self, states: Tensor, keys: Tensor, relations: Tensor, absent: Tensor) -> Tensor:
         size = self.width // HEADS
         queries = self.query(self.before(states)).reshape(states.shape[0], -1, HEADS, size + RELATION)
-        pairs = keys.reshape(states.shape[0], -1, HEADS, 2 * size).transpose(1, 2)
-        scores = (queries[..., :size].transpose(1, 2) @ pairs[..., :size].transpose(2, 3)).transpose(1, 2)
-        scores = (scores + queries[..., size:] @ relations.transpose(2, 3)) / size**0.5 + absent[:, None, None]
+        of_slots, of_relations = queries.split([size, RELATION], -1)
+        keys, values = keys.reshape(states.shape[0], -1, HEADS, 2 * size).transpose(1, 2).chunk(2, -1)
+        scores = (of_slots.transpose(1, 2) @ keys.transpose(2, 3)).transpose(1, 2)
+        scores = (scores + of_relations @ relations.transpose(2, 3)) / size**0.5 + absent[:, None, None]
         shares = scores.softmax(-1)
-        read = torch.cat([(shares.transpose(1, 2) @ pairs[..., size:]).transpose(1, 2), shares @ relations], -1)
+        read = torch.cat([(shares.transpose(1, 2) @ values).transpose(1, 2), shares @ relations], -1)
         states = states + self.dropout(self.out(read.flatten(2)))
         changed: Tensor = states + self.dropout(self.down(functional.relu(self.up(self.between(states)))))
         return changed
@@ -100,7 +101,7 @@ class Realizer(nn.Module):
         words = self.dropout(self.norms[2](words + named[..., None] * self.named))
         said = _rows(self.of_node(states), slots)
         choices = words + said + self.joined(self.dropout(functional.relu(self.of_word(words) + said)))
-        keys = torch.stack([layer.get_submodule("key")(states) for layer in self.decoder], 2)
+        keys = [layer.get_submodule("key")(states) for layer in self.decoder]
         return GraphMemory(keys, self.pointer(states), related, self.norms[3](choices))
 
     def decode(
@@ -121,7 +122,7 @@ class Realizer(nn.Module):
         for number, layer in enumerate(self.decoder):
             if number < len(self.recurrences):
                 states = self.recurrences[number](states)
-            states = layer(states, memory.keys[:, :, number], relations, absent)
+            states = layer(states, memory.keys[number], relations, absent)
         states, width = self.norms[4](states), self.features.shape[1]
         word, node, relation = self.next(states).split([int(width), int(width), RELATION], -1)
         pointed = node @ memory.pointers.transpose(1, 2) + (relations @ relation[..., None])[..., 0]
