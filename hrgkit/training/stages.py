@@ -18,9 +18,9 @@ from hrgkit.progress import SILENT, Progress
 from hrgkit.runtime.parallel import Workers
 from hrgkit.training.models import train
 from hrgkit.training.settings import SETTINGS, training_options
+from hrgkit.training.shared_grammars import outlive_owner, share_grammar
 from scorers.devices import Device
 from scorers.neural.manifest import MANIFEST, OF_A_MODEL, Manifest
-from scorers.neural.model import keep_grammar, share_grammar
 from scorers.training.options import MODELS, PATHS
 
 UNFINISHED = ".unfinished"
@@ -84,7 +84,7 @@ def train_stages(
             share_grammar(work, root / owner)
         for other in outputs - {stage.output}:
             if (root / other / MANIFEST).exists():
-                keep_grammar(root / other, root / stage.output, work)
+                outlive_owner(root / other, root / stage.output, work)
         _install(work, root / stage.output, stage.name)
     return scores
 

@@ -1,13 +1,11 @@
 """Opening a model folder. Nothing in one is code or a pickle."""
 
 import json
-import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 
-import attrs
 import tokenizers
 
 from grammar_io.files import file_digest, read_text
@@ -26,7 +24,6 @@ from scorers.neural.manifest import (
     GRAMMAR,
     PIECES,
     PROPERTIES,
-    REALIZER,
     TABLES,
     VOCABULARY,
     WEIGHTS,
@@ -176,38 +173,3 @@ def _merged_weights(folder: Path, manifest: Manifest, say: Callable[[str], None]
         return load_merged(member(folder, WEIGHTS), Pretrained(**manifest.encoder["pretrained"]), say)
     except (LookupError, ValueError, TypeError) as error:
         raise ModelError(f"the files of the model {folder} do not belong together: {error}") from error
-
-
-def share_grammar(folder: Path, owner: Path) -> None:
-    """Take from a model what it has in common with `owner`, beside which it must then lie."""
-    manifest = Manifest.load(folder)
-    [kind] = manifest.graphs
-    shares = {"model": owner.name, "grammar": file_digest(owner / kind / GRAMMAR)}
-    attrs.evolve(manifest, shares=shares).save(folder)
-    for name in _shared_files(folder, kind):
-        (folder / name).unlink()
-    shutil.rmtree(folder / REALIZER, ignore_errors=True)
-
-
-def keep_grammar(folder: Path, owner: Path, successor: Path) -> None:
-    """Give a model its own copy of what it shares with `owner`, if the `successor` of that has another grammar."""
-    model = Model(folder)
-    shares, grammar = model.manifest.shares, successor / model.kind / GRAMMAR
-    if not shares or shares["model"] != owner.name or (grammar.is_file() and file_digest(grammar) == shares["grammar"]):
-        return
-    names = _shared_files(model.grammar_folder, model.kind)
-    for name in names:
-        (folder / name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(owner / name, folder / name)
-    training = model.manifest.training
-    files = sorted({*training.get("files", ()), *names})
-    attrs.evolve(model.manifest, shares=None, training={**training, "files": files}).save(folder)
-
-
-def _shared_files(folder: Path, kind: GraphKind) -> list[str]:
-    """Return the files of a model that another can share, as they are named within its folder."""
-    paths = [
-        *(folder / kind / name for name in (GRAMMAR, TABLES, COMPLETION, PROPERTIES)),
-        *folder.glob(f"{REALIZER}/*"),
-    ]
-    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]

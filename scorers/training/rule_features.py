@@ -1,7 +1,7 @@
 """Describing each rule as a bag of features (§4.2.1), and choosing the vocabulary of a grammar's networks."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -148,5 +148,16 @@ def describe(tables: Tables, examples: Sequence[Example], earlier: Vocabulary | 
         stranded_words(tables, examples) | (earlier.strandings if earlier else {}),
     )
     bodies = numbered(bag[0] for bag in bags)
-    rule_features = Ragged.of([[features[feature] for feature in bag if feature in features] for bag in bags])
-    return Described(vocabulary, rule_features, ints([bodies[bag[0]] for bag in bags]), _tags(examples, scale))
+    return Described(vocabulary, _rows(bags, features), ints([bodies[bag[0]] for bag in bags]), _tags(examples, scale))
+
+
+def features_under(vocabulary: Vocabulary, tables: Tables) -> Ragged | None:
+    """Describe another grammar's rules to trained networks. Return `None` if it has other labels or roles."""
+    if vocabulary.labels != tuple(map(str, tables.labels)) or vocabulary.roles != tables.roles:
+        return None
+    frequent, framework = set(vocabulary.predicates), tables.grammar.settings.framework
+    return _rows((_bag(rule, frequent, framework) for rule in tables.grammar.rules), numbered(vocabulary.features))
+
+
+def _rows(bags: Iterable[list[str]], features: Mapping[str, int]) -> Ragged:
+    return Ragged.of([[features[feature] for feature in bag if feature in features] for bag in bags])

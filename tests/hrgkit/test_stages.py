@@ -127,20 +127,35 @@ def test_a_model_that_shares_names_what_must_lie_beside_it(built, tmp_path):
         hrgkit.Parser.load(shutil.copytree(built[0] / "large", tmp_path / "large"))
 
 
-def test_a_model_keeps_a_shared_grammar_that_a_later_stage_replaces(built, tmp_path):
-    folder = shutil.copytree(built[0], tmp_path / "models")
-    (folder / "words.csv").write_text("stoat,_stoat_n_1\n")
-    cut = '[[stages]]\nname = "cut"\noutput = "small"\ninit = "large"\nlayers = 1\nwords = "words.csv"\ntokens = 60\n'
-    again = '[[stages]]\nname = "again"\noutput = "large"\ninit = "large"\ngrammar-of = "small"\ntokens = 60\n'
-    (folder / "models.toml").write_text(CONFIG.replace("$TOY/train", "dev") + cut + again)
-    old = hrgkit.load_grammar(folder / "large")
-    hrgkit.train_stages(folder / "models.toml", folder, until="cut", device="cpu")
-    assert hrgkit.load_grammar(folder / "large") == old != hrgkit.load_grammar(folder / "small")
+def with_stages(built, folder, *stages):
+    shutil.copytree(built[0], folder)
+    tables = "".join(f'[[stages]]\nname = "later-{n}"\ntokens = 60\n{each}\n' for n, each in enumerate(stages))
+    (folder / "models.toml").write_text(CONFIG.replace("$TOY/train", "dev") + tables)
+    return folder / "models.toml"
+
+
+def test_a_model_takes_up_the_new_words_of_a_grammar_that_it_shares(built, tmp_path):
+    config = with_stages(
+        built, folder := tmp_path / "m", 'output = "small"\ninit = "large"\nlayers = 1\nwords = "w.csv"'
+    )
+    (folder / "w.csv").write_text("ermine,_stoat_n_1\n")
+    before = hrgkit.Parser.load(folder / "large").parse("Ilka nudged every heron.")
+    hrgkit.train_stages(config, folder, device="cpu")
+    large = hrgkit.Parser.load(folder / "large")
+    assert large.parse(before.text).score == pytest.approx(before.score)
+    assert "_stoat_n_1" in large.parse("The ermine dozed.", require=["_stoat_*<4:10>"]).format()
+    assert not (folder / "large" / "dmrs" / "grammar.shrg.gz").exists()
     layers = {name.split(".layer.")[1][0] for name in np.load(folder / "small" / "weights.npz") if ".layer." in name}
     assert layers == {"0"}
-    hrgkit.train_stages(folder / "models.toml", folder, device="cpu")
-    assert hrgkit.load_grammar(folder / "large") == hrgkit.load_grammar(folder / "small")
-    assert not (folder / "large" / "dmrs" / "grammar.shrg.gz").exists()
+
+
+def test_a_model_keeps_a_shared_grammar_whose_successor_has_other_labels(built, tmp_path):
+    anew = f'output = "small"\nencoder = "{ENCODER}"\nlabels = "none"'
+    config = with_stages(built, folder := tmp_path / "m", anew)
+    old = hrgkit.load_grammar(folder / "large")
+    hrgkit.train_stages(config, folder, device="cpu")
+    assert hrgkit.load_grammar(folder / "large") == old != hrgkit.load_grammar(folder / "small")
+    assert "_doze_v_1" in hrgkit.Parser.load(folder / "large").parse("Ilka dozed.").format()
 
 
 def test_a_word_that_only_the_teacher_lacks_is_not_learned_as_unknown():
