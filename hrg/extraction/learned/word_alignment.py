@@ -265,9 +265,9 @@ def _score(problem: _Problem, unit: int, word: int, least: float, counts: Ints, 
 
 @kernel
 def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, number: int) -> None:
-    """Move each unit to its best word, given all the others. A predicate takes the attributes on its word along.
+    """Move each unit to its best word, given all the others. The first sweep places only those with a likely word.
 
-    The first sweep places only the units that have a likely word.
+    A predicate takes along the attributes on its word, unless that word is likely to say them itself.
     """
     pairs, links = problem.pairs, problem.links
     longest = np.diff(pairs.offsets).max()
@@ -283,7 +283,8 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
             for word in range(length):
                 scores[word] = taken[word] = near[word] = 0
             for other in range(first, last):
-                is_free = problem.given[other] == _UNPLACED and problem.priors[pairs.values[pairs.offsets[other] + max(old, 0)]] < _LIKELY
+                has_own_word = problem.priors[pairs.values[pairs.offsets[other] + max(old, 0)]] >= _LIKELY
+                is_free = problem.given[other] == _UNPLACED and not has_own_word
                 if other == unit or (problem.owners[other] == unit and places[other] == old and is_free):
                     moving[size], size, places[other] = other, size + 1, _UNPLACED
                     if old != _UNPLACED:
@@ -302,7 +303,7 @@ def _sweep(problem: _Problem, offsets: Doubles, places: Ints, counts: Ints, numb
                 if neighbour != _UNPLACED:
                     near[neighbour] = max(near[neighbour], problem.shared[unit])
             owner, best = problem.owners[unit], 0
-            for link in range(links.offsets[owner], links.offsets[owner + (owner >= 0)]):
+            for link in range(links.offsets[owner], links.offsets[owner + (owner >= 0)]):  # None, without an owner.
                 neighbour = places[links.values[link, 0]]
                 if neighbour != _UNPLACED:  # One word may say an attribute and a modifier, as *never* does.
                     near[neighbour] = max(near[neighbour], _UNRELATED)

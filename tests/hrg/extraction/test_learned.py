@@ -130,3 +130,15 @@ def test_a_number_is_said_by_its_own_word_and_not_by_the_noun_beside_it():
         if any(edge.label == "quant" for edge in step.rule.edges)
     }
     assert said == {text.split()[0] for text, _ in pairs}
+
+
+def test_one_word_may_say_an_attribute_and_a_modifier():
+    pairs = [(text, graph.replace(":polarity -", ":polarity - :time (e0 / ever)")) for text, graph in PAIRS[:20]]
+    pairs += [(text.replace("never", "not"), graph) for text, graph in PAIRS[20:]]
+    said = {
+        frozenset(edge.label for edge in step.rule.edges if len(edge.nodes) == 1)
+        for tokens, derivation in derivations(pairs)[0]
+        for step in postorder(derivation)
+        if join(tokens[step.start : step.end]) == "never"
+    }
+    assert said == {frozenset({"polarity", "ever"})}
