@@ -35,7 +35,7 @@ def read_chosen_readings(path: Path) -> list[ChosenReading]:
     if not (first := _HEADER.search(text)):
         raise FormatError(f"{path} needs a header that names its columns: {', '.join(_COLUMNS)}")
     untitled = "\n" * text.count("\n", 0, first.start()) + text[first.start() :]
-    rows = (row for row in Sheet(untitled, str(path)).rows() if any(row.cells))
+    rows = (row for row in Sheet(untitled, str(path)).rows() if any(map(str.isalnum, "".join(row.cells))))
     header, found = [cell.casefold() for cell in next(rows).cells], []
     for line, cells in rows:
         if any(cells[len(header) :]):

@@ -24,6 +24,11 @@ def test_a_title_is_skipped_and_lines_keep_their_numbers(tmp_path):
     assert read_chosen_readings(tmp_path / "table") == [ChosenReading(4, "Go", [], ["<0:2>"])]
 
 
+def test_a_row_without_a_word_is_no_sentence(tmp_path):
+    (tmp_path / "table").write_text("```tsv\nsentence\tforbid\n---\t---\nGo\t<0:2>\n```\n")
+    assert read_chosen_readings(tmp_path / "table") == [ChosenReading(4, "Go", [], ["<0:2>"])]
+
+
 def test_properties_have_spans(tmp_path):
     (tmp_path / "table").write_text("sentence,properties\nWe put it,TENSE=past<3:6>; NUM = pl <0:2>\n")
     [row] = read_chosen_readings(tmp_path / "table")
