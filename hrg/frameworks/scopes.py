@@ -1,7 +1,7 @@
 """The scopes of a DMRS: which predicates share a label in its MRS, and which of them stands for the others."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge
@@ -63,6 +63,19 @@ class Scopes:
         self.binds = self._bindings()
         """What each quantifier binds."""
 
+    @cached_property
+    def _outgoing(self) -> list[list[tuple[int, Link]]]:
+        """For each node, its links with their targets."""
+        outgoing: list[list[tuple[int, Link]]] = [[] for _ in range(self._size)]
+        for source, target, link in self.links:
+            outgoing[source].append((target, link))
+        return outgoing
+
+    @cached_property
+    def _pointed(self) -> set[int | None]:
+        """The nodes whose scope is the top or an argument."""
+        return {self.top, *(target for _, target, link in self.links if link.is_scopal)}
+
     def _bindings(self) -> dict[int, int]:
         """A quantifier points to the head of its restriction, which is nearly always the instance that it binds.
 
@@ -95,7 +108,7 @@ class Scopes:
         graph points to comes first.
         """
         scope = self.members[node]
-        inside = [(s, t, link) for s, t, link in self.links if self.members[s] is scope and link.role != MODIFIER]
+        inside = [(s, t, link) for s in scope for t, link in self._outgoing[s] if link.role != MODIFIER]
         arguments = [(s, self.binds.get(t, t)) for s, t, link in inside if not link.is_scopal]
         dependents = {s for s, t in arguments if s != t and self.members[t] is scope}
         if len(dependents) + 1 < len(scope):
@@ -104,17 +117,16 @@ class Scopes:
                 dependents.update(s for s, t in arguments if s != holder and t in below)
         heads = [member for member in scope if member not in dependents]
         if len(heads) > 1:
-            pointed = {self.top, *(t for _, t, link in self.links if link.is_scopal)}
             modified = {t for _, t, link in self.links if link.role == MODIFIER}
             order = {member: place for place, member in enumerate(self.predicates)}
-            heads.sort(key=lambda n: (self._rank(n), n not in modified, n not in pointed, order.get(n, 0)))
+            heads.sort(key=lambda n: (self._rank(n), n not in modified, n not in self._pointed, order.get(n, 0)))
         return heads
 
     @property
     def has_stray_scope(self) -> bool:
         """Whether some predicates share a label that is no quantifier's, and that no argument and no top points to."""
-        held = [self.top, *self.binds, *(target for _, target, link in self.links if link.is_scopal)]
-        return any(all(member not in held for member in self.members[node]) for node in self.predicates)
+        held = self._pointed.union(self.binds)
+        return any(held.isdisjoint(self.members[node]) for node in self.predicates)
 
     def may_join(self, node: int, other: int) -> bool:
         """Tell whether a node could share another's label, and its MRS still give this same DMRS.
@@ -122,18 +134,18 @@ class Scopes:
         It could if it heads a scope that nothing points to, and has an argument under the other's scope.
         """
         scope, others = self.members[node], self.members[other]
-        pointed = [self.top, *(t for _, t, link in self.links if link.is_scopal)]
-        if scope is others or any(member in pointed for member in scope) or self.representatives(node) != [node]:
+        if scope is others or not self._pointed.isdisjoint(scope):
             return False
         below = self._below(*others)
-        return node not in below and any(s == node and not link.is_scopal and t in below for s, t, link in self.links)
+        has_argument = any(not link.is_scopal and target in below for target, link in self._outgoing[node])
+        return has_argument and node not in below and self.representatives(node) == [node]
 
     def _below(self, *nodes: int) -> set[int]:
         """Return the predicates in the scopes that some nodes take as arguments, and so on down."""
         found: set[int] = set()
         reached = set(nodes)
         while reached:
-            targets = [t for s, t, link in self.links if link.is_scopal and s in reached]
+            targets = [target for node in reached for target, link in self._outgoing[node] if link.is_scopal]
             reached = {member for target in targets for member in self.members[target]} - found
             found |= reached
         return found
