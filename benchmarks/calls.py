@@ -4,6 +4,7 @@ It times whichever checkout `PYTHONPATH` names, and leaves out what that lacks. 
 name and a time; a peer's name is ours, ` ~ ` and its own.
 """
 
+import gc
 import re
 import sys
 import time
@@ -27,6 +28,7 @@ _WARMING = "A heron that we fed didn't leave."
 
 
 def spent(work: Callable[[], object]) -> float:
+    gc.collect()  # Or the work may pay for a full collection that making its inputs has brought due.
     began = time.process_time()
     work()
     return 1000 * (time.process_time() - began)
