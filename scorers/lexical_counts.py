@@ -159,10 +159,13 @@ class LexicalCounts:
         return [place for place, lexeme, seen in rows if lexeme in wrong and not seen]
 
     def non_words(self, text: str, evidence: Evidence, is_word: Callable[[str], bool]) -> list[int]:
-        """Return the places of the new lemmas that are no words, where another is one: *bak* for *baked*."""
+        """Return the places of the new lemmas that are no words, where another is one: *bak* for *baked*.
+
+        A grammar has met the words of two letters, and an encoder's vocabulary has nearly every such pair.
+        """
         rows = zip(evidence.places, map(self._naming.lemma, evidence.lexemes), evidence.counts[:, LEMMA], strict=True)
         lemmas = {place: lemma for place, lemma, weight in rows if lemma.isalpha() and not weight}
-        wrong = [place for place, lemma in lemmas.items() if lemma != text and not is_word(lemma)]
+        wrong = [place for place, lemma in lemmas.items() if lemma != text and (len(lemma) < 3 or not is_word(lemma))]
         return wrong if any(map(is_word, lemmas.values())) else []
 
     def share_of_lemmas(self, is_word: Callable[[str], bool]) -> float:

@@ -36,7 +36,7 @@ def copying_shares(vocabulary: SeenWords) -> Iterator[Share]:
             is_rare_mark = vocabulary.totals[use.text] <= _RARE and not use.text[0].isalnum()
             if copies or (is_rare_mark and not any(len(edge.nodes) == 1 for edge in edges)):
                 symbols[Template(use.shape)] = share / shapes[use.shape] * (_MARKED_SHAPE if use.shape != "x" else 1)
-            if copies:
+            if copies and not use.text.isdigit():  # What a number adds says nothing of words.
                 symbols[Template(words.ANY)] = _ANY_SHAPE * share / len(vocabulary.totals)
         for symbol, weight in symbols.items():
             yield Share(use.rule.with_edges(edges, [symbol]), use.text, weight)

@@ -24,11 +24,15 @@ class Absorbed(NamedTuple):
 
 
 def _named(predicate: str, naming: Naming) -> list[tuple[str, str]]:
-    """Return each word that a sense may name, with its key. `_take_v_x-off` may name `x` and `off`, as a verb."""
+    """Return each word that a predicate may name beside its own, with its key.
+
+    `_take_v_x-off` may name `x` and `off`, as a verb. Without a part of speech, the lemma names them: `take-off-07`.
+    """
     found = naming.split(predicate) if predicate[-1:].isalpha() or "-" in predicate else None
     if found is None or found.is_unknown:
         return []
-    return [(word, f"{found.part_of_speech} {word}") for word in found.sense.split("-") if word.isalpha()]
+    named = found.sense.split("-") if found.part_of_speech else found.lemma.split("-")[1:]
+    return [(word, f"{found.part_of_speech} {word}") for word in named if word.isalpha()]
 
 
 def learn_absences(sentences: Iterable[tuple[Collection[str], Iterable[str]]], naming: Naming) -> dict[str, float]:

@@ -66,6 +66,14 @@ def test_a_new_word_is_never_left_out_though_rare_words_of_the_bank_are():
     assert "sadly" in concepts(PAIRS + padded, "sadly Ada saw a lamp .")
 
 
+def test_what_numbers_add_is_not_offered_to_words():
+    chapters = [(f"Chapter {number} .", f"(c / chapter :mod {number})") for number in range(7, 20)]
+    rules = hrgkit.extract([*toy_bank.pairs(20), *chapters]).rules
+    copying = [rule for rule in rules if not rule.text and any(edge.constant == "{text}" for edge in rule.edges)]
+    shapes = {rule.symbols[0].shape for rule in copying if rule.edges[-1].label == "mod"}
+    assert shapes == {"d"}
+
+
 def test_an_ending_is_not_nearly_all_of_a_word():
     stems = ["importan", "silen", "absen", "distan"]
     pairs = [

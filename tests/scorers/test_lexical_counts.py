@@ -27,3 +27,9 @@ def test_a_new_lemma_that_is_no_word_yields_to_one_that_is(word, wrong):
     counts = LexicalCounts(compile_grammar(hrgkit.extract(toy_bank.pairs(5))))
     evidence = Evidence([0, 1, 2], lexemes, np.zeros((3, LISTED + 1)))
     assert {lexemes[place][:-3] for place in counts.non_words(word, evidence, {"bake"}.__contains__)} == wrong
+
+
+def test_two_letters_are_no_new_lemma_though_the_encoder_has_them():
+    counts = LexicalCounts(compile_grammar(hrgkit.extract(toy_bank.pairs(5))))
+    evidence = Evidence([0, 1], ["bu", "bus"], np.zeros((2, LISTED + 1)))
+    assert counts.non_words("bus", evidence, {"bu", "bus"}.__contains__) == [0]

@@ -1,6 +1,7 @@
 import pytest
 
 import hrgkit
+from hrg.frameworks.banks import SUFFIXED
 from hrg.frameworks.naming import UNDERSCORED
 from scorers.neural.absorbed import absorbed, learn_absences
 
@@ -30,6 +31,13 @@ def test_a_preposition_is_needed_only_by_the_verbs_that_never_do_without_it():
     assert absorbed("_belong_v_to", ABSENCES, UNDERSCORED).word == "to"
     for predicate in ("_say_v_to", "_sing_v_to", "_day_n_off", "_turn_v_1", "pron"):
         assert absorbed(predicate, ABSENCES, UNDERSCORED) is None
+
+
+def test_a_frame_needs_the_particle_in_its_lemma_but_not_a_word_that_sentences_do_without():
+    bank = sentences("put it out", "put-out-09", 10) + sentences("it is bigger", "have-degree-91", 10)
+    absences = learn_absences(bank, SUFFIXED)
+    assert absorbed("put-out-09", absences, SUFFIXED).word == "out"
+    assert absorbed("have-degree-91", absences, SUFFIXED) is None
 
 
 def test_the_bundled_model_reads_the_sense_off_the_particle():
