@@ -26,6 +26,9 @@ _ELEMENTS = _BLOCKS.union(
 )
 _PLACEHOLDERS = frozenset(["code", "kbd", "math", "samp", "var"])
 """A corpus leaves these empty, as in `<code/>`, where it has cut out a phrase that is not prose."""
+_INSIDE_SENTENCES = frozenset(["br", "img", "wbr"])
+"""The elements that stand unclosed among a sentence's words."""
+_AMONG_WORDS = re.compile(r"(?<=[^\W\d_] )<\w+>(?=,? [a-z]|[.?!](?!\S))")
 _TAG = re.compile(
     r"""<!--.{0,1000}?--> | <[!?](?:doctype|xml)\b[^<>]*+>
     | < (?P<closing>/)? (?P<name>[a-z][\w:-]*+)
@@ -40,14 +43,18 @@ _ALTERED = re.compile(r"(?<![\w\]])\[([^\W\d_])\](?=[^\W\d_])")
 
 
 def tags(text: str) -> Iterator[Edit]:
-    """Drop HTML and XML tags. The signs of `x <y and z> 3` and of `List<String>` stay, as does a tag in backquotes."""
+    """Drop HTML and XML tags. The signs of `x <y and z> 3` and of `List<String>` stay, as does a tag in backquotes.
+
+    A tag that stands as a word and is never closed, as in `the <div> element`, is read as its name.
+    """
     if "<" not in text:
         return
     found = list(_TAG.finditer(text))
     closed = {tag["name"].lower() for tag in found if tag["closing"]}
     for tag in found:
         name, attributes = (tag["name"] or "").lower(), tag["attributes"]
-        if tag["empty"] and name in _PLACEHOLDERS:
+        is_open = name in _ELEMENTS and name not in closed and name not in _INSIDE_SENTENCES
+        if (tag["empty"] and name in _PLACEHOLDERS) or (is_open and _AMONG_WORDS.match(text, tag.start())):
             yield Edit(*tag.span(), name)
         elif text[tag.start() - 1 : tag.start()] == text[tag.end() : tag.end() + 1] == "`":
             continue

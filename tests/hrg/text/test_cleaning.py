@@ -34,6 +34,8 @@ ASKED_FOR = [
     ("It&#8217;s a <b>good</b> sign.", "It’s a good sign."),
     ("Fish &amp; caf&eacute;s&nbsp;didn&amp;#x27;t&hellip;", "Fish & cafés didn't…"),
     ('<P class="a>b">One<br/>t<i>w</i>o<!-- x --></P><p>&lt;b&gt;', "One two <b>"),
+    ("The <p> tag goes in a <div>, or in a <TD>.", "The p tag goes in a div, or in a td."),
+    ("One <br> two <b> and </b> three <p> Four <i>five", "One two and three Four five"),
     ("<a href=/x>Go</a> <place>home</place> with <code/>.", "Go home with code."),
     ("A **very** _odd_ [otter](https://example.org/a_b).", "A very odd otter."),
     ("[T]he otter walk[ed].", "The otter walked."),
