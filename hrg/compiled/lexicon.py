@@ -17,6 +17,8 @@ COMMON = 300
 """An extracted grammar offers no template for a word that it has seen this often."""
 FAMILIAR = 8
 """Nor for a word and a label that it has seen together this often."""
+_FUNCTION_WORD = 20
+"""Nor, if it is from a graph bank, for a word that it has seen this often and never with a predicate."""
 _MOST_JOINED = 6
 """The most tokens, with no space between, that a template joins."""
 _LISTED = template_entry(forms.FORM, "")
@@ -77,8 +79,16 @@ class Lexicon:
 
     def _look_up(self, text: str, alone: bool) -> tuple[int, ...]:
         """Return the entries that match `text`, which is one token if `alone`."""
-        guessing = not self._rationed or bool(self._semi and not text.islower()) or self.weight(text) < COMMON
+        guessing = not self._rationed or bool(self._semi and not text.islower()) or not self._is_settled(text)
         return (*self._named(words.key(text)), *self._templates.entries(text, alone, guessing))
+
+    def _is_settled(self, text: str) -> bool:
+        """Whether a word was seen so often that its own rules will do."""
+        tables, weight = self._tables, self.weight(text)
+        if not (_FUNCTION_WORD <= weight < COMMON and tables.grammar.settings.framework.is_learned):
+            return weight >= COMMON
+        rules = map(tables.production_rules.row, self.productions(self._entries[words.key(text)]).values())
+        return not any(tables.rule_word(number).lexeme for own in rules for number in own.tolist())
 
     def _named(self, key: str) -> list[int]:
         """Return the entries for this very word or phrase: as it was seen, and as a word list gives it."""

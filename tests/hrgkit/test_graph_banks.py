@@ -74,6 +74,12 @@ def test_what_numbers_add_is_not_offered_to_words():
     assert shapes == {"d"}
 
 
+def test_a_function_word_is_not_taken_for_a_new_noun():
+    pairs = [(f"indeed {text}", graph) for text, graph in PAIRS[:25]] + PAIRS[25:]
+    assert "indeed" not in concepts(pairs, "Ada saw a indeed .")
+    assert "indeed" in concepts(pairs[20:], "Ada saw a indeed .")
+
+
 def test_an_ending_is_not_nearly_all_of_a_word():
     stems = ["importan", "silen", "absen", "distan"]
     pairs = [
