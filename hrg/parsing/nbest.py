@@ -1,7 +1,8 @@
 """Several analyses of a sentence from one encoding: the best derivations, or the best that differ in meaning."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.constraints import Constraint, Fact
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
+from hrg.parsing.limits import CHOOSING
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
-from hrg.parsing.readings import Links, Readings, odds_of
+from hrg.parsing.readings import LARGE_POOL, SMALL_POOL, Difference, Links, Pool, Readings, odds_of
 from hrg.parsing.repair import Expansion
 from hrg.parsing.trees import TOLERANCE
 from hrg.text.tokens import Token
@@ -25,6 +27,8 @@ from hrg.traversal import postorder
 
 _PATIENCE = 100
 """How many derivations are looked through for each reading that is asked for."""
+_EARLY = 5
+"""How many readings a model lists before it searches more widely. So a short list is quick, and begins a long one."""
 
 
 class _Confidence(NamedTuple):
@@ -39,6 +43,10 @@ class _Confidence(NamedTuple):
             max(self.predicates.get((edge.label, (span or (0, 0),)), 0), self.graph) if len(edge.nodes) == 1 else None
             for edge, span in zip(graph.hypergraph.edges, graph.spans, strict=True)
         )
+
+
+_Listed = tuple[float, Links, _Confidence | None]
+"""A derivation with its score, before its graph is built."""
 
 
 class _Other(NamedTuple):
@@ -83,11 +91,16 @@ def distinct_analyses(
         firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
         results: list[list[Analysis] | HrgError] = []
         others: list[list[_Other]] = []
-        for first, wide in zip(firsts, pipeline.decoder.widened(batch), strict=True):
+        widest = cache(partial(pipeline.decoder.widened, batch, CHOOSING))
+
+        def wider(place: int) -> Decoded | HrgError:
+            return widest()[place]
+
+        for place, (first, wide) in enumerate(zip(firsts, pipeline.decoder.widened(batch), strict=True)):
             results.append(first if isinstance(first, HrgError) else wide if isinstance(wide, LimitError) else [first])
             others.append([])
             if isinstance(first, Analysis) and isinstance(wide, Decoded):
-                others[-1] += islice(_other_readings(pipeline, first, wide, n), n - 1)
+                others[-1] += islice(_other_readings(pipeline, first, wide, n, partial(wider, place)), n - 1)
         _extend(pipeline, batch, results, others)
         return results
 
@@ -105,40 +118,60 @@ def obeying_analyses(
     return lists[0]
 
 
-def _other_readings(pipeline: Pipeline, first: Analysis, wide: Decoded, n: int) -> Iterator[_Other]:
-    """Yield the readings that mean something new: a model's in the order of `readings`, and others by their scores."""
+def _other_readings(
+    pipeline: Pipeline, first: Analysis, wide: Decoded, n: int, wider: Callable[[], Decoded | HrgError] | None = None
+) -> Iterator[_Other]:
+    """Yield the readings that mean something new: a model's in the order of `readings`, and others by their scores.
+
+    A model's later readings come from the `wider` search, which is run only if they are asked for.
+    """
     tokens, settings = wide.shortlist.tokens, pipeline.tables.grammar.settings
     meanings = _Meanings(settings)
     meanings.is_new(pipeline.interpret(first.derivation, tokens)[0])
-    ranked = islice(wide.ranked(), _PATIENCE * n)
-    listed: Iterator[tuple[float, Links, _Confidence | None]] = ((score, links, None) for score, links in ranked)
-    if wide.parts and settings.policy.prunes and pipeline.decoder.name == "joint":
-        listed = _likeliest(first, wide, ranked, pipeline.calibration.reading if pipeline.calibration else {})
-    for score, links, confidence in listed:
-        graph = pipeline.interpret(derivation := wide.derivation(links), tokens)
-        if meanings.is_new(graph[0]):
-            yield _Other(score, derivation, graph, confidence)
+
+    def new(found: Decoded, listed: Iterable[_Listed]) -> Iterator[_Other]:
+        for score, links, confidence in listed:
+            graph = pipeline.interpret(derivation := found.derivation(links), tokens)
+            if meanings.is_new(graph[0]):
+                yield _Other(score, derivation, graph, confidence)
+
+    if not (wide.parts and settings.policy.prunes and pipeline.decoder.name == "joint"):
+        yield from new(wide, ((score, links, None) for score, links in islice(wide.ranked(), _PATIENCE * n)))
+        return
+    ranker = _Ranker(first, pipeline.calibration.reading if pipeline.calibration else {}, _PATIENCE * n)
+    for rank, other in enumerate(new(wide, ranker.likeliest(wide, SMALL_POOL)), 2):
+        yield other
+        if rank == _EARLY and wider and isinstance(found := wider(), Decoded):
+            yield from new(found, ranker.likeliest(found, LARGE_POOL))
+            return
 
 
-def _likeliest(
-    first: Analysis, wide: Decoded, ranked: Iterator[tuple[float, Links]], weights: Mapping[str, float]
-) -> Iterator[tuple[float, Links, _Confidence | None]]:
-    """Yield the candidates, and then the rest of `ranked`. They share the probability that the first is wrong."""
-    readings = Readings(wide, first)
-    candidates = readings.candidates()
-    odds = odds_of(candidates, weights)
-    unit = (1 - (first.confidence or 0)) / (1 + odds.sum())
-    chances: dict[Fact, float] = defaultdict(float)
-    for reading, own in zip(candidates, (unit * odds).tolist(), strict=True):
-        for fact in reading.added:
-            chances[fact] += own
-    chances.update(readings.confidences)
-    listed = {(reading.added, reading.removed) for reading in candidates}
-    rest = (readings.described([links])[0] for _, links in ranked)
-    unlisted = (reading for reading in rest if (reading.added, reading.removed) not in listed)
-    for reading in chain(readings.in_order(candidates, odds), unlisted):
-        confidence = _Confidence(float(unit * odds_of([reading], weights)[0]), chances)
-        yield reading.score, reading.links, None if first.confidence is None else confidence
+class _Ranker:
+    """Orders a sentence's other readings, which share the probability that the first is wrong."""
+
+    def __init__(self, first: Analysis, weights: Mapping[str, float], patience: int) -> None:
+        self._first, self._weights, self._patience = first, weights, patience
+        self._given: dict[Difference, float] = {}
+        """The probabilities of the readings that have been yielded."""
+
+    def likeliest(self, found: Decoded, pool: Pool) -> Iterator[_Listed]:
+        """Yield the candidates of a search, and then its other derivations. None comes that has come before."""
+        readings, given, sure = Readings(found, self._first), self._given, self._first.confidence
+        candidates = [each for each in readings.candidates(pool) if each.difference not in given]
+        odds = odds_of(candidates, self._weights)
+        unit = max(1 - (sure or 0) - sum(given.values()), 0) / (1 + odds.sum())
+        shares = given | dict(zip([each.difference for each in candidates], (unit * odds).tolist(), strict=True))
+        chances: dict[Fact, float] = defaultdict(float)
+        for (added, _), share in shares.items():
+            for fact in added:
+                chances[fact] += share
+        chances.update(readings.confidences)
+        rest = (readings.described([links])[0] for _, links in islice(found.ranked(), self._patience))
+        order = sorted(candidates, key=lambda each: -shares[each.difference])
+        for reading in chain(order if given else readings.structure_first(order), rest):
+            if reading.difference not in given:
+                share = given[reading.difference] = float(unit * odds_of([reading], self._weights)[0])
+                yield reading.score, reading.links, None if sure is None else _Confidence(share, chances)
 
 
 def _extend(

@@ -35,7 +35,6 @@ READING_WEIGHTS = {
 A fact's least gap is that of the best reading without it. The last two are the smallest and the sum of those that a
 reading removes: one whose gap is all needed is likelier than one that pays more for the same change.
 """
-_SINGLES, _COMBINED = 70, 13
 _WIDEST_PAIR = 22.0
 """The most that the gaps of two changes may add up to, for them to be tried together."""
 _STRUCTURAL = 2
@@ -44,8 +43,18 @@ _NEAR, _FAR = 9, 12
 """Those are taken from this many of the likeliest readings; a change of attachment from the larger number."""
 
 Links = tuple[int, ...]
-_Difference = tuple[frozenset[Fact], frozenset[Fact]]
+Difference = tuple[frozenset[Fact], frozenset[Fact]]
 """What a reading adds to the first, and what it removes."""
+
+
+class Pool(NamedTuple):
+    """How many of the best links each give a candidate, and how many of those are also tried in pairs."""
+
+    singles: int
+    combined: int
+
+
+SMALL_POOL, LARGE_POOL = Pool(70, 13), Pool(140, 22)
 
 
 class Reading(NamedTuple):
@@ -59,6 +68,10 @@ class Reading(NamedTuple):
     """In the order of `READING_WEIGHTS`."""
     changes: set[str]
     """Further features: each role or class of predicate that it adds, as `+_*_v_1`, or removes, as `-ARG1`."""
+
+    @property
+    def difference(self) -> Difference:
+        return self.added, self.removed
 
 
 class Readings:
@@ -101,22 +114,23 @@ class Readings:
                 facts.append((name, (at[edge.nodes[0]], at[edge.nodes[1]])))
         return frozenset(facts)
 
-    def candidates(self) -> list[Reading]:
+    def candidates(self, pool: Pool = SMALL_POOL) -> list[Reading]:
         """Return the best derivation with each of the best links, and the pairs of the very best."""
         marginals, search = self._found.marginals, self._found.search
         order = marginals.deficits.argsort(kind="stable")
-        order = order[np.sort(np.unique(marginals.readings[order], return_index=True)[1])[:_SINGLES]]
+        order = order[np.sort(np.unique(marginals.readings[order], return_index=True)[1])[: pool.singles]]
         order = order[marginals.deficits[order] < np.inf]
         paths, goal = [self._path(link) for link in order.tolist()], len(search.best_links) - 1
         derivations = [self._derivation(goal, path) for path in paths]
         deficits, best = marginals.deficits[order].tolist(), search.best_links.item
-        changes = [{head: link for head, link in path.items() if link != best(head)} for path in paths[: 1 + _COMBINED]]
+        combined = paths[: 1 + pool.combined]
+        changes = [{head: link for head, link in path.items() if link != best(head)} for path in combined]
         for one, other in combinations(range(1, len(changes)), 2):
             if deficits[one] + deficits[other] <= _WIDEST_PAIR:
                 derivations.append(self._derivation(goal, paths[one] | paths[other] | changes[one]))
         found: dict[object, Reading] = {}
         for reading in self.described(derivations):
-            found.setdefault((reading.added, reading.removed), reading)
+            found.setdefault(reading.difference, reading)
         return [reading for reading in found.values() if reading.added or reading.removed]
 
     def _path(self, link: int) -> dict[int, int]:
@@ -160,12 +174,12 @@ class Readings:
             least.update([(fact, gap) for fact in removed if gap < least[fact]])
         return list(map(self._reading, derivations, differences, gaps.tolist(), counts.tolist()))
 
-    def _difference(self, links: Links) -> _Difference:
+    def _difference(self, links: Links) -> Difference:
         """Only the links in which a derivation differs from the search's best are looked at."""
         new, gone = self._facts_of(set(links) - self._best), self._facts_of(self._best.difference(links))
         return (self._best_adds - gone) | (new - self.first), (self._best_removes | (gone & self.first)) - new
 
-    def _reading(self, links: Links, difference: _Difference, gaps: list[float], count: float) -> Reading:
+    def _reading(self, links: Links, difference: Difference, gaps: list[float], count: float) -> Reading:
         (added, removed), gap = difference, gaps.pop()
         least = [self._least_gaps[fact] for fact in removed] or [0.0]
         changes = [(1, *fact) for fact in added] + [(-1, *fact) for fact in removed]
@@ -193,15 +207,14 @@ class Readings:
         binding = self._framework.binding_role
         return {frozenset(spans) for label, spans in facts if len(spans) == 2 and label != binding}
 
-    def in_order(self, readings: Sequence[Reading], odds: Doubles) -> list[Reading]:
-        """Return first the likeliest readings that join new pairs of words, and then the rest by their odds.
+    def structure_first(self, order: Sequence[Reading]) -> list[Reading]:
+        """Of readings in the order of their odds, bring forward the likeliest that join new pairs of words.
 
         A change of attachment, in which roles only get new targets, is one of those even if it is less likely.
         """
-        order = [readings[n] for n in np.argsort(-odds, kind="stable").tolist()]
         attaching = [each for each in order[:_FAR] if self._sources(each.added) == self._sources(each.removed) != []]
         joined, firsts = self._joined(self.first), list[Reading]()
-        for reading in attaching[:1] + order[:_NEAR]:
+        for reading in [*attaching[:1], *order[:_NEAR]]:
             if len(firsts) < _STRUCTURAL and not (own := self._joined(reading.added)) <= joined:
                 firsts.append(reading)
                 joined |= own

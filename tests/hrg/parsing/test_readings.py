@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from hrg.derivation import interpret
+from hrg.parsing.decoder import GraphDecoder
+from hrg.parsing.limits import CHOOSING, LISTING
 from hrg.parsing.readings import READING_WEIGHTS, Reading, Readings, odds_of
 from hrg.parsing.search import CLASHES
 from hrg.traversal import postorder
@@ -37,6 +39,19 @@ def test_every_rank_has_its_confidence_and_its_derivations_score(parser):
         assert len(each.confidences) == len(each.graph.predicates())
         assert 0 < each.confidence <= min(each.confidences) <= max(each.confidences) <= 1
         assert each.score == pytest.approx(sum(step.score for step in postorder(each.derivation)), abs=1e-2)
+
+
+def test_only_a_list_of_more_than_five_takes_the_wider_search(parser, monkeypatch):
+    searched, widened = [], GraphDecoder.widened
+
+    def watched(decoder, batch, limits=LISTING):
+        searched.append(limits)
+        return widened(decoder, batch, limits)
+
+    monkeypatch.setattr(GraphDecoder, "widened", watched)
+    five, eight = parser.nbest(TEXT, 5), parser.nbest(TEXT, 8)
+    assert searched == [LISTING, LISTING, CHOOSING]
+    assert (eight[:5], len({each.format("plain") for each in eight})) == (five, 8)
 
 
 def test_the_candidates_begin_with_the_enumerators_next_best(parser):
