@@ -50,7 +50,7 @@ class PropertyChooser:
 
         def of_table(rows: list[int], choices: Longs) -> Floats:
             chosen = map(self._choices.__getitem__, choices.tolist())
-            predicates = [SpannedPredicate(e.label, *span, each) for (e, span), each in zip(own, chosen, strict=True)]
+            predicates = [SpannedPredicate(e.label, i, j, each) for (e, (i, j)), each in zip(own, chosen, strict=True)]
             around = Surroundings(self._entries, tokens, predicates, roles, -1 if index is None else places[index])
             of_values = self._table.scores(list(map(around.features, rows)))
             return np.asarray(_WEIGHT * of_values.take(self._columns, axis=1).sum(axis=1))

@@ -157,8 +157,8 @@ def _problem(sentences: Sequence[BankSentence], units: Sequence[list[int]], fram
     spelled = likeness + _UNRELATED / np.sqrt(occurrences)
     learned, unsaid = _translations(pairs, ints(unit_types), len(sentences), spelled, association, occurrences)
     priors, shared = np.maximum(learned, spelled).clip(max=_ALIKE), _SHARED * unsaid + _UNRELATED
-    is_attribute = ints(owners) >= 0
-    shared[is_attribute] = _OWN * _value_shares([edge for edge, _ in types], ints(unit_types))[is_attribute]
+    has_owner = ints(owners) >= 0
+    shared[has_owner] = _OWN * _value_shares([edge for edge, _ in types], ints(unit_types))[has_owner]
     floats = [each.astype(np.float32) for each in (shared, priors, occurrences)]
     return _Problem(table, ints(owners), ints(given), floats[0], pairs, floats[1], floats[2], Ragged.of(links, 3))
 
