@@ -41,6 +41,8 @@ WIDER = WIDE._replace(
     tree_margin=30, glue_margin=6, steps=80, rule_margin=40, rules=12, arcs=250, slack=50, widening=3, breadth=3
 )
 """For constraints that leave no sound graph, or no likely discriminant."""
+LISTING_SHORT = LISTING._replace(tree_margin=40, glue_margin=0, steps=24, rule_margin=40, arcs=80, slack=50, breadth=4)
+"""For the readings of a short sentence. A model is surest there, so that its second attachment lies far below."""
 WIDEST = SearchLimits(
     tree_margin=80, glue_margin=80, steps=500, rule_margin=120, rules=20, arcs=1000, slack=150, widening=4, breadth=8
 )

@@ -17,7 +17,7 @@ from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.constraints import Constraint, Fact
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
-from hrg.parsing.limits import CHOOSING
+from hrg.parsing.limits import CHOOSING, LISTING, LISTING_SHORT
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
 from hrg.parsing.readings import LARGE_POOL, SMALL_POOL, Difference, Links, Pool, Readings, odds_of
 from hrg.parsing.repair import Expansion
@@ -27,6 +27,8 @@ from hrg.traversal import postorder
 
 _PATIENCE = 100
 """How many derivations are looked through for each reading that is asked for."""
+_SHORT = 14
+"""The most tokens of a short sentence."""
 _EARLY = 5
 """How many readings a model lists before it searches more widely. So a short list is quick, and begins a long one."""
 
@@ -87,24 +89,31 @@ def distinct_analyses(
     """
 
     def work(group: list[int]) -> list[list[Analysis] | HrgError]:
-        batch = pipeline.encode([sentences[number] for number in group], budget)
-        firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
-        results: list[list[Analysis] | HrgError] = []
-        others: list[list[_Other]] = []
-        widest = cache(partial(pipeline.decoder.widened, batch, CHOOSING))
-
-        def wider(place: int) -> Decoded | HrgError:
-            return widest()[place]
-
-        for place, (first, wide) in enumerate(zip(firsts, pipeline.decoder.widened(batch), strict=True)):
-            results.append(first if isinstance(first, HrgError) else wide if isinstance(wide, LimitError) else [first])
-            others.append([])
-            if isinstance(first, Analysis) and isinstance(wide, Decoded):
-                others[-1] += islice(_other_readings(pipeline, first, wide, n, partial(wider, place)), n - 1)
-        _extend(pipeline, batch, results, others)
-        return results
+        found: dict[int, list[Analysis] | HrgError] = {}
+        for is_short in (True, False):
+            if own := [number for number in group if (len(sentences[number]) <= _SHORT) == is_short]:
+                batch = pipeline.encode([sentences[number] for number in own], budget)
+                found.update(zip(own, _lists(pipeline, batch, n, is_short), strict=True))
+        return [found[number] for number in group]
 
     return in_groups(sentences, work)
+
+
+def _lists(pipeline: Pipeline, batch: EncodedBatch, n: int, is_short: bool) -> list[list[Analysis] | HrgError]:
+    """Short sentences get one very wide search. Others get a second, wider than their first, if the list needs it."""
+    firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
+    searches = pipeline.decoder.widened(batch, LISTING_SHORT if is_short else LISTING)
+    wider = cache(partial(pipeline.decoder.widened, batch, CHOOSING))
+    results: list[list[Analysis] | HrgError] = []
+    others: list[list[_Other]] = []
+    for place, (first, wide) in enumerate(zip(firsts, searches, strict=True)):
+        results.append(first if isinstance(first, HrgError) else wide if isinstance(wide, LimitError) else [first])
+        others.append([])
+        if isinstance(first, Analysis) and isinstance(wide, Decoded):
+            later = None if is_short else partial(lambda own: wider()[own], place)
+            others[-1] += islice(_other_readings(pipeline, first, wide, n, later), n - 1)
+    _extend(pipeline, batch, results, others)
+    return results
 
 
 def obeying_analyses(
@@ -123,7 +132,7 @@ def _other_readings(
 ) -> Iterator[_Other]:
     """Yield the readings that mean something new: a model's in the order of `readings`, and others by their scores.
 
-    A model's later readings come from the `wider` search, which is run only if they are asked for.
+    A model's later readings come from a larger pool and any `wider` search, which is run only if they are asked for.
     """
     tokens, settings = wide.shortlist.tokens, pipeline.tables.grammar.settings
     meanings = _Meanings(settings)
@@ -141,7 +150,7 @@ def _other_readings(
     ranker = _Ranker(first, pipeline.calibration.reading if pipeline.calibration else {}, _PATIENCE * n)
     for rank, other in enumerate(new(wide, ranker.likeliest(wide, SMALL_POOL)), 2):
         yield other
-        if rank == _EARLY and wider and isinstance(found := wider(), Decoded):
+        if rank == _EARLY and isinstance(found := wider() if wider else wide, Decoded):
             yield from new(found, ranker.likeliest(found, LARGE_POOL))
             return
 

@@ -9,13 +9,13 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import chain, combinations
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from hrg.arrays import Doubles
-from hrg.hypergraph import AlignedGraph, Span
+from hrg.hypergraph import AlignedGraph
 from hrg.memo import memoized
 from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.constraints import Fact
@@ -39,7 +39,7 @@ _WIDEST_PAIR = 22.0
 """The most that the gaps of two changes may add up to, for them to be tried together."""
 _STRUCTURAL = 2
 """How many places after the first are kept for readings that differ in structure."""
-_NEAR, _FAR = 9, 12
+_NEAR, _FAR = 9, 20
 """Those are taken from this many of the likeliest readings; a change of attachment from the larger number."""
 
 Links = tuple[int, ...]
@@ -54,7 +54,7 @@ class Pool(NamedTuple):
     combined: int
 
 
-SMALL_POOL, LARGE_POOL = Pool(70, 13), Pool(140, 22)
+SMALL_POOL, LARGE_POOL = Pool(50, 9), Pool(140, 22)
 
 
 class Reading(NamedTuple):
@@ -102,6 +102,7 @@ class Readings:
             (e.label, (span,)): own for e, span, own in edges if span and own is not None
         }
         """Of the first reading's predicates."""
+        self._first_roles = self._roles(self.first)
         self._least_gaps, self._gaps = dict.fromkeys(self.first, math.inf), list[float]()
 
     def facts_of(self, graph: AlignedGraph) -> frozenset[Fact]:
@@ -202,19 +203,37 @@ class Readings:
         binding = self._framework.binding_role
         return sorted([(label, spans[:1]) for label, spans in facts if len(spans) == 2 and label != binding])
 
-    def _joined(self, facts: frozenset[Fact]) -> set[frozenset[Span]]:
-        """Return the pairs of spans that the roles among some facts join, either way. Quantifiers are left out."""
+    def _roles(self, facts: frozenset[Fact]) -> list[tuple[str, int, int]]:
+        """Return the roles among some facts, with where their two ends begin. Those of quantifiers are left out."""
         binding = self._framework.binding_role
-        return {frozenset(spans) for label, spans in facts if len(spans) == 2 and label != binding}
+        return [(label, spans[0][0], spans[1][0]) for label, spans in facts if len(spans) == 2 and label != binding]
+
+    def _joined(self, facts: frozenset[Fact]) -> set[frozenset[int]]:
+        """Return the pairs of words that the roles among some facts join, either way."""
+        return {frozenset(ends) for _, *ends in self._roles(facts)}
+
+    def _reattaches(self, reading: Reading) -> bool:
+        """Whether a reading only moves a role to another word, perhaps with the loss of roles to that role's source.
+
+        The role may not reach over a word that governs its new target, as from an adjunct over a verb to its subject.
+        """
+        added, removed = set(self._roles(reading.added)), set(self._roles(reading.removed))
+        if len(added - removed) != 1:
+            return False
+        [(label, source, target)], lost = added - removed, removed - added
+        old = {role for role in lost if role[:2] == (label, source)}
+        between = range(min(source, target) + 1, max(source, target))
+        is_governed = any(start in between and end == target for _, start, end in self._first_roles)
+        return bool(old) and not is_governed and all(end == source for _, _, end in lost - old)
 
     def structure_first(self, order: Sequence[Reading]) -> list[Reading]:
         """Of readings in the order of their odds, bring forward the likeliest that join new pairs of words.
 
-        A change of attachment, in which roles only get new targets, is one of those even if it is less likely.
+        A change of attachment is one of those even if it is less likely.
         """
-        attaching = [each for each in order[:_FAR] if self._sources(each.added) == self._sources(each.removed) != []]
-        joined, firsts = self._joined(self.first), list[Reading]()
-        for reading in [*attaching[:1], *order[:_NEAR]]:
+        firsts = list(islice(filter(self._reattaches, order[:_FAR]), 1))
+        joined = self._joined(self.first.union(*[each.added for each in firsts]))
+        for reading in order[:_NEAR]:
             if len(firsts) < _STRUCTURAL and not (own := self._joined(reading.added)) <= joined:
                 firsts.append(reading)
                 joined |= own

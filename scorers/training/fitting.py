@@ -26,9 +26,9 @@ from hrg.parsing.cky_kernel import NOTHING
 from hrg.parsing.confidence import GRAPH_FEATURES, PREDICATE_FEATURES, Calibration
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
-from hrg.parsing.limits import WIDE
+from hrg.parsing.limits import CHOOSING, WIDE
 from hrg.parsing.pipeline import Pipeline, refusal
-from hrg.parsing.readings import READING_WEIGHTS, Reading, Readings
+from hrg.parsing.readings import LARGE_POOL, READING_WEIGHTS, Reading, Readings
 from hrg.parsing.search import ARC, ROLES
 from hrg.parsing.trees import HEAD, LEFT, PRODUCTION
 from scorers.neural.manifest import Tuning
@@ -212,11 +212,11 @@ def _other_readings(bundle: Bundle, items: Sequence[Item]) -> Iterator[tuple[lis
     pipeline = _pipeline(bundle)
     for own, batch in _encoded(pipeline, [item for item in items if has_spans(item.graph)]):
         firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
-        for item, first, wide in zip(own, firsts, pipeline.decoder.widened(batch), strict=True):
+        for item, first, wide in zip(own, firsts, pipeline.decoder.widened(batch, CHOOSING), strict=True):
             if not (isinstance(first, HrgError) or isinstance(wide, HrgError)):
                 readings = Readings(wide, first)
                 gold = readings.facts_of(item.graph)
-                if gold != readings.first and (others := readings.candidates()):
+                if gold != readings.first and (others := readings.candidates(LARGE_POOL)):
                     yield others, [(readings.first - each.removed) | each.added == gold for each in others]
 
 

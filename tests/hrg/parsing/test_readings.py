@@ -29,6 +29,24 @@ def test_both_attachments_come_before_rare_senses(parser):
     assert set().union(*map(modified, parser.nbest(TEXT, 3))) >= {4, 12}
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "heads"),
+    [
+        ("The nurse examined the boy with the flashlight.", "with", {"examined", "boy"}),
+        ("The child drew the cat on the floor.", "on", {"drew", "cat"}),
+        ("Rich men and women bought the tickets.", "Rich", {"men", "and"}),
+    ],
+)
+def test_a_short_sentence_lists_the_attachment_that_its_model_finds_unlikely(parser, text, word, heads):
+    def modified(parse):
+        words = {node.id: text[node.cfrom : node.cto] for node in parse.eds().nodes}
+        return {
+            words[node.edges["ARG1"]] for node in parse.eds().nodes if words[node.id] == word and "ARG1" in node.edges
+        }
+
+    assert set().union(*map(modified, parser.nbest(text, 3))) >= heads
+
+
 def test_every_rank_has_its_confidence_and_its_derivations_score(parser):
     text = "Kim saw the heron with a telescope in the park."
     readings = parser.nbest(text, 80)
@@ -49,7 +67,8 @@ def test_only_a_list_of_more_than_five_takes_the_wider_search(parser, monkeypatc
         return widened(decoder, batch, limits)
 
     monkeypatch.setattr(GraphDecoder, "widened", watched)
-    five, eight = parser.nbest(TEXT, 5), parser.nbest(TEXT, 8)
+    text = "On the second day of the trip, Kim saw the heron with a telescope near the old mill."
+    five, eight = parser.nbest(text, 5), parser.nbest(text, 8)
     assert searched == [LISTING, LISTING, CHOOSING]
     assert (eight[:5], len({each.format("plain") for each in eight})) == (five, 8)
 
