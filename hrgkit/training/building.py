@@ -13,6 +13,7 @@ from grammar_io.treebanks.graphbank import StoredGraph
 from hrg.extraction.derive import Item
 from hrg.frameworks import DEFAULT_KIND, GraphKind, gives
 from hrg.parsing.pipeline import Pipeline
+from hrg.policy import DecoderName
 from hrgkit.evaluation.accuracy import judge
 from hrgkit.evaluation.report import Evaluation, add_outcomes
 from hrgkit.parser import Parser
@@ -102,9 +103,10 @@ class ModelBuilder:
 
     def _train_parser(self, run: TrainingRun, sample: Sequence[Item]) -> None:
         self.progress.note(f"training on {run.device}, from {run.trainer.done:.0%} of the run")
+        decoder: DecoderName = "joint" if self.options.objective == "likelihood" else "beam"
         for done, checkpoint in self._shown(run.trainer, run.steps(), "Training"):
             scorer = NeuralScorer(checkpoint.bundle, structured=True)
-            parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, "joint")), Evaluation("dev")
+            parser, evaluation = Parser(Pipeline(checkpoint.bundle.tables, scorer, scorer, decoder)), Evaluation("dev")
             add_outcomes(evaluation, judge(parser, sample))
             measure, score = _main_measure(evaluation.scores)
             self.progress.note(
