@@ -32,6 +32,9 @@ def substituted(rule: Rule, substitution: Substitution, form: str) -> Rule:
     new = substitution.forms[form] or old or ""
 
     def changed(edge: Edge) -> Edge:
+        edge = edge.with_properties(
+            tuple((name, substitution.properties.get(name, own)) for name, own in edge.properties)
+        )
         if edge.label == old:
             return edge._replace(label=new, constant="{text}" if substitution.is_general else edge.constant)
         return edge._replace(constant=new) if old and edge.constant == old else edge

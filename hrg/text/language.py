@@ -24,6 +24,8 @@ class Substitution:
     """Like `words`, for all the words whose lower case has a shape."""
     forms: Mapping[str, str] = attrs.field(converter=_with_meanings)
     """In a form, `{0}` is the word that it replaces."""
+    properties: Mapping[str, str] = attrs.field(factory=dict)
+    """The values in which the forms differ from the words. Such forms get templates, and no changed copies."""
     is_general: bool = False
     """Whether each form stands for all the words of its shape. Its text is then the constant."""
     is_added: bool = False
@@ -40,7 +42,7 @@ class Substitution:
     @property
     def is_spelling(self) -> bool:
         """Whether the forms are only other spellings of the words."""
-        return not (self.is_general or any(self.forms.values()))
+        return not (self.is_general or self.properties or any(self.forms.values()))
 
 
 @attrs.frozen(kw_only=True)

@@ -72,7 +72,7 @@ class _Augmenter:
                     yield copy
 
     def _substitutions_of(self, number: int) -> list[Substitution]:
-        rule, table = self._finder.rules[number], self._language.substitutions
+        rule, table = self._finder.rules[number], (each for each in self._language.substitutions if not each.properties)
         return [each for each in table if replaced_meaning(rule, each) is not None] if rule.text else []
 
     def _substitution_sites(self) -> dict[Substitution, list[Site]]:

@@ -27,6 +27,7 @@ LANGUAGE = Language(
     substitutions=(
         Substitution(words=["the"], forms=["da"], before=" otter"),
         Substitution(words={"otter": "_otter_n_1"}, forms={"ott3r": "_stoat_n_1"}),
+        Substitution(words=["otter"], forms=["otterz"], properties={"NUM": "pl"}),
         Substitution(shapes={"x": "named"}, forms=["@{0}"], is_general=True),
         Substitution(words=["."], forms=["😊"], is_general=True, is_added=True, joins_left=0),
     )
@@ -96,3 +97,12 @@ def test_the_lexicon_proposes_the_substituted_forms(made, text, wanted):
     parse = Parser.load(made[0].tables.grammar).parse(text)
     assert {edge.label for edge, _ in parse.graph.predicates()} == {"_doze_v_1", *wanted}
     assert not parse.fallback
+
+
+def test_a_form_with_properties_of_its_own_gets_templates_and_no_copies(made):
+    builder, _, copies = made
+    rules = [rule for rule in builder.tables.grammar.rules if "otterz" in str(rule.symbols)]
+    assert {dict(edge.properties)["NUM"] for rule in rules for edge in rule.edges if edge.label == "_otter_n_1"} == {
+        "pl"
+    }
+    assert not any("otterz" in join(copy.tokens) for copy in copies)
