@@ -51,7 +51,7 @@ def readings(parser: Parser, items: Sequence[Item]) -> None:
         [_meaning(each.graph) == _meaning(item.graph) for each in own] for item, own in zip(items, lists, strict=True)
     ]
     first, any_ = (np.mean([any(own[:n]) for own in rights]) for n in (1, READINGS))
-    print(f"gold first {first:.1%}, among {READINGS} {any_:.1%}")
+    print(f"gold first {first:.2%}, among {READINGS} {any_:.2%}")
     pairs = [
         [(each.confidence or 0, is_right) for each, is_right in zip(*own, strict=True)]
         for own in zip(lists, rights, strict=True)

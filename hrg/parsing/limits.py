@@ -36,11 +36,11 @@ WIDE = NARROW._replace(tree_margin=11, glue_margin=3, steps=20, rule_margin=20, 
 LISTING = WIDE._replace(tree_margin=20, steps=14, rule_margin=25, arcs=40, slack=30, widening=1, breadth=2)
 """For lists of readings: another attachment often lies far below the best tree, and outside the scorer's margins."""
 CHOOSING = WIDE._replace(tree_margin=24, steps=32, rule_margin=30, arcs=100, slack=36, breadth=2.5)
-"""For the later readings of a list, for discriminants, and for constraints that cost much."""
+"""For discriminants, and for constraints that cost much."""
 WIDER = WIDE._replace(
     tree_margin=30, glue_margin=6, steps=80, rule_margin=40, rules=12, arcs=250, slack=50, widening=3, breadth=3
 )
-"""For constraints that leave no sound graph, or no likely discriminant."""
+"""For the later readings of a list, and for constraints that leave no sound graph or no likely discriminant."""
 LISTING_SHORT = LISTING._replace(tree_margin=40, glue_margin=0, steps=24, rule_margin=40, arcs=80, slack=50, breadth=4)
 """For the readings of a short sentence. A model is surest there, so that its second attachment lies far below."""
 WIDEST = SearchLimits(

@@ -17,7 +17,7 @@ from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
 from hrg.parsing.constraints import Constraint, Fact
 from hrg.parsing.decoded import Decoded
 from hrg.parsing.decoder import EncodedBatch
-from hrg.parsing.limits import CHOOSING, LISTING, LISTING_SHORT
+from hrg.parsing.limits import LISTING, LISTING_SHORT, WIDER
 from hrg.parsing.pipeline import Analysis, Pipeline, in_groups, refusal
 from hrg.parsing.readings import LARGE_POOL, SMALL_POOL, Difference, Links, Pool, Readings, odds_of
 from hrg.parsing.repair import Expansion
@@ -103,7 +103,7 @@ def _lists(pipeline: Pipeline, batch: EncodedBatch, n: int, is_short: bool) -> l
     """Short sentences get one very wide search. Others get a second, wider than their first, if the list needs it."""
     firsts = pipeline.analyses(batch, pipeline.decoder.decode(batch))
     searches = pipeline.decoder.widened(batch, LISTING_SHORT if is_short else LISTING)
-    wider = cache(partial(pipeline.decoder.widened, batch, CHOOSING))
+    wider = cache(partial(pipeline.decoder.widened, batch, WIDER))
     results: list[list[Analysis] | HrgError] = []
     others: list[list[_Other]] = []
     for place, (first, wide) in enumerate(zip(firsts, searches, strict=True)):
