@@ -49,7 +49,13 @@ def is_erg_tree(tree: Tree) -> bool:
     return any(node.label.endswith("_c") for node in postorder(tree) if node.children)
 
 
-CONVENTIONS = Conventions(TREEBANK_TOKENIZER, markup_signs=("⌋",), coarse_label=_coarse_label, language=language_with)
+CONVENTIONS = Conventions(
+    TREEBANK_TOKENIZER,
+    markup_signs=("⌋",),
+    copied_markup=r"⌊/|(?<=\w)/⌋",
+    coarse_label=_coarse_label,
+    language=language_with,
+)
 """Every treebank is read with these. The ERG's markup does not occur in the text of other grammars."""
 
 

@@ -49,7 +49,7 @@ def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple
     """Return the item's tokens, and a derivation over them whose interpretation is the item's graph.
 
     A predicate whose span is no constituent goes to the smallest constituent around it. Rules keep the properties
-    of their predicates.
+    of their predicates, but no markup that the treebank has copied into them.
     """
     aligned = [span for _, span in item.graph.predicates() if span is not None]
     if not (aligned or item.placement):
@@ -70,9 +70,9 @@ def extract(item: Item, recipe: Recipe, conventions: Conventions) -> tuple[tuple
     constituents = postorder(tree)
     tokens, bounds = _fit_tokens(item.text, tokens, [node for node in constituents if not node.children])
     placement = item.placement or _placement(item.graph, constituents, lexicalized=recipe.style == "lexicalized")
-    return tokens, _derive(
-        item.graph.hypergraph, constituents, placement, tokens, bounds, keeps_case=not item.placement
-    )
+    graph = item.graph.hypergraph
+    graph = conventions.without_markup(graph) if conventions.has_markup(item.text) else graph
+    return tokens, _derive(graph, constituents, placement, tokens, bounds, keeps_case=not item.placement)
 
 
 def anchored_leaves(tokens: Sequence[Token], aligned: Sequence[Span]) -> list[Span]:

@@ -48,11 +48,12 @@ class Tally:
     def add(self, text: str, tokens: Sequence[Token], derivation: Derivation, conventions: Conventions) -> None:
         """Count the rules of one sentence, and note how its text is marked up and aligned."""
         steps = postorder(derivation)
-        self.uses.update([(s.rule, "" if s.children else words.shape(join(tokens[s.start : s.end]))) for s in steps])
         if conventions.has_markup(text):
             self.has_markup = True
+            steps = [step for step in steps if not conventions.keeps_markup(step.rule.edges)]
         else:
             self.dropped.update(_dropped(text, tokens, conventions.tokenizer))
+        self.uses.update([(s.rule, "" if s.children else words.shape(join(tokens[s.start : s.end]))) for s in steps])
         for token in tokens:
             if len(token.text) > 1 and not token.text.strip("-. "):
                 self.clipped += 1 if token.end - token.start == 1 else -1

@@ -8,6 +8,7 @@ from grammar_io.treebanks.erg import CONVENTIONS
 from hrg.derivation import interpret
 from hrg.errors import ExtractionError
 from hrg.extraction.derive import Item, extract
+from hrg.extraction.induction import Tally
 from hrg.extraction.trees import Tree, condense
 from hrg.grammar import Recipe
 from hrg.hypergraph import AlignedGraph, Edge, Hypergraph
@@ -51,3 +52,23 @@ def test_unary_chains_are_condensed(labels, name):
 def test_gold_trees_need_a_tree():
     with pytest.raises(ExtractionError, match="no syntax tree"):
         extract(attrs.evolve(two_words(), tree=None), Recipe(), CONVENTIONS)
+
+
+def italic(word, label, constant=None):
+    text = f"⌊/{word}/⌋"
+    graph = Hypergraph(1, (Edge(label, (0,), constant),), (0,))
+    return Item("1", text, AlignedGraph(graph, ((0, len(text)),)), Tree("n", 0, len(text)))
+
+
+@pytest.mark.parametrize(
+    ("item", "kept"),
+    [
+        (italic("ovum", "quoted", "⌊/ovum/⌋"), [("quoted", "{text}")]),
+        (italic("ovum", "_⌊/ovum/⌋/nn_u_unknown"), [("_ovum/nn_u_unknown", None)]),
+        (italic("ovum,", "_ovum,/⌋/nn_u_unknown"), []),
+    ],
+)
+def test_no_rule_gives_plain_text_the_markup_of_the_treebank(item, kept):
+    tally = Tally()
+    tally.add(item.text, *extract(item, Recipe(), CONVENTIONS), CONVENTIONS)
+    assert [(edge.label, edge.constant) for rule, _ in tally.uses for edge in rule.edges] == kept
