@@ -1,8 +1,8 @@
 """Teaching a finished model a small treebank, so that little else changes.
 
-A few sentences cannot say how the whole network should move. So the encoder's layers stay as they are, and the heads
-move only as far as the treebank is large. The rest goes into the vectors of the treebank's word pieces, and most into
-the rarest, which few other sentences read. The run ends as soon as the model gets every sentence right.
+A few sentences cannot say how the whole network should move. So the encoder's matrices stay as they are, and its
+biases and the heads move only as far as the treebank is large. The rest goes into the vectors of the treebank's word
+pieces, and most into the rarest, which few other sentences read. The run ends as soon as every sentence is right.
 """
 
 from collections import Counter
@@ -28,7 +28,7 @@ _MOST_TOKENS, _LARGEST_SHARE = 20_000, 0.1
 """A treebank is small if it has no more tokens than this, and no larger a share of the grammar's sentences."""
 _EPOCHS, _LEAST_STEPS = 4, 40
 _WORD_RATE = 6e-3
-_HEAD_RATE = 4e-4
+_HEAD_RATE, _BIAS_RATE = 4e-4, 1e-3
 """For a treebank of `_MOST_TOKENS`."""
 _FREQUENT = 100
 """A word piece with this count in the grammar moves half as fast as an unseen one."""
@@ -71,12 +71,15 @@ class MergedModel(Model):
 
 
 def optimizers(model: TrainableModel, examples: Sequence[Example]) -> list[torch.optim.Optimizer]:
-    """Freeze all but the heads and the word pieces, and return the optimisers of those."""
+    """Freeze all but the heads, the biases and the word pieces, and return the optimisers of those."""
     model.network.spans.requires_grad_(False)
     words = model.network.spans.encoder.words.weight.requires_grad_(True)
-    heads = {"params": list(model.heads.parameters()), "peak": _HEAD_RATE * _tokens(examples) / _MOST_TOKENS}
+    vectors = [each.requires_grad_(True) for each in model.network.spans.parameters() if each.dim() == 1]
+    size = _tokens(examples) / _MOST_TOKENS
+    heads = {"params": list(model.heads.parameters()), "peak": _HEAD_RATE * size}
+    biases = {"params": vectors, "peak": _BIAS_RATE * size}
     model.tagger.requires_grad_(False)
-    return [torch.optim.Adam([heads]), _RowAdam(words, _FREQUENT / (_FREQUENT + _piece_counts(model)))]
+    return [torch.optim.Adam([heads, biases]), _RowAdam(words, _FREQUENT / (_FREQUENT + _piece_counts(model)))]
 
 
 def _piece_counts(model: TrainableModel) -> torch.Tensor:
