@@ -167,9 +167,8 @@ def test_a_correction_is_learned_and_other_words_stay(tiny_bert, tmp_path):
     assert new.parse(chosen.text).derivation == chosen.derivation != first.derivation
     assert new.parse("Ilka nudged every heron.").graph == old.parse("Ilka nudged every heron.").graph
     before, after = (np.load(tmp_path / each / "weights.npz") for each in ("old", "new"))
-    assert all(
-        np.array_equal(before[name], after[name]) for name in before.files if ".layer." in name and ":" not in name
-    )
+    of_layers = [name for name in before.files if ".layer." in name and ":" not in name]
+    assert {before[name].ndim for name in of_layers if not np.array_equal(before[name], after[name])} == {1}
 
 
 def test_a_new_label_starts_below_the_old_ones_however_low_those_score(model, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from hrg.derivation import interpret
 from hrg.parsing.decoder import GraphDecoder
-from hrg.parsing.limits import CHOOSING, LISTING
+from hrg.parsing.limits import LISTING, WIDER
 from hrg.parsing.readings import READING_WEIGHTS, Reading, Readings, odds_of
 from hrg.parsing.search import CLASHES
 from hrg.traversal import postorder
@@ -69,7 +69,7 @@ def test_only_a_list_of_more_than_five_takes_the_wider_search(parser, monkeypatc
     monkeypatch.setattr(GraphDecoder, "widened", watched)
     text = "On the second day of the trip, Kim saw the heron with a telescope near the old mill."
     five, eight = parser.nbest(text, 5), parser.nbest(text, 8)
-    assert searched == [LISTING, LISTING, CHOOSING]
+    assert searched == [LISTING, LISTING, WIDER]
     assert (eight[:5], len({each.format("plain") for each in eight})) == (five, 8)
 
 
