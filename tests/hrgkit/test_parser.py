@@ -149,3 +149,20 @@ def test_only_systems_scored_on_the_same_sentences_are_compared(treebank, held_o
     one, other = (hrgkit.evaluate([each], [hrgkit.ParserOptions(extracted)])[0] for each in (treebank, held_out))
     with pytest.raises(UsageError, match="same sentences"):
         one.gain_over(other)
+
+
+@pytest.mark.parametrize(
+    ("text", "predicate", "constant"),
+    [
+        ("Seventy dogs barked.", "card", "70"),
+        ("The tenth dog barked.", "ord", "10"),
+        ("When a guest uses the interface, it looks like a cable.", "_interface_n_1", None),
+    ],
+)
+def test_a_word_that_the_treebank_lacks_or_marks_up_has_its_predicate(parsers, text, predicate, constant):
+    assert (predicate, constant) in [(node.predicate, node.carg) for node in parsers["eds"].parse(text).eds().nodes]
+
+
+def test_the_rarest_pronoun_may_end_a_sentence(parsers):
+    last = max(parsers["eds"].parse("Wash yourselves.").eds().nodes, key=lambda node: (node.cfrom, node.type == "x"))
+    assert (last.predicate, last.properties["PERS"], last.properties["NUM"]) == ("pron", "2", "pl")
