@@ -46,3 +46,5 @@ class Clauses(NamedTuple):
     expletives: int = 0
     """How many clauses need an expletive subject, as a cleft and *it rains* do."""
     may_be_cleft: bool = False
+    may_need_support: bool = True
+    """Whether a clause is negated or may be inverted. Elsewhere *do* would add an emphasis that the graph lacks."""

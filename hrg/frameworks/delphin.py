@@ -6,7 +6,8 @@ from functools import partial
 import attrs
 
 from hrg.frameworks.base import Framework, GraphView, IsTaken
-from hrg.frameworks.erg_clauses import clauses, complement, modernised
+from hrg.frameworks.erg_1214 import modernised
+from hrg.frameworks.erg_clauses import clauses, complement
 from hrg.frameworks.scopes import INSTANCE, MODIFIER, RESTRICTION, Scopes, partition, split_link
 from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph
 

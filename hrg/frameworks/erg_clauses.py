@@ -1,4 +1,4 @@
-"""How the ERG's graphs encode clauses, and what its older releases wrote otherwise."""
+"""How the ERG's graphs encode clauses."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,23 +7,21 @@ import attrs
 
 from hrg.frameworks.clauses import ACTIVE, OBJECT, PASSIVE, SUBJECT, VOICE, Clause, Clauses
 from hrg.frameworks.naming import UNDERSCORED
-from hrg.frameworks.scopes import INSTANCE, MODIFIER, SAME_LABEL, partition, split_link
-from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Edge, Hypergraph, IndividualConstraint, Properties
+from hrg.frameworks.scopes import INSTANCE, partition, split_link
+from hrg.hypergraph import VARIABLE_TYPE, AlignedGraph, Properties
 
 TOPIC, FOCUS = "topic", "focus"
 """The relations of ICONS: of a passive to its subject, and of a clause to what is fronted or clefted."""
 _NEGATION, _AGENT, _TENSE, _FORCE = "neg", "ARG1", "TENSE", "SF"
 _FINITE, _UNTENSED = ("past", "pres", "fut"), "untensed"
 _ASPECTS, _MODAL, _PRONOUN, _BE = ("PERF", "PROG"), "_modal", "pron", "_be_"
+_DEGREE, _IDENTITY, _NAME, _NUMBER = "abstr_deg", "_be_v_id", "named", "NUM"
+_AMOUNTS = {"card", "plus", "times", "much-many_a", "little-few_a", "_a+few_a_1", "_several_a_1"}
 _QUESTIONS = {"ques": True, "prop": False, "comm": False}
 _PARTITIVES = {
     "part_of",
     *(f"_{noun}_n_of" for noun in ("lot", "number", "couple", "bunch", "majority", "rest", "half")),
 }
-_OLD_ROLES = {"L-INDEX": "ARG1", "R-INDEX": "ARG2", "L-HNDL": "ARG1", "R-HNDL": "ARG2"}
-_OLD_ICONS = {"parg_d": TOPIC, "focus_d": FOCUS}
-_OLD_PREDICATES = {"compound_name": "compound"}
-_OLD_PRONOUNS = {"std_pron": "std", "zero_pron": "zero", "refl": "refl"}
 
 
 def _word_class(label: str) -> str:
@@ -44,7 +42,7 @@ def complement(predicate: str, properties: Properties) -> str:
     return {"+": "gerund", "-": "infinitive"}.get(values.get("PROG", ""), "participle")
 
 
-class _Reader:
+class ClauseReader:
     """A graph's nodes, with their properties as they are to be said."""
 
     def __init__(self, graph: AlignedGraph) -> None:
@@ -72,12 +70,43 @@ class _Reader:
         for node in self.negations:
             for target in self.arguments[node].values():
                 self._share_with_negation(node, target)
+        for node in [node for node, own in self.properties.items() if own.get(_NUMBER) == "pl"]:
+            if self._is_counted_modifier(node) or self._is_office(node):
+                del self.properties[node][_NUMBER]  # The ERG has these plural, but their words are mostly singular.
 
     def is_instance(self, node: int | None) -> bool:
         return node in self.properties and self.properties[node].get(VARIABLE_TYPE) == INSTANCE
 
     def is_finite(self, node: int) -> bool:
         return self.tenses[node] in _FINITE
+
+    def _is_counted_modifier(self, node: int) -> bool:
+        """Whether a noun is as in *a three-lane road*."""
+        uses = {(self.labels[user], self.arguments[user].get("ARG2") == node) for user in self.users[node]}
+        return uses >= {("compound", True), ("card", False)}
+
+    def _is_office(self, node: int) -> bool:
+        """Whether a noun says what one person is, as in *she is head of sales*, alone or in a coordination."""
+        wholes = [node, *(user for user in self.users[node] if _word_class(self.labels[user]) == "c")]
+        copulas = [user for whole in wholes for user in self.users[whole] if self.labels[user] == _IDENTITY]
+        subjects = [self.arguments[each].get(_AGENT) for each in copulas]
+        if not any(map(self._is_one_person, subjects)) or _word_class(self.labels[node]) != "n":
+            return False
+        before = {self.labels[edge.nodes[0]] for edge in self.graph.roles() if edge.nodes[1] == node}
+        return "udef_q" in before and before.isdisjoint(_AMOUNTS)
+
+    def _is_one_person(self, node: int | None) -> bool:
+        if node is None or (own := self.properties[node]).get(_NUMBER) != "sg":
+            return False
+        return self.labels[node] == _NAME or (self.labels[node] == _PRONOUN and own.get("GEND") != "n")
+
+    def has_question(self) -> bool:
+        return any("ques" in own.get(_FORCE, "") for own in self.properties.values())
+
+    def is_asked_about(self, node: int) -> bool:
+        """Whether a question word gives a node's degree. It may then stand before its copula, as in *how old he is*."""
+        degrees = (self.arguments[user].get("ARG2") for user in self.users[node])
+        return any(self.labels.get(each) == _DEGREE for each in degrees if each is not None)
 
     def _share_with_negation(self, negation: int, verb: int) -> None:
         """A negated clause has its tense twice. Where the two differ, that of the negation counts."""
@@ -143,7 +172,8 @@ class _Reader:
         word_class, tense = _word_class(label), self.tenses[node]
         if self.is_instance(node):
             return None
-        is_embedded = any(_word_class(self.labels[user]) in ("v", "a") for user in self.users[node])
+        has_aspect = "+" in (own.get(name) for name in _ASPECTS)
+        is_embedded = has_aspect or any(_word_class(self.labels[user]) in ("v", "a") for user in self.users[node])
         if word_class != "v" and tense in (None, _UNTENSED) and not is_embedded and node != self.graph.top:
             return None
         aspects = () if label.endswith(_MODAL) else _ASPECTS  # A modal repeats those of its complement.
@@ -166,14 +196,17 @@ class _Reader:
             if nodes and all(map(self.is_instance, nodes))
         }
         needs_verb = word_class == "v" or (
-            word_class in ("a", "j", "p") and self.is_finite(node) and ACTIVE in subjects
+            word_class in ("a", "j", "p")
+            and self.is_finite(node)
+            and ACTIVE in subjects
+            and not self.is_asked_about(node)
         )
         return Clause(said, needs_verb, subjects, self.is_instance(arguments.get(_AGENT)), coordination)
 
 
 def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Clauses:
     """Read the clauses of an EDS or a DMRS."""
-    reader = _Reader(graph)
+    reader = ClauseReader(graph)
     joining = [node for node, label in reader.labels.items() if is_conjunction(label) or node in reader.negations]
     pairs = [(node, each) for node in joining for each in reader.arguments[node].values()]
     groups = partition(graph.hypergraph.size, pairs)
@@ -214,10 +247,11 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         is_command=force == "comm",
         expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),
         may_be_cleft=bool(fronted),
+        may_need_support=bool(fronted or reader.negations) or not force or reader.has_question(),
     )
 
 
-def _unfronted(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]]:
+def _unfronted(reader: ClauseReader, fronted: dict[int, int]) -> list[tuple[int, int]]:
     """Pair the main verb with each preposition that modifies it, if ICONS put nothing in focus."""
     verb = reader.graph.index
     if reader.graph.icons is None or fronted or verb is None or reader.properties[verb].get(_FORCE) != "prop":
@@ -231,13 +265,13 @@ def _unfronted(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]
     ]
 
 
-def _before_arguments(reader: _Reader, fronted: dict[int, int]) -> list[tuple[int, int]]:
+def _before_arguments(reader: ClauseReader, fronted: dict[int, int]) -> list[tuple[int, int]]:
     """Pair an instance in focus with each other instance of its verb."""
     pairs = [(node, other) for node, verb in fronted.items() for other in reader.arguments[verb].values()]
     return [pair for pair in pairs if pair[0] != pair[1] and all(map(reader.is_instance, pair))]
 
 
-def _subjects_first(reader: _Reader, by_node: dict[int, Clause]) -> list[tuple[int, int]]:
+def _subjects_first(reader: ClauseReader, by_node: dict[int, Clause]) -> list[tuple[int, int]]:
     """Pair the subject of each finite verb that has two instances with that verb, so that they cannot change places."""
     pairs = []
     for node, clause in by_node.items():
@@ -249,7 +283,7 @@ def _subjects_first(reader: _Reader, by_node: dict[int, Clause]) -> list[tuple[i
     return pairs
 
 
-def _inverted(reader: _Reader) -> tuple[int, frozenset[int]] | None:
+def _inverted(reader: ClauseReader) -> tuple[int, frozenset[int]] | None:
     node = reader.graph.index
     if node is None or not reader.is_finite(node) or any("which_q" in label for label in reader.labels.values()):
         return None
@@ -260,7 +294,7 @@ def _inverted(reader: _Reader) -> tuple[int, frozenset[int]] | None:
     return subject, frozenset({node, *reader.negations, *reader.users[subject]})
 
 
-def _subject(reader: _Reader, node: int) -> int | None:
+def _subject(reader: ClauseReader, node: int) -> int | None:
     """Return a clause's subject, looking through negation and modals."""
     for _ in reader.labels:
         argument = reader.topics.get(node, reader.arguments[node].get(_AGENT))
@@ -268,60 +302,3 @@ def _subject(reader: _Reader, node: int) -> int | None:
             return argument
         node = argument
     return None
-
-
-def modernised(graph: AlignedGraph) -> AlignedGraph:
-    """Return a graph of ERG 1214 as later releases write it. Any other graph is returned as it is.
-
-    Conjunctions had roles of their own, predicates stood for ICONS, and some predicates and properties had other names.
-    """
-    edges = graph.hypergraph.edges
-    names = {split_link(e.label).role for e in edges} | {name for e in edges for name, _ in e.properties}
-    if names.isdisjoint({*_OLD_ROLES, *_OLD_ICONS, *_OLD_PREDICATES, "PRONTYPE"}):
-        return graph
-    reader = _Reader(graph)
-    gone = {node: _OLD_ICONS[label] for node, label in reader.labels.items() if label in _OLD_ICONS}
-    icons = [
-        IndividualConstraint(own["ARG1"], relation, own.get("ARG2", -1))
-        for node, relation in gone.items()
-        if "ARG1" in (own := reader.arguments[node])
-    ]
-    kept: dict[object, tuple[Edge, tuple[int, int] | None]] = {}
-    for edge, span in zip(edges, graph.spans, strict=True):
-        role = split_link(edge.label).role
-        if not gone.keys().isdisjoint(edge.nodes):
-            continue
-        if len(edge.nodes) == 1:
-            renamed = [("PT", _OLD_PRONOUNS.get(v, v)) if n == "PRONTYPE" else (n, v) for n, v in edge.properties]
-            kept[edge] = (
-                edge._replace(label=_OLD_PREDICATES.get(edge.label, edge.label), properties=tuple(renamed)),
-                span,
-            )
-        elif role not in _OLD_ROLES:
-            kept[edge] = edge, span
-        elif (key := (edge.nodes[0], _OLD_ROLES[role])) not in kept or role.endswith("INDEX"):
-            kept[key] = _conjunct(reader, edge), span
-    conjuncts = {key: edge.nodes[1] for key, (edge, _) in kept.items() if edge.label.endswith("/EQ") and key != edge}
-    firsts = {
-        node: conjuncts[node, "ARG1"] for node in reader.labels if {(node, "ARG1"), (node, "ARG2")} <= {*conjuncts}
-    }
-    changed = [(_to_first_conjunct(edge, firsts), span) for edge, span in kept.values()]
-    shared = [(firsts.get(conjuncts[node, "ARG2"], conjuncts[node, "ARG2"]), first) for node, first in firsts.items()]
-    changed += [(Edge(f"{MODIFIER}/{SAME_LABEL}", nodes), None) for nodes in shared]
-    top = tuple([firsts.get(node, node) for node in graph.hypergraph.external])
-    hypergraph = Hypergraph(graph.hypergraph.size, tuple([edge for edge, _ in changed]), top)
-    all_icons = None if graph.icons is None and not icons else (*(graph.icons or ()), *icons)
-    return AlignedGraph(hypergraph, tuple([span for _, span in changed]), graph.index, all_icons)
-
-
-def _conjunct(reader: _Reader, edge: Edge) -> Edge:
-    """Conjoined events now share the conjunction's label, and conjoined instances keep their own."""
-    role, post, _ = split_link(edge.label)
-    post = post and (post if reader.is_instance(edge.nodes[1]) else SAME_LABEL)
-    return edge._replace(label=f"{_OLD_ROLES[role]}/{post}" if post else _OLD_ROLES[role])
-
-
-def _to_first_conjunct(edge: Edge, firsts: dict[int, int]) -> Edge:
-    """The scope of conjoined events is now represented by the first of them, and not by their conjunction."""
-    is_scopal = len(edge.nodes) == 2 and split_link(edge.label).is_scopal
-    return edge._replace(nodes=(edge.nodes[0], firsts.get(edge.nodes[1], edge.nodes[1]))) if is_scopal else edge

@@ -108,13 +108,7 @@ def test_an_unknown_verb_is_inflected(parser, generator, predicate, tense, wante
 def test_every_rank_says_the_same_words(parser, generator):
     for each in generator.generate(parser.parse("The thief stole a bicycle.").mrs(), 20):
         assert each.text.count('"') % 2 == 0
-        assert re.findall(r"\w+", each.text.lower().replace("did steal", "stole")) == [
-            "the",
-            "thief",
-            "stole",
-            "a",
-            "bicycle",
-        ]
+        assert re.findall(r"\w+", each.text.lower()) == ["the", "thief", "stole", "a", "bicycle"]
 
 
 def test_a_graph_that_no_sentence_fits_is_marked_with_the_reason(parser, generator):
@@ -144,3 +138,40 @@ def test_a_batch_gives_what_its_graphs_give_alone(parser, generator):
         assert [(each.text, each.score) for each in together] == [
             (e.text, e.score) for e in generator.generate(graph, 3)
         ]
+
+
+def _said(parser, generator, text):
+    best = generator.generate(parser.parse(text).mrs())[0]
+    return best.text.replace("'s ", " is ").replace(",", ""), best.faults
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She calls me once a week.",
+        "I left my keys somewhere.",
+        "Millions of people watched.",
+        "The shop closes on Tuesdays.",
+    ],
+)
+def test_a_rare_word_of_a_common_predicate_is_said_where_the_graph_needs_it(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    "text", ["She is probably sleeping.", "The shop is usually closed.", "He is definitely coming."]
+)
+def test_an_adverb_that_has_its_clauses_tense_is_still_an_adverb(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    "text", ["How old is your brother?", "I wonder how tall she is.", "He apologized for being rude."]
+)
+def test_a_copula_is_allowed_after_a_questioned_adjective_and_in_a_gerund(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())
+
+
+@pytest.mark.parametrize("text", ["It is a three-lane road.", "She is head of sales.", "Acme is two companies."])
+def test_a_plural_that_english_does_not_say_is_not_said(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())

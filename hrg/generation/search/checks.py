@@ -96,7 +96,7 @@ class Checks:
 
     def _may_be_finite(self, place: int) -> bool:
         node, text = self._choices.words[place]
-        if self._groups.is_auxiliary(node, text.lower()):
+        if not self._groups.closes(node) and text.lower() in self._syntax.auxiliaries:  # It may say an ellipsis.
             return any(each.form in self._syntax.finite for each in self._syntax.auxiliaries[text.lower()])
         forms = self._choices.forms.get(place, ())
         return forms is None or any(form in self._syntax.finite for form in forms)

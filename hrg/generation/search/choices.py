@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hrg.frameworks.clauses import Clauses
 from hrg.frameworks.naming import SurfacePredicate
+from hrg.generation.search.portmanteaus import Portmanteaus, predicate_of, saying_more
 from hrg.generation.search.rule_index import RuleIndex
 from hrg.generation.search.selection import NEEDED, POSSIBLE, RoleFrame, RoleFrames
 from hrg.generation.search.syntax import PREDICATIVE, SyntaxTable
@@ -60,6 +61,7 @@ class Chooser:
         self._settings, self._morphology = index.tables.grammar.settings, index.morphology
         self._texts, self._rates = memoized(self._find_texts, 1 << 15), memoized(self._find_rates, 1 << 15)
         self._frames = RoleFrames(self._settings)
+        self._portmanteaus = Portmanteaus(wording, index)
         self._inflected, self._marks = memoized(self._inflect, 1 << 14), memoized(self._find_marks, 1 << 6)
 
     @cached_property
@@ -68,13 +70,17 @@ class Chooser:
         return {text.lower(): text for text in self._wording.forms.get("", ())}
 
     @cached_property
-    def _common_words(self) -> list[str]:
-        if (syntax := self._syntax).free:
+    def _common_words(self) -> tuple[list[str], list[str]]:
+        """Without the auxiliaries that only support a verb, as *do* does, and with them."""
+        syntax, counts = self._syntax, self._wording.forms.get("", {})
+        if syntax.free:
             listed = [*syntax.free, *syntax.auxiliaries, *syntax.pairs, *syntax.pairs.values()]
-            return [word for word in listed if word in self._empty_words]
-        counts, bound = self._wording.forms.get("", {}), self._wording.selection.bound
-        least = _COMMON * sum(counts.values())
-        return [text.lower() for text, count in counts.items() if count >= least and text not in bound]
+            words = [word for word in listed if word in self._empty_words]
+        else:
+            least, bound = _COMMON * sum(counts.values()), self._wording.selection.bound
+            words = [text.lower() for text, count in counts.items() if count >= least and text not in bound]
+        support = {word for word, own in syntax.auxiliaries.items() if all(each.verb in syntax.support for each in own)}
+        return [word for word in words if word not in support], words
 
     def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> SentenceChoices:
         """A form with a prefix is a choice only if that is among the `loose_prefixes`, which no word is given."""
@@ -82,15 +88,19 @@ class Chooser:
         frames = self._frames.of(graph).values()
         rates = [pair for frame in frames for pair in self._rates(frame).items()]
         allowed = Counter(word for word, _ in rates)
-        empty = dict.fromkeys([*self._common_words, *sorted(allowed)])
+        empty = dict.fromkeys([*self._common_words[clauses.may_need_support], *sorted(allowed)])
         words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
         forms, nodes, left_out = {}, list[int](), list[str]()
-        for edge, texts in self._node_texts([edge for edge, _ in graph.predicates()], loose_prefixes):
+        edges = [_as_inflected(edge, clauses) for edge, _ in graph.predicates()]
+        joint = self._portmanteaus.fitting(edges)
+        said_by_others = {other for own in joint for each in own for other in each.others}
+        for (edge, texts), own_joint in zip(self._node_texts(edges, loose_prefixes), joint, strict=True):
+            texts = texts | dict.fromkeys(saying_more(own_joint, map(wording.usual, texts)), (PREDICATIVE,))
             unfit = self._syntax.unfit.get(clauses.cases.get(edge.nodes[0], ""), ())
             for text, own in [pair for pair in texts.items() if pair[0].lower() not in unfit] or texts.items():
                 forms[len(words)] = own
                 words.append(WordChoice(edge.nodes[0], text))
-            if edge.constant or wording.needs_word(edge):
+            if predicate_of(edge) not in said_by_others if edge.constant else wording.needs_word(edge):
                 nodes += edge.nodes if texts else ()
                 left_out += () if texts else (edge.label,)
         needed = [word for word, rate in rates if rate >= NEEDED]
@@ -127,7 +137,8 @@ class Chooser:
         texts: _Texts
         if edge.constant is not None:
             own = spelled(edge.constant).replace("_", " ")
-            texts = dict.fromkeys([own, *(text for text in usual if not text.startswith(f"{own}'"))], (PREDICATIVE,))
+            usual = [own, *(text for text in usual if not text.startswith(f"{own}'"))]
+            texts = dict.fromkeys(self._inflected_names(edge, usual) or usual, (PREDICATIVE,))
         elif named is None:
             texts = dict.fromkeys(self._agreeing(edge, [text for text in seen if _is_clean(text)]), (PREDICATIVE,))
         else:
@@ -137,6 +148,21 @@ class Chooser:
         others = {each.other for each in wording.alternations.values() if each.usual in texts}
         distinct = {" ".join(text.lower().split()): text for text in reversed(texts) if text.strip()}
         return {" ".join(t.split()): texts[t] for lower, t in reversed(distinct.items()) if lower not in others}
+
+    def _inflected_names(self, edge: Edge, usual: Sequence[str]) -> list[str]:
+        """Return a constant's inflected words, if only their rules give it a value that it has, as *Mondays* do."""
+        classes = {each.part_of_speech for each in self._morphology.inflections} if self._is_instance(edge) else ()
+        for inflection, name, value in (mark for each in sorted(classes) for mark in self._marks(each)):
+            if (name, value) in edge.properties:
+                forms = [_cased_like(form, text) for text in usual for form in inflection.forms(text.lower())]
+                giving = [text for text in [*usual, *forms] if self._gives(text, edge, name, value)]
+                if giving and giving[0] not in usual:
+                    return giving
+        return []
+
+    def _gives(self, text: str, edge: Edge, name: str, value: str) -> bool:
+        says_it = any(predicate_of(edge) in body.predicates for body in self._index.words(text, edge.label))
+        return says_it and value in self._index.values(text, edge.label, name)
 
     def _agreeing(self, edge: Edge, texts: list[str]) -> list[str]:
         """Drop the words whose rules contradict an abstract instance, as *hers* does a `pron` in the first person.
@@ -190,7 +216,10 @@ class Chooser:
         cased = {text.lower(): text for text in seen}
         stem = cased.get(spelled(named.lemma), "")
         texts = texts or dict.fromkeys(list(inflected)[:1], None if as_verb else (PREDICATIVE,))
-        return {cased.get(text) or _cased_like(text, stem): own for text, own in texts.items()}
+        texts = {cased.get(text) or _cased_like(text, stem): own for text, own in texts.items()}
+        if not as_verb and named.lemma in self._wording.capitalised:
+            return {text[:1].upper() + text[1:]: own for text, own in texts.items()}
+        return texts
 
     def _is_variant(
         self, text: str, named: SurfacePredicate, inflected: Mapping[str, object], *, is_verb: bool
@@ -232,6 +261,12 @@ class Chooser:
                 if values[name] not in usual and (inflection or usual - {None}):
                     return False
         return True
+
+
+def _as_inflected(edge: Edge, clauses: Clauses) -> Edge:
+    """An adverb over a clause, as *probably* is, has that clause's properties, and its form does not depend on them."""
+    clause = clauses.by_node.get(edge.nodes[0])
+    return edge.with_properties(()) if clause and not (clause.needs_verb or clause.subjects) else edge
 
 
 def _is_clean(text: str) -> bool:

@@ -19,6 +19,8 @@ NO_NODE = -1
 END = WordChoice(NO_NODE, "")
 _SILENT_SHARE = 0.003
 """A predicate may go without a word of its own if more than this share of its uses do."""
+_CAPITAL_ODDS = 4
+"""A lemma is capitalised if it has a capital of its own more than so many times as often as none."""
 
 
 class Utterance(NamedTuple):
@@ -46,6 +48,8 @@ class Wording:
     alternations: Mapping[str, Alternation]
     """By the commoner form of a word whose form depends on the next."""
     selection: Selection = attrs.field(factory=Selection)
+    capitalised: Sequence[str] = ()
+    """The lemmas that have a capital wherever they stand, as *Welsh* does."""
     naming: Naming = UNDERSCORED
     """The grammar's, so it is not stored."""
 
@@ -128,6 +132,18 @@ def learn_wording(utterances: Sequence[Utterance], listed: Iterable[tuple[str, s
     silent = sorted(label for label, count in uses.items() if count - said[label] > _floor(label, count, naming))
     forms = _forms(sentences, {each.other: each.usual for each in alternations.values()}, naming)
     return Wording(forms, dict(irregular), silent, alternations, naming=naming)
+
+
+def learn_capitalised(utterances: Iterable[Utterance], naming: Naming) -> set[str]:
+    """Find the lemmas that have a capital between words without one, where no name or title explains it."""
+    odds: Counter[str] = Counter()
+    for graph, words in utterances:
+        labels, texts = {edge.nodes[0]: edge.label for edge, _ in graph.predicates()}, [word.text for word in words]
+        for before, word, after in zip(["", *texts], words, [*texts[1:], ""], strict=False):
+            if word.node != NO_NODE and (named := naming.split(labels[word.node])):
+                is_own = word.text.istitle() and before.isalpha() and before.islower() and not after[:1].isupper()
+                odds[named.lemma] += is_own - _CAPITAL_ODDS * word.text[0].islower()
+    return set(+odds)
 
 
 def _floor(label: str, count: int, naming: Naming) -> float:
