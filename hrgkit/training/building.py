@@ -32,6 +32,7 @@ from scorers.training.model import choose_device
 from scorers.training.options import TrainingOptions
 from scorers.training.properties import learn_properties
 from scorers.training.realizer.run import RealizerRun
+from scorers.training.realizer.word_vectors import Embeddings
 from scorers.training.run import TrainingRun
 from scorers.training.trainer import Trainer
 
@@ -130,8 +131,8 @@ class ModelBuilder:
         else:
             self.progress.stage("Preparing the generator")
             listed, device = read_dictionary(options.semi, options.words).words, choose_device(self.device)
-            state = self.checkpoint / _GENERATOR_STATE
-            run = RealizerRun(self.dataset, listed, init, options, device, self.workers.jobs, state)
+            state, embeddings = self.checkpoint / _GENERATOR_STATE, Embeddings.of(earlier) if earlier else None
+            run = RealizerRun(self.dataset, listed, init, embeddings, options, device, self.workers.jobs, state)
             for done, loss in self._shown(run.trainer, run.steps(), "Training the generator"):
                 self.progress.note(f"generator {done:.0%}: loss {loss:.3f}; saved")
             run.export(self.folder)

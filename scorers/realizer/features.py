@@ -23,6 +23,8 @@ from hrg.text import words
 
 LEXICAL, PROPERTY = "word ", "property "
 """What begins the names of the two kinds of a node's features that training sometimes hides."""
+_LEMMA, _CONSTANT, _FORM = f"{LEXICAL}lemma ", f"{LEXICAL}constant ", "form "
+"""What stands before the word, in the names of features that are a word."""
 AGES = (0, 1, 2, 3, 5, 9, 17)
 """The thresholds with which an age is compared."""
 FARTHEST = 5
@@ -156,10 +158,10 @@ def predicate_features(edge: Edge, naming: Naming) -> list[str]:
     found = [f"class {naming.word_class(edge.label)}"]
     found += [f"{PROPERTY}{name.lower()}={value.lower()}" for name, value in edge.properties]
     if named := naming.split(edge.label):
-        found += [f"{LEXICAL}{edge.label}", f"{LEXICAL}lemma {named.lemma}", f"lemma ends {named.lemma[-3:]}"]
+        found += [f"{LEXICAL}{edge.label}", _LEMMA + named.lemma, f"lemma ends {named.lemma[-3:]}"]
         found += [f"part {named.part_of_speech}", f"sense {named.sense}"]
     if edge.constant is not None:
-        found += [f"{LEXICAL}constant {edge.constant.lower()}", f"constant {words.shape(edge.constant)}"]
+        found += [_CONSTANT + edge.constant.lower(), f"constant {words.shape(edge.constant)}"]
         found += [f"constant ends {edge.constant[-2:]}", f"length {edge.label} {min(len(edge.constant), 10)}"]
     return found
 
@@ -178,11 +180,17 @@ def link_features(graph: AlignedGraph) -> dict[int, list[str]]:
 
 def form_features(text: str) -> list[str]:
     lower = text.lower()
-    return [f"form {lower}", f"shape {words.shape(text)}", f"ends {lower[-1:]}", f"ends {lower[-2:]}"]
+    return [_FORM + lower, f"shape {words.shape(text)}", f"ends {lower[-1:]}", f"ends {lower[-2:]}"]
 
 
 def empty_features(text: str) -> list[str]:
     return [f"empty {text}", *form_features(text)] if text else ["end"]
+
+
+def word_named(feature: str) -> str | None:
+    """Return the lemma, constant or form that a feature is, if it is one."""
+    start = next((start for start in (_LEMMA, _CONSTANT, _FORM) if feature.startswith(start)), None)
+    return feature.removeprefix(start) if start and not feature.startswith("form seen ") else None
 
 
 def ages(distances: Bytes, said: Ints) -> Bytes:

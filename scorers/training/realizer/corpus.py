@@ -1,5 +1,6 @@
 """What the realizer learns from a dataset by counting, and the sentences that its network then trains on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
@@ -13,8 +14,9 @@ from hrg.generation.search.choices import Chooser
 from hrg.generation.search.rule_index import RuleIndex
 from hrg.generation.search.selection import RoleFrames, learn_selection
 from hrg.generation.search.syntax import SyntaxTable
-from hrg.generation.search.wording import Utterance, learn_wording
-from hrg.hypergraph import AlignedGraph
+from hrg.generation.search.wording import Utterance, learn_capitalised, learn_wording
+from hrg.hypergraph import AlignedGraph, Edge
+from scorers.realizer.features import predicate_features, word_named
 from scorers.realizer.files import RealizerManifest, Shape
 from scorers.realizer.scorer import morphology_for
 from scorers.training.dataset import Dataset
@@ -28,6 +30,8 @@ _SMALL, _SMALL_SHAPE = 1000, Shape(64, 2, 2, 1, 64)
 """A treebank of fewer sentences gets this small a network."""
 _SAMPLE, _NEW_USES = 4000, 8
 """A finished network gets the features that have so many uses in a sample of this many sentences."""
+_LEAST_WORD_USES, _MOST_FEATURES = 3, 37_000
+"""It also gets the commonest lemmas and constants that have so many uses in all, until it has this many features."""
 
 
 class CorpusSentence(NamedTuple):
@@ -52,7 +56,10 @@ class RealizerCorpus:
         known = {text.lower() for text in wording.forms.get("", ())}
         frames = RoleFrames(grammar.settings)
         selection = learn_selection((selected_words(*pair, frames) for pair in pairs), known)
-        self._wording = attrs.evolve(wording, selection=selection.merged(wording.selection))
+        capitalised = learn_capitalised((said for _, said in pairs), self._framework.naming).union(wording.capitalised)
+        self._wording = attrs.evolve(
+            wording, selection=selection.merged(wording.selection), capitalised=sorted(capitalised)
+        )
         self._chooser = Chooser(self._wording, syntax, RuleIndex(dataset.tables, morphology_for(grammar), None))
         self.sentences = [
             CorpusSentence(self._wording.unprefixed(said), example.weight, example.is_counted)
@@ -68,6 +75,11 @@ class RealizerCorpus:
         sample = (self.shown(place, self.variant(random)) for place in places)
         names = choose_features(self._wording, sample, least=_NEW_USES if earlier else None)
         graphs = [each.said.graph for each in self.sentences]
+        if earlier:
+            known = names.union(earlier.features)
+            names.update(
+                [name for name in self._words(graphs) if name not in known][: max(0, _MOST_FEATURES - len(known))]
+            )
         graphs += [view.graph(graph) for view in self._views for graph in graphs[:_SAMPLE]]
         roles = {edge.label for graph in graphs for edge in graph.roles()}
         old = earlier or RealizerManifest(self._wording, [], [], Shape() if count >= _SMALL else _SMALL_SHAPE)
@@ -77,6 +89,15 @@ class RealizerCorpus:
             features=[*old.features, *sorted(names - {*old.features})],
             roles=[*old.roles, *sorted(roles - {*old.roles})],
         )
+
+    def _words(self, graphs: Sequence[AlignedGraph]) -> list[str]:
+        """Return the features that are a lemma or a constant, commonest first."""
+        nodes = Counter((edge.label, edge.constant) for graph in graphs for edge, _ in graph.predicates())
+        uses: Counter[str] = Counter()
+        for (label, constant), count in nodes.items():
+            for name in filter(word_named, predicate_features(Edge(label, (), constant), self._framework.naming)):
+                uses[name] += count
+        return [name for name, count in uses.most_common() if count >= _LEAST_WORD_USES]
 
     def variant(self, random: Random) -> int:
         """Draw a variant."""

@@ -12,6 +12,7 @@ from scorers.training.dataset import Dataset
 from scorers.training.options import DEFAULT_EPOCHS, TrainingOptions
 from scorers.training.realizer.corpus import RealizerCorpus
 from scorers.training.realizer.task import RealizerTask
+from scorers.training.realizer.word_vectors import Embeddings
 from scorers.training.trainer import Trainer
 
 _MORE_EPOCHS, _SHARE_OF_MINUTES = 3, 1 / 3
@@ -29,6 +30,7 @@ class RealizerRun:
         dataset: Dataset,
         listed: Sequence[ListedWord],
         earlier: Path | None,
+        embeddings: Embeddings | None,
         options: TrainingOptions,
         device: str,
         jobs: int,
@@ -42,7 +44,7 @@ class RealizerRun:
         manifest = files.RealizerManifest.load(earlier, naming) if earlier else None
         self._syntax = Path(options.syntax) if options.syntax else earlier and files.syntax_file(earlier)
         corpus = RealizerCorpus(dataset, listed, manifest, files.load_syntax(self._syntax))
-        self._task = RealizerTask(corpus, earlier, options, device, jobs if device == "cuda" else 0)
+        self._task = RealizerTask(corpus, earlier, embeddings, options, device, jobs if device == "cuda" else 0)
         self.trainer, self._device, self._state = Trainer(self._task, options), device, state
         if state.exists():
             self.trainer.load(state)

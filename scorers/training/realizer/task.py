@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from grammar_io import npz
@@ -28,12 +28,13 @@ from scorers.training.options import TrainingOptions
 from scorers.training.realizer.corpus import RealizerCorpus
 from scorers.training.realizer.network import Realizer
 from scorers.training.realizer.utterances import EncodedSentence, encoded
+from scorers.training.realizer.word_vectors import Embeddings, WordVectors
 from scorers.training.targets import IGNORED
 
 _RATE, _DROPOUT = 1.5e-3, 0.2
 _LATER_RATE = 0.25
 """The share of that rate at which a finished network is trained on."""
-_SHORT = 8
+_SHORT = 16
 """When it is, a treebank's sentence of more words is shown so much less often, as the network has seen it."""
 _HIDDEN_WORDS, _SPARSE_GRAPHS = 0.1, 0.15
 """The share of nodes shown without their word, and that of graphs shown without some or all of their properties."""
@@ -68,11 +69,24 @@ def _joined(bags: Sequence[Ragged]) -> Ragged:
     return Ragged(ints(np.concatenate([[0], sizes.cumsum()])), np.concatenate([each.values for each in bags]))
 
 
+def _sums(table: Tensor, bags: Ragged, graphs: int) -> Tensor:
+    """Sum the rows of each bag's features."""
+    offsets, values = (tensor(array, table) for array in bags)
+    sums = functional.embedding_bag(values, table, offsets, mode="sum", include_last_offset=True)
+    return sums.reshape(graphs, -1, table.shape[1])
+
+
 class RealizerTask:
     """Learns, from a corpus's graphs, the words of their sentences in order. It goes on from an `earlier` model."""
 
     def __init__(
-        self, corpus: RealizerCorpus, earlier: Path | None, options: TrainingOptions, device: str, processes: int
+        self,
+        corpus: RealizerCorpus,
+        earlier: Path | None,
+        embeddings: Embeddings | None,
+        options: TrainingOptions,
+        device: str,
+        processes: int,
     ) -> None:
         self._corpus, self._earlier, self._options, manifest = corpus, earlier, options, corpus.manifest
         self._describer = Describer(manifest.wording, manifest.features, manifest.roles)
@@ -87,10 +101,11 @@ class RealizerTask:
         self._preparer = Preparer(self._encoded, len(corpus.sentences) * corpus.variants, processes)
         torch.manual_seed(options.seed)
         relations, dropout = features.count_relations(manifest.roles), options.dropout if earlier else _DROPOUT
-        self.modules = Realizer(manifest.shape, len(manifest.features), relations, dropout)
+        self._network = Realizer(manifest.shape, len(manifest.features), relations, dropout)
         if earlier:
-            _inherit(self.modules, earlier, 1)
-        self.modules.to(device)
+            _inherit(self._network, earlier, 1)
+        self._vectors = embeddings and WordVectors(manifest.features, embeddings, manifest.shape.width)
+        self.modules = nn.ModuleList(filter(None, [self._network, self._vectors])).to(device)
         groups = [{"params": list(self.modules.parameters()), "peak": _RATE * (_LATER_RATE if earlier else 1)}]
         self.optimizers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.1, fused=True)
@@ -139,16 +154,18 @@ class RealizerTask:
         hidden |= self._is_property[nodes.values] & (random.random(len(owners)) < rates[owners // (count // graphs)])
         return Ragged(ints(np.searchsorted(owners[~hidden], np.arange(count + 1))), nodes.values[~hidden])
 
-    def _vectors(self, bags: Ragged, graphs: int) -> Tensor:
-        table = self.modules.features
-        offsets, values = (tensor(array, table) for array in bags)
-        sums = functional.embedding_bag(values, table, offsets, mode="sum", include_last_offset=True)
-        return sums.reshape(graphs, -1, table.shape[1])
+    def _embedded(self, batch: RealizerBatch) -> tuple[Tensor, Tensor]:
+        """Return a vector for each node and for each choice of word."""
+        nodes, words = (_sums(self._network.features, bags, len(batch.sizes)) for bags in (batch.nodes, batch.words))
+        if vectors := self._vectors:
+            nodes = nodes + _sums(vectors.table, batch.nodes, len(batch.sizes)) @ vectors.of_nodes
+            words = words + _sums(vectors.table, batch.words, len(batch.sizes)) @ vectors.of_words
+        return nodes, words
 
     def scores(self, batch: RealizerBatch) -> tuple[Tensor, Tensor]:
         """Return the scores of each word after each prefix, and those of the last word's cases and spacing."""
-        network, like = self.modules, self.modules.features
-        nodes, words = (self._vectors(bags, len(batch.sizes)) for bags in (batch.nodes, batch.words))
+        network, like = self._network, self._network.features
+        nodes, words = self._embedded(batch)
         sizes, said, slots = (tensor(array, like) for array in (batch.sizes, batch.said, batch.slots))
         absent = (torch.arange(nodes.shape[1], device=like.device) >= sizes[:, :1]) * EXCLUDED
         named, last = torch.as_tensor(batch.named).to(like), functional.pad(said[:, :-1, 0].clamp(min=0), (1, 0))
@@ -170,9 +187,12 @@ class RealizerTask:
     def export(self, model: Path, record: dict[str, Any]) -> None:
         """Write the realizer's weights and manifest into a model folder."""
         (model / REALIZER).mkdir(exist_ok=True)
+        if self._vectors:
+            self._network.features.data += self._vectors.projected().detach()
+            self._vectors = None
         if self._earlier and self._options.average:
-            _inherit(self.modules, self._earlier, self._options.average)
-        parameters = {name: values.detach().cpu().numpy() for name, values in self.modules.named_parameters()}
+            _inherit(self._network, self._earlier, self._options.average)
+        parameters = {name: values.detach().cpu().numpy() for name, values in self._network.named_parameters()}
         npz.save_arrays(model / files.WEIGHTS, weights.shrink(parameters))
         before = self._corpus.manifest.training
         attrs.evolve(self._corpus.manifest, training=record | ({"init": before} if before else {})).save(model)
