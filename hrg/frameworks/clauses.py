@@ -46,5 +46,10 @@ class Clauses(NamedTuple):
     expletives: int = 0
     """How many clauses need an expletive subject, as a cleft and *it rains* do."""
     may_be_cleft: bool = False
+    joining: frozenset[int] = frozenset()
+    """The conjunctions that have both conjuncts."""
+    adverbial: frozenset[int] = frozenset()
+    """The nodes that may be an adverb with its clause's tense: the graph does not tell *will likely* from *will be
+    likely to*. Their form depends on no property, and they need no selected word."""
     may_need_support: bool = True
     """Whether a clause is negated or may be inverted. Elsewhere *do* would add an emphasis that the graph lacks."""

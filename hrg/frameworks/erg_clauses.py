@@ -100,6 +100,13 @@ class ClauseReader:
             return False
         return self.labels[node] == _NAME or (self.labels[node] == _PRONOUN and own.get("GEND") != "n")
 
+    def may_be_adverb(self, node: int) -> bool:
+        """Whether an adjective is over a clause that has its tense, or none."""
+        clause = self.arguments[node].get(_AGENT)
+        if clause is None or self.is_instance(clause) or _word_class(self.labels[node]) != "a":
+            return False
+        return not self.is_finite(clause) or self.tenses[clause] == self.tenses[node]
+
     def has_question(self) -> bool:
         return any("ques" in own.get(_FORCE, "") for own in self.properties.values())
 
@@ -121,15 +128,25 @@ class ClauseReader:
             own.update(other | ({_TENSE: _UNTENSED} if self.labels[verb].endswith(_MODAL) else {}))
 
     def is_impersonal(self, node: int) -> bool:
-        """Whether a finite verb has no argument, or a finite clause for its subject that is not fronted."""
-        arguments = self.arguments[node]
-        if _word_class(self.labels[node]) != "v" or not self.is_finite(node) or node in self.topics:
+        """Whether a finite clause is about no instance, or has a finite clause for its subject that is not fronted."""
+        arguments, word_class = self.arguments[node], _word_class(self.labels[node])
+        if not self.is_finite(node) or node in self.topics or word_class not in ("v", "a"):
             return False
-        if not arguments:
-            return self.labels[node].endswith("_v_1") and self.graph.icons is not None
-        subject, is_focused = arguments.get(_AGENT), any(left == node for left, _, _ in self.graph.icons or ())
+        is_focused = any(left == node for left, _, _ in self.graph.icons or ())
+        if not any(map(self.is_finite, arguments.values())):
+            is_known = self.graph.icons is not None and self.properties[node].get(_FORCE) != "comm"
+            return is_known and not is_focused and not self._reaches_instance(node)
+        subject = arguments.get(_AGENT)
         is_clause = subject is not None and self.properties[subject].get(_TENSE) in _FINITE
-        return is_clause and not is_focused and not self.labels[node].endswith("modal")
+        return word_class == "v" and is_clause and not is_focused and not self.labels[node].endswith("modal")
+
+    def _reaches_instance(self, node: int) -> bool:
+        """Follow arguments, and the modifiers of those, as *on* leads from *easy to walk on* to its subject."""
+        reached = [node]
+        for each in reached:
+            others = [*self.arguments[each].values(), *(self.users[each] if each != node else ())]
+            reached += [other for other in others if other not in reached]
+        return any(map(self.is_instance, reached))
 
     def case(self, node: int) -> str | None:
         """Tell whether an instance is the subject of a finite verb, or no subject at all."""
@@ -156,7 +173,9 @@ class ClauseReader:
         if node in self.topics:
             return PASSIVE
         if not self.is_finite(node):
-            return ACTIVE if _AGENT in arguments and self.graph.icons is not None else None
+            is_complement = any(_word_class(self.labels[user]) in ("v", "a") for user in self.users[node])
+            is_active = _AGENT in arguments or (is_complement and not arguments)  # As in *it may rain*.
+            return ACTIVE if is_active and self.graph.icons is not None else None
         if _AGENT not in arguments and objects:
             return None
         users = [user for each in objects for user in self.users[each] if user != node]
@@ -247,6 +266,8 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         is_command=force == "comm",
         expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),
         may_be_cleft=bool(fronted),
+        joining=frozenset(node for node in joining if len(reader.arguments[node]) > 1),
+        adverbial=frozenset(filter(reader.may_be_adverb, by_node)),
         may_need_support=bool(fronted or reader.negations) or not force or reader.has_question(),
     )
 

@@ -80,6 +80,7 @@ def test_plain_sentences_come_back_from_their_mrs(parser, generator):
     texts = [text.strip() + "." for text in PLAIN.split(".")[:-1]]
     found = generator.generate_all([parse.mrs() for parse in parser.parse_all(texts)])
     said = [(best.text.replace(",", "").replace("It's", "It is"), best.faults) for [best] in found]
+    said = [(text.replace("Mary that", "Mary who"), faults) for text, faults in said]  # A cleft may have either.
     assert said == [(text.replace(",", ""), ()) for text in texts]
 
 
@@ -150,6 +151,7 @@ def _said(parser, generator, text):
     [
         "She calls me once a week.",
         "I left my keys somewhere.",
+        "We both like tea.",
         "Millions of people watched.",
         "The shop closes on Tuesdays.",
     ],
@@ -174,4 +176,27 @@ def test_a_copula_is_allowed_after_a_questioned_adjective_and_in_a_gerund(parser
 
 @pytest.mark.parametrize("text", ["It is a three-lane road.", "She is head of sales.", "Acme is two companies."])
 def test_a_plural_that_english_does_not_say_is_not_said(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It looks like rain.",
+        "It is getting dark.",
+        "She neither smokes nor drinks.",
+        "He not only sings but also dances.",
+    ],
+)
+def test_an_expletive_and_a_correlative_are_said_though_no_predicate_stands_for_them(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())
+
+
+@pytest.mark.parametrize("text", ["It may rain.", "It will likely rain.", "He is likely to win."])
+def test_a_complement_gets_no_passive_and_no_word_that_its_head_does_not_call_for(parser, generator, text):
+    assert _said(parser, generator, text) == (text, ())
+
+
+@pytest.mark.parametrize("text", ["The Hungarians won.", "My neighbor is a Buddhist.", "The Welsh team lost."])
+def test_a_word_for_a_people_has_its_capital(parser, generator, text):
     assert _said(parser, generator, text) == (text, ())

@@ -31,6 +31,7 @@ class CheckState(NamedTuple):
     unclosed: tuple[str, ...] = ()
     """The marks that must still close a pair."""
     faults: tuple[str, ...] = ()
+    has_words: bool = False
 
 
 class Checks:
@@ -62,9 +63,11 @@ class Checks:
 
     def after(self, progress: CheckState, place: int) -> CheckState:
         """Return the progress after one more word."""
-        said, groups, counted, unclosed, faults = progress
+        said, groups, counted, unclosed, faults, has_words = progress
         node, text = self._choices.words[place]
         word = text.lower()
+        if not (has_words or self._clauses.is_command) and self._clauses.is_question is False and self._inverts(place):
+            faults += ("it begins as a question",)
         if self._groups.is_auxiliary(node, word):
             if not (changed := self._groups.after_auxiliary(groups, word, said)):
                 faults += (f"no clause has the auxiliary {text}",)
@@ -81,7 +84,7 @@ class Checks:
         if node != NO_NODE:
             if said & self._later.get(node, 0):
                 faults += (f"{text} comes too late for a subject, or for what ICONS put in focus",)
-            return CheckState(said | 1 << node, groups, counted, unclosed, faults)
+            return CheckState(said | 1 << node, groups, counted, unclosed, faults, has_words=True)
         if word in self._counted:
             counted += (word,)
             if counted.count(word) > self._choices.most.get(word, len(counted)):
@@ -92,7 +95,7 @@ class Checks:
             unclosed += (self._syntax.pairs[word],)
         elif word in self._syntax.pairs.values():
             faults += (f"{text} closes nothing",)
-        return CheckState(said, groups, counted, unclosed, faults)
+        return CheckState(said, groups, counted, unclosed, faults, has_words=True)
 
     def _may_be_finite(self, place: int) -> bool:
         node, text = self._choices.words[place]
@@ -100,6 +103,13 @@ class Checks:
             return any(each.form in self._syntax.finite for each in self._syntax.auxiliaries[text.lower()])
         forms = self._choices.forms.get(place, ())
         return forms is None or any(form in self._syntax.finite for form in forms)
+
+    def _inverts(self, place: int) -> bool:
+        """Whether a word is a finite auxiliary or modal."""
+        node, text = self._choices.words[place]
+        is_listed = any(text.lower() in words for forms in self._syntax.verbs.values() for words in forms.values())
+        is_verb = self._groups.closes(node) or self._groups.is_auxiliary(node, text.lower())
+        return is_listed and is_verb and self._may_be_finite(place)
 
     def faults(self, progress: CheckState, words: Sequence[int]) -> list[str]:
         """Return all the faults of a whole sentence."""

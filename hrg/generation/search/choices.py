@@ -18,6 +18,7 @@ from hrg.memo import memoized
 from hrg.morphology import STEM, Inflection
 from hrg.scoring import WordChoice
 from hrg.spelling import spelled
+from hrg.text.words import plain
 
 _COMMON = 0.0005
 """A word that says no node is always a choice if it has this share of all uses of such words."""
@@ -85,13 +86,18 @@ class Chooser:
     def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> SentenceChoices:
         """A form with a prefix is a choice only if that is among the `loose_prefixes`, which no word is given."""
         graph, wording = clauses.graph, self._wording
-        frames = self._frames.of(graph).values()
-        rates = [pair for frame in frames for pair in self._rates(frame).items()]
+        frames = self._frames.of(graph)
+        rates = [
+            (word, min(rate, 1 / 2) if node in clauses.adverbial else rate)
+            for node, frame in frames.items()
+            for word, rate in self._rates(frame).items()
+        ]
+        rates += [(word, 1.0) for word in self._correlatives(clauses)]
         allowed = Counter(word for word, _ in rates)
         empty = dict.fromkeys([*self._common_words[clauses.may_need_support], *sorted(allowed)])
         words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
         forms, nodes, left_out = {}, list[int](), list[str]()
-        edges = [_as_inflected(edge, clauses) for edge, _ in graph.predicates()]
+        edges = [e.with_properties(()) if e.nodes[0] in clauses.adverbial else e for e, _ in graph.predicates()]
         joint = self._portmanteaus.fitting(edges)
         said_by_others = {other for own in joint for each in own for other in each.others}
         for (edge, texts), own_joint in zip(self._node_texts(edges, loose_prefixes), joint, strict=True):
@@ -106,12 +112,18 @@ class Chooser:
         needed = [word for word, rate in rates if rate >= NEEDED]
         most = {word: allowed[word] for word in allowed if word in wording.selection.bound}
         costs = {}
-        for word in {word for frame in frames for word in frame.named if word in empty}:
+        for word in {word for frame in frames.values() for word in frame.named if word in empty}:
             if (rate := max([rate for each, rate in rates if each == word], default=0)) < 1 / 2:
                 costs[1 + list(empty).index(word)] = max(
                     _NAMED_WEIGHT * math.log(max(rate, POSSIBLE) / (1 - rate)), _HIGHEST_COST
                 )
         return SentenceChoices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
+
+    def _correlatives(self, clauses: Clauses) -> list[str]:
+        """Return the words that conjunctions call for, as *nor* does for *neither*."""
+        labels = [edge.label for edge, _ in clauses.graph.predicates() if edge.nodes[0] in clauses.joining]
+        words = [] if clauses.negations else [self._syntax.correlatives.get(label, "") for label in labels]
+        return [word for word in words if word in self._empty_words]
 
     def _node_texts(self, edges: Sequence[Edge], loose_prefixes: tuple[str, ...]) -> list[tuple[Edge, _Texts]]:
         """Return each predicate's words. One that says two abstract instances, as *mine* does, must agree with both."""
@@ -146,7 +158,7 @@ class Chooser:
             attach = wording.prefixes.attached
             texts |= {attach(prefix, text, seen): own for prefix in loose_prefixes for text, own in texts.items()}
         others = {each.other for each in wording.alternations.values() if each.usual in texts}
-        distinct = {" ".join(text.lower().split()): text for text in reversed(texts) if text.strip()}
+        distinct = {" ".join(plain(text).lower().split()): text for text in reversed(texts) if text.strip()}
         return {" ".join(t.split()): texts[t] for lower, t in reversed(distinct.items()) if lower not in others}
 
     def _inflected_names(self, edge: Edge, usual: Sequence[str]) -> list[str]:
@@ -217,7 +229,7 @@ class Chooser:
         stem = cased.get(spelled(named.lemma), "")
         texts = texts or dict.fromkeys(list(inflected)[:1], None if as_verb else (PREDICATIVE,))
         texts = {cased.get(text) or _cased_like(text, stem): own for text, own in texts.items()}
-        if not as_verb and named.lemma in self._wording.capitalised:
+        if not as_verb and self._wording.has_capital(edge):
             return {text[:1].upper() + text[1:]: own for text, own in texts.items()}
         return texts
 
@@ -261,12 +273,6 @@ class Chooser:
                 if values[name] not in usual and (inflection or usual - {None}):
                     return False
         return True
-
-
-def _as_inflected(edge: Edge, clauses: Clauses) -> Edge:
-    """An adverb over a clause, as *probably* is, has that clause's properties, and its form does not depend on them."""
-    clause = clauses.by_node.get(edge.nodes[0])
-    return edge.with_properties(()) if clause and not (clause.needs_verb or clause.subjects) else edge
 
 
 def _is_clean(text: str) -> bool:

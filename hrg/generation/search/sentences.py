@@ -163,7 +163,7 @@ class SentenceSearch:
         faults: tuple[str, ...],
         uses: UseState | None,
     ) -> _Candidate:
-        words = self._wording.prefixed(prepared.graph, _styled(prepared, proposal))
+        words = self._wording.prefixed(prepared.graph, _styled(prepared, proposal, self._wording))
         text, tokens = write(words, self._alternations)
         chart = AlignedChart(indexed, [w._replace(text=token.text) for w, token in zip(words, tokens, strict=True)])
         derived = None if prepared.choices.left_out else chart.derive()
@@ -185,10 +185,14 @@ class SentenceSearch:
         return Generated(score, text, tokens, derivation, aligned, kind, choices.left_out, faults)
 
 
-def _styled(prepared: PreparedGraph, proposal: Hypothesis) -> Sequence[Written]:
+def _styled(prepared: PreparedGraph, proposal: Hypothesis, wording: Wording) -> Sequence[Written]:
     chosen = [prepared.choices.words[place] for place in proposal.words]
     words = [Written(*word, bool(glued)) for word, (_, glued) in zip(chosen, proposal.styles, strict=True)]
-    names = {edge.nodes[0] for edge, _ in prepared.graph.predicates() if edge.constant is not None}
+    names = {
+        edge.nodes[0]
+        for edge, _ in prepared.graph.predicates()
+        if edge.constant is not None or wording.has_capital(edge)
+    }
     verbs = {node for node, clause in prepared.clauses.by_node.items() if clause.needs_verb}
     return cased(words, [case for case, _ in proposal.styles], names, verbs)
 

@@ -47,6 +47,8 @@ class SyntaxTable:
     """The word before the agent of a passive."""
     free: Sequence[str] = ()
     """The other words that say no node, and need no frame to select them; by default the common ones."""
+    correlatives: Mapping[str, str] = attrs.field(factory=dict)
+    """By a conjunction: the word before its first conjunct, if nothing is negated."""
     unfit: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
     """For `subject` and `object`: the pronouns that cannot stand as one."""
     pairs: Mapping[str, str] = attrs.field(factory=dict)

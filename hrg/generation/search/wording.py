@@ -66,6 +66,15 @@ class Wording:
                 found[named.lemma, named.part_of_speech].update({form.lower(): n for form, n in forms.items()})
         return dict(found)
 
+    @cached_property
+    def _capitalised(self) -> frozenset[str]:
+        return frozenset(self.capitalised)
+
+    def has_capital(self, edge: Edge) -> bool:
+        """Whether a predicate's lemma has a capital wherever it stands."""
+        named = self.naming.split(edge.label)
+        return named is not None and named.lemma in self._capitalised
+
     def needs_word(self, edge: Edge) -> bool:
         """Whether a sentence that has no word for this predicate leaves it out."""
         return edge.label not in self._silent
