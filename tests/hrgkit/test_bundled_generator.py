@@ -200,3 +200,8 @@ def test_a_complement_gets_no_passive_and_no_word_that_its_head_does_not_call_fo
 @pytest.mark.parametrize("text", ["The Hungarians won.", "My neighbor is a Buddhist.", "The Welsh team lost."])
 def test_a_word_for_a_people_has_its_capital(parser, generator, text):
     assert _said(parser, generator, text) == (text, ())
+
+
+def test_one_correlative_serves_a_whole_list(parser, generator):
+    text, faults = _said(parser, generator, "Neither Tom nor Ann nor Bob called.")
+    assert (re.findall(r"\w+", text), faults) == (["Neither", "Tom", "nor", "Ann", "nor", "Bob", "called"], ())

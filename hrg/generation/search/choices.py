@@ -120,10 +120,10 @@ class Chooser:
         return SentenceChoices(words, forms, nodes, tuple(sorted(left_out)), needed, most, costs)
 
     def _correlatives(self, clauses: Clauses) -> list[str]:
-        """Return the words that conjunctions call for, as *nor* does for *neither*."""
+        """Return the words that conjunctions call for, as *nor* does for *neither*. One serves a whole list."""
         labels = [edge.label for edge, _ in clauses.graph.predicates() if edge.nodes[0] in clauses.joining]
         words = [] if clauses.negations else [self._syntax.correlatives.get(label, "") for label in labels]
-        return [word for word in words if word in self._empty_words]
+        return [word for word in dict.fromkeys(words) if word in self._empty_words]
 
     def _node_texts(self, edges: Sequence[Edge], loose_prefixes: tuple[str, ...]) -> list[tuple[Edge, _Texts]]:
         """Return each predicate's words. One that says two abstract instances, as *mine* does, must agree with both."""
