@@ -146,60 +146,47 @@ def _said(parser, generator, text):
     return best.text.replace("'s ", " is ").replace(",", ""), best.faults
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
+KINDS = {
+    "a rare word of a common predicate": [
         "She calls me once a week.",
         "I left my keys somewhere.",
         "We both like tea.",
         "Millions of people watched.",
         "The shop closes on Tuesdays.",
     ],
-)
-def test_a_rare_word_of_a_common_predicate_is_said_where_the_graph_needs_it(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
-
-
-@pytest.mark.parametrize(
-    "text", ["She is probably sleeping.", "The shop is usually closed.", "He is definitely coming."]
-)
-def test_an_adverb_that_has_its_clauses_tense_is_still_an_adverb(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
-
-
-@pytest.mark.parametrize(
-    "text", ["How old is your brother?", "I wonder how tall she is.", "He apologized for being rude."]
-)
-def test_a_copula_is_allowed_after_a_questioned_adjective_and_in_a_gerund(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
-
-
-@pytest.mark.parametrize("text", ["It is a three-lane road.", "She is head of sales.", "Acme is two companies."])
-def test_a_plural_that_english_does_not_say_is_not_said(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+    "an adverb that has its clause's tense": [
+        "She is probably sleeping.",
+        "The shop is usually closed.",
+        "He is definitely coming.",
+    ],
+    "a copula after a questioned adjective, or in a gerund": [
+        "How old is your brother?",
+        "I wonder how tall she is.",
+        "He apologized for being rude.",
+    ],
+    "a plural that English does not say": [
+        "It is a three-lane road.",
+        "She is head of sales.",
+        "Acme is two companies.",
+    ],
+    "an expletive or a correlative": [
         "It looks like rain.",
         "It is getting dark.",
         "She neither smokes nor drinks.",
         "He not only sings but also dances.",
     ],
-)
-def test_an_expletive_and_a_correlative_are_said_though_no_predicate_stands_for_them(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
+    "a complement with no passive, and only the words that its head calls for": [
+        "It may rain.",
+        "It will likely rain.",
+        "He is likely to win.",
+    ],
+    "the capital of a word for a people": ["The Hungarians won.", "My neighbor is a Buddhist.", "The Welsh team lost."],
+}
 
 
-@pytest.mark.parametrize("text", ["It may rain.", "It will likely rain.", "He is likely to win."])
-def test_a_complement_gets_no_passive_and_no_word_that_its_head_does_not_call_for(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
-
-
-@pytest.mark.parametrize("text", ["The Hungarians won.", "My neighbor is a Buddhist.", "The Welsh team lost."])
-def test_a_word_for_a_people_has_its_capital(parser, generator, text):
-    assert _said(parser, generator, text) == (text, ())
+@pytest.mark.parametrize(("kind", "text"), [(kind, text) for kind, texts in KINDS.items() for text in texts])
+def test_each_kind_of_plain_sentence_comes_back_without_a_fault(parser, generator, kind, text):
+    assert _said(parser, generator, text) == (text, ()), kind
 
 
 def test_one_correlative_serves_a_whole_list(parser, generator):

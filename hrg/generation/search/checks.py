@@ -107,9 +107,8 @@ class Checks:
     def _inverts(self, place: int) -> bool:
         """Whether a word is a finite auxiliary or modal."""
         node, text = self._choices.words[place]
-        is_listed = any(text.lower() in words for forms in self._syntax.verbs.values() for words in forms.values())
         is_verb = self._groups.closes(node) or self._groups.is_auxiliary(node, text.lower())
-        return is_listed and is_verb and self._may_be_finite(place)
+        return is_verb and text.lower() in self._syntax.verb_words and self._may_be_finite(place)
 
     def faults(self, progress: CheckState, words: Sequence[int]) -> list[str]:
         """Return all the faults of a whole sentence."""

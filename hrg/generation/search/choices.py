@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hrg.frameworks.clauses import Clauses
 from hrg.frameworks.naming import SurfacePredicate
+from hrg.generation.search.orthography import capitalised
 from hrg.generation.search.portmanteaus import Portmanteaus, predicate_of, saying_more
 from hrg.generation.search.rule_index import RuleIndex
 from hrg.generation.search.selection import NEEDED, POSSIBLE, RoleFrame, RoleFrames
@@ -71,17 +72,13 @@ class Chooser:
         return {text.lower(): text for text in self._wording.forms.get("", ())}
 
     @cached_property
-    def _common_words(self) -> tuple[list[str], list[str]]:
-        """Without the auxiliaries that only support a verb, as *do* does, and with them."""
-        syntax, counts = self._syntax, self._wording.forms.get("", {})
-        if syntax.free:
+    def _common_words(self) -> list[str]:
+        if (syntax := self._syntax).free:
             listed = [*syntax.free, *syntax.auxiliaries, *syntax.pairs, *syntax.pairs.values()]
-            words = [word for word in listed if word in self._empty_words]
-        else:
-            least, bound = _COMMON * sum(counts.values()), self._wording.selection.bound
-            words = [text.lower() for text, count in counts.items() if count >= least and text not in bound]
-        support = {word for word, own in syntax.auxiliaries.items() if all(each.verb in syntax.support for each in own)}
-        return [word for word in words if word not in support], words
+            return [word for word in listed if word in self._empty_words]
+        counts, bound = self._wording.forms.get("", {}), self._wording.selection.bound
+        least = _COMMON * sum(counts.values())
+        return [text.lower() for text, count in counts.items() if count >= least and text not in bound]
 
     def choices(self, clauses: Clauses, loose_prefixes: tuple[str, ...] = ()) -> SentenceChoices:
         """A form with a prefix is a choice only if that is among the `loose_prefixes`, which no word is given."""
@@ -94,7 +91,8 @@ class Chooser:
         ]
         rates += [(word, 1.0) for word in self._correlatives(clauses)]
         allowed = Counter(word for word, _ in rates)
-        empty = dict.fromkeys([*self._common_words[clauses.may_need_support], *sorted(allowed)])
+        common = [w for w in self._common_words if clauses.may_need_support or w not in self._syntax.support_words]
+        empty = dict.fromkeys([*common, *sorted(allowed)])
         words = [END, *(WordChoice(NO_NODE, self._empty_words[word]) for word in empty)]
         forms, nodes, left_out = {}, list[int](), list[str]()
         edges = [e.with_properties(()) if e.nodes[0] in clauses.adverbial else e for e, _ in graph.predicates()]
@@ -106,7 +104,8 @@ class Chooser:
             for text, own in [pair for pair in texts.items() if pair[0].lower() not in unfit] or texts.items():
                 forms[len(words)] = own
                 words.append(WordChoice(edge.nodes[0], text))
-            if predicate_of(edge) not in said_by_others if edge.constant else wording.needs_word(edge):
+            needs_word = (predicate_of(edge) not in said_by_others) if edge.constant else wording.needs_word(edge)
+            if needs_word:
                 nodes += edge.nodes if texts else ()
                 left_out += () if texts else (edge.label,)
         needed = [word for word, rate in rates if rate >= NEEDED]
@@ -230,7 +229,7 @@ class Chooser:
         texts = texts or dict.fromkeys(list(inflected)[:1], None if as_verb else (PREDICATIVE,))
         texts = {cased.get(text) or _cased_like(text, stem): own for text, own in texts.items()}
         if not as_verb and self._wording.has_capital(edge):
-            return {text[:1].upper() + text[1:]: own for text, own in texts.items()}
+            return {capitalised(text): own for text, own in texts.items()}
         return texts
 
     def _is_variant(

@@ -7,9 +7,15 @@ from typing import NamedTuple
 
 from hrg.text.tokens import Token
 
+
+def capitalised(text: str) -> str:
+    """Give a word a first capital, and leave its other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 CASES: tuple[Callable[[str], str], ...] = (
     str,
-    lambda text: text[:1].upper() + text[1:],
+    capitalised,
     str.upper,
     str.lower,
     str.title,
@@ -135,7 +141,7 @@ def write(words: Sequence[Written], alternations: Mapping[str, Alternation]) -> 
             following = next((each.text for each in words[place + 1 :] if each.text[0].isalnum()), "")
             word = word[0] + alternation.form_before(following)[1:]
         if place == first and word.split()[0].islower():
-            word = CASES[1](word)
+            word = capitalised(word)
         text += "" if glued or not text else " "
         tokens.append(Token(word, len(text), len(text) + len(word), glued and bool(text)))
         text += word

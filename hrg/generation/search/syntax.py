@@ -76,6 +76,16 @@ class SyntaxTable:
                     found[word].append(VerbForm(verb, form))
         return dict(found)
 
+    @cached_property
+    def support_words(self) -> frozenset[str]:
+        """The words that can only be an auxiliary of `support`."""
+        return frozenset(word for word, own in self.auxiliaries.items() if all(e.verb in self.support for e in own))
+
+    @cached_property
+    def verb_words(self) -> frozenset[str]:
+        """All the words of auxiliaries and modals."""
+        return frozenset(word for forms in self.verbs.values() for words in forms.values() for word in words)
+
     def checked(self) -> "SyntaxTable":
         """Return the table, or raise `ValueError` if it uses a form that it does not define."""
         governed = {form for own in self.complements.values() for form in own}
