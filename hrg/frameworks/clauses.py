@@ -28,7 +28,7 @@ class Clauses(NamedTuple):
     """Those of one graph."""
 
     graph: AlignedGraph
-    """The graph as a scorer of words should see it. Its ICONS have become properties of its nodes."""
+    """The graph as a scorer of words should see it. Its ICONS and expletives have become properties of its nodes."""
     by_node: Mapping[int, Clause] = {}
     negations: frozenset[int] = frozenset()
     """The nodes whose word may be an auxiliary, as *didn't* is."""

@@ -237,6 +237,9 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
     by_node = {node: clause for node, clause in found.items() if clause}
     fronted = {right: left for left, relation, right in graph.icons or () if relation == FOCUS and right >= 0}
     subjects = {right for right, left in fronted.items() if _subject(reader, left) == right}
+    impersonal = list(filter(reader.is_impersonal, by_node))
+    for node in impersonal:
+        reader.properties[node][SUBJECT] = "expletive"
     for node, clause in by_node.items():
         reader.properties[node].update({VOICE: clause.properties[VOICE]} if VOICE in clause.properties else {})
     for node, own in reader.properties.items() if graph.icons is not None else ():
@@ -264,7 +267,7 @@ def clauses(graph: AlignedGraph, is_conjunction: Callable[[str], bool]) -> Claus
         inverted=_inverted(reader) if _QUESTIONS.get(force) else None,
         is_sentence=any(own.get(_TENSE, _UNTENSED) != _UNTENSED for own in main),
         is_command=force == "comm",
-        expletives=len(subjects) + len({min(groups[node]) for node in by_node if reader.is_impersonal(node)}),
+        expletives=len(subjects) + len({min(groups[node]) for node in impersonal}),
         may_be_cleft=bool(fronted),
         joining=frozenset(node for node in joining if len(reader.arguments[node]) > 1),
         adverbial=frozenset(filter(reader.may_be_adverb, by_node)),

@@ -23,7 +23,7 @@ from hrgkit.progress import Progress
 from hrgkit.results import Parse, with_icons
 from hrgkit.runtime.batching import batch_size, batched
 from hrgkit.runtime.parallel import Workers, ordered_map
-from scorers.devices import Device
+from scorers.devices import CUDA, Device
 from scorers.training.copies import RuleFinder
 from scorers.training.dataset import load_examples, load_tables, save_examples
 from scorers.training.examples import Example
@@ -80,7 +80,8 @@ class _Teacher:
     def __init__(self, model: str, checkpoint: Path, device: Device) -> None:
         tables = load_tables(checkpoint)
         self._settings, self._finder = tables.grammar.settings, RuleFinder(tables)
-        self._parser = Parser.load(model, graph=self._settings.graph, device=device).batches
+        parser = Parser.load(model, graph=self._settings.graph, device=device)
+        self._parser, self._batch_size = parser.batches, batch_size(cuda=parser.provider == CUDA)
 
     def __call__(self, lines: Sequence[str]) -> list[Example]:
         return [example for parse in self._parses(lines) if (example := self._example(parse))]
@@ -97,7 +98,7 @@ class _Teacher:
     def _parses(self, lines: Sequence[str]) -> Iterator[Parse]:
         paragraphs = [each for each in map(self._parser.tokenize, lines) if not isinstance(each, HrgError)]
         sentences = [each for part in paragraphs for each in self._parser.split(part) if len(each.tokens) <= _LONGEST]
-        for batch in batched(sentences, batch_size()):
+        for batch in batched(sentences, self._batch_size):
             for parse in self._parser.parse(batch):
                 if isinstance(parse, Parse) and _is_sure(parse):
                     yield parse

@@ -30,18 +30,20 @@ _SMALL, _SMALL_SHAPE = 1000, Shape(64, 2, 2, 1, 64)
 """A treebank of fewer sentences gets this small a network."""
 _SAMPLE, _NEW_USES = 4000, 8
 """A finished network gets the features that have so many uses in a sample of this many sentences."""
-_LEAST_WORD_USES, _MOST_FEATURES = 3, 37_000
+_LEAST_WORD_USES, _MOST_FEATURES = 3, 40_000
 """It also gets the commonest lemmas and constants that have so many uses in all, until it has this many features."""
 
 
 class CorpusSentence(NamedTuple):
     said: Utterance
+    variant: int
+    """0 with its ICONS, 1 without them, and then one for each view of its graph."""
     weight: float
     is_counted: bool
 
 
 class RealizerCorpus:
-    """A sentence has several variants: with its ICONS, without them, and in each view of its graph."""
+    """A treebank's sentence is there in each variant. One of a teacher's, which are many, is there in one."""
 
     def __init__(
         self, dataset: Dataset, listed: Sequence[ListedWord], earlier: RealizerManifest | None, syntax: SyntaxTable
@@ -49,7 +51,6 @@ class RealizerCorpus:
         grammar, examples = dataset.tables.grammar, [each for each in dataset.examples if _is_edited(each)]
         self._framework = grammar.settings.framework
         self._views = [view for (kind, _), view in VIEWS.items() if kind == grammar.settings.graph]
-        self.variants = 2 + len(self._views)
         pairs = [(example, utterance(example, grammar)) for example in examples]
         wording = learn_wording([said for each, said in pairs if each.is_counted], listed, self._framework.naming)
         wording = earlier.wording.merged(wording) if earlier else wording
@@ -61,20 +62,28 @@ class RealizerCorpus:
             wording, selection=selection.merged(wording.selection), capitalised=sorted(capitalised)
         )
         self._chooser = Chooser(self._wording, syntax, RuleIndex(dataset.tables, morphology_for(grammar), None))
-        self.sentences = [
-            CorpusSentence(self._wording.unprefixed(said), example.weight, example.is_counted)
+        viewed = [_VIEWED / len(self._views) for _ in self._views]
+        shares, random = [_WITH_ICONS, 1 - _WITH_ICONS - sum(viewed), *viewed], Random(0)
+        drawn = [
+            CorpusSentence(self._wording.unprefixed(said), variant, example.weight, example.is_counted)
             for example, said in pairs
             if len(said.words) <= LONGEST and example.predicates
+            for variant in random.choices(range(len(shares)), shares)
         ]
-        self.manifest = self._manifest(earlier)
+        self.manifest = self._manifest(earlier, drawn)
+        self.sentences = [each for each in drawn if not each.is_counted] + [
+            each._replace(variant=variant, weight=share * each.weight)
+            for each in drawn
+            for variant, share in enumerate(shares)
+            if each.is_counted
+        ]
 
-    def _manifest(self, earlier: RealizerManifest | None) -> RealizerManifest:
+    def _manifest(self, earlier: RealizerManifest | None, sentences: Sequence[CorpusSentence]) -> RealizerManifest:
         """The features and roles of an earlier realizer keep their numbers."""
-        random, count = Random(0), len(self.sentences)
-        places = random.sample(range(count), min(count, _SAMPLE)) if earlier else range(count)
-        sample = (self.shown(place, self.variant(random)) for place in places)
-        names = choose_features(self._wording, sample, least=_NEW_USES if earlier else None)
-        graphs = [each.said.graph for each in self.sentences]
+        count = len(sentences)
+        sample = Random(0).sample(sentences, min(count, _SAMPLE)) if earlier else sentences
+        names = choose_features(self._wording, map(self.shown, sample), least=_NEW_USES if earlier else None)
+        graphs = [each.said.graph for each in sentences]
         if earlier:
             known = names.union(earlier.features)
             names.update(
@@ -99,13 +108,8 @@ class RealizerCorpus:
                 uses[name] += count
         return [name for name, count in uses.most_common() if count >= _LEAST_WORD_USES]
 
-    def variant(self, random: Random) -> int:
-        """Draw a variant."""
-        draw = random.random()
-        return random.randrange(2, self.variants) if self._views and draw < _VIEWED else int(draw < 1 - _WITH_ICONS)
-
-    def shown(self, place: int, variant: int) -> ShownSentence:
-        graph, words = self.sentences[place].said
+    def shown(self, sentence: CorpusSentence) -> ShownSentence:
+        (graph, words), variant = sentence.said, sentence.variant
         bare = self._views[variant - 2].graph(graph) if variant > 1 else attrs.evolve(graph, icons=None)
         clauses = self._framework.clauses(bare if variant else graph)
         if variant or graph.icons is None:

@@ -34,8 +34,6 @@ from scorers.training.targets import IGNORED
 _RATE, _DROPOUT = 1.5e-3, 0.2
 _LATER_RATE = 0.25
 """The share of that rate at which a finished network is trained on."""
-_SHORT = 16
-"""When it is, a treebank's sentence of more words is shown so much less often, as the network has seen it."""
 _HIDDEN_WORDS, _SPARSE_GRAPHS = 0.1, 0.15
 """The share of nodes shown without their word, and that of graphs shown without some or all of their properties."""
 
@@ -94,11 +92,7 @@ class RealizerTask:
             np.array([name.startswith(kind) for name in manifest.features])
             for kind in (features.LEXICAL, features.PROPERTY)
         )
-        self._weights = [
-            weight * (min(1, _SHORT / len(said.words)) if earlier and is_counted else 1)
-            for said, weight, is_counted in corpus.sentences
-        ]
-        self._preparer = Preparer(self._encoded, len(corpus.sentences) * corpus.variants, processes)
+        self._preparer = Preparer(self._encoded, len(corpus.sentences), processes)
         torch.manual_seed(options.seed)
         relations, dropout = features.count_relations(manifest.roles), options.dropout if earlier else _DROPOUT
         self._network = Realizer(manifest.shape, len(manifest.features), relations, dropout)
@@ -113,16 +107,14 @@ class RealizerTask:
 
     def _encoded(self, number: int) -> EncodedSentence:
         """Describe a sentence anew. Small arrays that are kept between steps fragment the heap, by gigabytes."""
-        place, variant = divmod(number, self._corpus.variants)
-        is_counted = self._corpus.sentences[place].is_counted
-        return encoded(self._describer, self._corpus.shown(place, variant), is_counted=is_counted)
+        sentence = self._corpus.sentences[number]
+        return encoded(self._describer, self._corpus.shown(sentence), is_counted=sentence.is_counted)
 
     def epoch(self, epoch: int) -> list[Plan]:
         """Group sentences of about as many words and nodes, and shuffle the groups."""
-        random, corpus, sizes, lengths = Random(f"{self._options.seed} {epoch}"), self._corpus, [], {}
-        for place, (weight, (said, _, _)) in enumerate(zip(self._weights, corpus.sentences, strict=True)):
+        random, sizes, lengths = Random(f"{self._options.seed} {epoch}"), [], {}
+        for number, (said, _, weight, _) in enumerate(self._corpus.sentences):
             for _ in range(int(weight + random.random())):
-                number = place * corpus.variants + corpus.variant(random)
                 lengths[number] = len(said.words)
                 sizes.append((len(said.words) + said.graph.hypergraph.size + 4 * random.random(), number))
         return planned(epoch, [number for _, number in sorted(sizes)], lengths, self._options.batch_tokens, random)
