@@ -32,7 +32,7 @@ _LINES = 500
 """The lines of one part. Each part is saved, so that a run which is stopped loses little."""
 _LONGEST = 60
 """Tokens. A teacher seldom gets a longer sentence right."""
-_LEAST_CONFIDENCE = 0.9
+_LEAST_CONFIDENCE = 0.85
 """The mean confidence of a sentence's predicates."""
 
 

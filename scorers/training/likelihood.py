@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -15,7 +14,7 @@ from scorers.neural.inside_outside import LEAF
 from scorers.training.adapters import has_bfloat16
 from scorers.training.batches import Batch, Brackets, Graphs, Negatives, Presence
 from scorers.training.examples import Example
-from scorers.training.model import TrainableModel
+from scorers.training.model import TrainableModel, tensor
 from scorers.training.network import Heads
 
 _WEIGHTS = {
@@ -46,12 +45,6 @@ def likelihood_losses(model: TrainableModel, batch: Batch, _examples: Sequence[E
         }
     terms["brackets"] = bracket_loss(brackets.float(), model.network.spans.leaf_counts, batch.brackets)
     return {name: _WEIGHTS[name] * term for name, term in terms.items()}
-
-
-def tensor(array: NDArray[np.generic], like: Tensor) -> Tensor:
-    """Return an array on the device of `like`, with integers as torch wants its indices."""
-    moved = torch.as_tensor(array).to(like.device, non_blocking=True)
-    return moved.long() if array.dtype.kind == "i" else moved
 
 
 def _columns(rows: Ints, like: Tensor) -> tuple[Tensor, ...]:

@@ -28,8 +28,7 @@ from scorers.neural.manifest import Tuning
 from scorers.training import likelihood
 from scorers.training.batches import Batch
 from scorers.training.examples import Example
-from scorers.training.likelihood import tensor
-from scorers.training.model import TrainableModel
+from scorers.training.model import TrainableModel, tensor
 from scorers.training.network import Heads
 from scorers.training.targets import IGNORED, TargetBuilder
 

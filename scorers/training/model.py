@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import attrs
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hrg.errors import ModelError, UsageError
@@ -42,8 +44,14 @@ class TrainableModel:
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the vectors of the batch's fenceposts, and the scores of its spans."""
-        posts, brackets = self.network.spans(*(torch.as_tensor(array, device=self.device) for array in batch.encoded))
+        posts, brackets = self.network.spans(*(tensor(array, self.tagger.weight) for array in batch.encoded))
         return posts, brackets
+
+
+def tensor(array: NDArray[np.generic], like: Tensor) -> Tensor:
+    """Return an array on the device of `like`, with integers as torch wants its indices. No GPU is waited for."""
+    moved = torch.as_tensor(array).to(like.device, non_blocking=True)
+    return moved.long() if array.dtype.kind == "i" else moved
 
 
 def choose_device(device: Device) -> str:

@@ -159,9 +159,8 @@ class Heads(nn.Module):
         joined = heads @ dependents.transpose(1, 2)
         scores: Tensor = labelled.transpose(2, 3) + joined[..., None]
         if self.training:  # A product's gradient is far quicker than that of a million look-ups in 32 rows.
-            return (
-                scores + (distances[..., None] == torch.arange(DISTANCES).to(distances)).float() @ self.role_distances.T
-            )
+            is_at = distances[..., None] == torch.arange(DISTANCES, device=distances.device)
+            return scores + is_at.float() @ self.role_distances.T
         return scores + functional.embedding(distances, self.role_distances.T)
 
     def annotation_scores(self, instances: Tensor) -> tuple[Tensor, Tensor]:

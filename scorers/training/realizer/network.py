@@ -116,7 +116,7 @@ class Realizer(nn.Module):
         `history` has each prefix's last choice, the last slot that it said, and its `features.ages`.
         """
         last_choices, last_slots, ages = history
-        marks = functional.embedding(ages.long() + 1, self.age_marks)
+        marks = functional.embedding(ages + 1, self.age_marks)
         relations = functional.relu(_rows(memory.relations, last_slots) + self.age(marks.flatten(3)))
         states = self.dropout(_rows(memory.choices, last_choices))
         for number, layer in enumerate(self.decoder):

@@ -22,8 +22,8 @@ from scorers.realizer import features, files
 from scorers.realizer.features import Describer
 from scorers.realizer.kernels import EXCLUDED
 from scorers.training.adapters import has_bfloat16
-from scorers.training.likelihood import tensor
 from scorers.training.loader import Plan, Preparer, planned
+from scorers.training.model import tensor
 from scorers.training.options import TrainingOptions
 from scorers.training.realizer.corpus import RealizerCorpus
 from scorers.training.realizer.network import Realizer
@@ -160,10 +160,10 @@ class RealizerTask:
         nodes, words = self._embedded(batch)
         sizes, said, slots = (tensor(array, like) for array in (batch.sizes, batch.said, batch.slots))
         absent = (torch.arange(nodes.shape[1], device=like.device) >= sizes[:, :1]) * EXCLUDED
-        named, last = torch.as_tensor(batch.named).to(like), functional.pad(said[:, :-1, 0].clamp(min=0), (1, 0))
+        named, last = tensor(batch.named, like), functional.pad(said[:, :-1, 0].clamp(min=0), (1, 0))
         with torch.autocast(like.device.type, torch.bfloat16, has_bfloat16(like.device)):
             memory = network.encode(nodes, tensor(batch.relations, like), absent, words, slots, named)
-            history = (last, tensor(batch.last_slots, like), torch.as_tensor(batch.ages).to(like.device))
+            history = (last, tensor(batch.last_slots, like), tensor(batch.ages, like))
             scores, styles = network.decode(memory, absent, slots, history)
         return scores + (torch.arange(words.shape[1], device=like.device) >= sizes[:, 1:])[:, None] * EXCLUDED, styles
 
