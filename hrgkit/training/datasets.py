@@ -57,13 +57,13 @@ def treebank_dataset(
 def with_text(dataset: Dataset, taught: Sequence[Example]) -> Dataset:
     """Add a teacher's examples. The treebanks' are shown more often if they would be drowned."""
     weight = max(1, _LEAST_GOLD * _tokens(taught) / _tokens(dataset.examples))
-    return Dataset(dataset.tables, [*(example._replace(weight=weight) for example in dataset.examples), *taught])
+    return Dataset(dataset.tables, [example._replace(weight=weight) for example in dataset.examples], taught)
 
 
 def with_readings(dataset: Dataset, chosen: Sequence[Example]) -> Dataset:
     """Add the examples that a user has chosen. They are few, and show what all the others fail to."""
-    weight = min(max(1, _CHOSEN_SHARE * _tokens(dataset.examples) / (_tokens(chosen) or 1)), _MOST_SHOWINGS)
-    return Dataset(dataset.tables, [*dataset.examples, *(example._replace(weight=weight) for example in chosen)])
+    weight = min(max(1, _CHOSEN_SHARE * _tokens(dataset.shown) / (_tokens(chosen) or 1)), _MOST_SHOWINGS)
+    return dataset._replace(examples=[*dataset.examples, *(example._replace(weight=weight) for example in chosen)])
 
 
 def _tokens(examples: Sequence[Example]) -> float:

@@ -41,8 +41,8 @@ def is_adaptation(dataset: Dataset, options: TrainingOptions) -> bool:
         options.init is not None
         and options.objective == "likelihood"
         and not (options.encoder or options.layers or options.new_grammar)
-        and _tokens(dataset.examples) <= _MOST_TOKENS
-        and len(dataset.examples) <= _LARGEST_SHARE * treebank_size(dataset.tables)
+        and _tokens(dataset.shown) <= _MOST_TOKENS
+        and len(dataset.shown) <= _LARGEST_SHARE * treebank_size(dataset.tables)
     )
 
 
@@ -52,9 +52,9 @@ def _tokens(examples: Sequence[Example]) -> int:
 
 def adapted(dataset: Dataset, options: TrainingOptions) -> tuple[Dataset, TrainingOptions]:
     """Return the run's data and options. Each sentence is seen as the finished parser will see it, with its counts."""
-    batches = -(-_tokens(dataset.examples) // options.batch_tokens)
+    batches = -(-_tokens(dataset.shown) // options.batch_tokens)
     epochs = max(options.epochs or _EPOCHS, _LEAST_STEPS / batches)
-    examples = [example._replace(is_counted=False) for example in dataset.examples]
+    examples = [example._replace(is_counted=False) for example in dataset.shown]
     return Dataset(dataset.tables, examples), attrs.evolve(options, epochs=epochs, dropout=0.0)
 
 

@@ -31,6 +31,13 @@ class Dataset(NamedTuple):
 
     tables: Tables
     examples: Sequence[Example]
+    text: Sequence[Example] = ()
+    """What a teacher has parsed. It gives a parser's networks no new rows, so their size does not grow with it."""
+
+    @property
+    def shown(self) -> list[Example]:
+        """All that the networks train on."""
+        return [*self.examples, *self.text]
 
     @classmethod
     def of(cls, tables: Tables, examples: Sequence[Example]) -> "Dataset":

@@ -77,9 +77,7 @@ def build_model(dataset: Dataset, options: TrainingOptions, earlier: Model | Non
     kind = dataset.tables.grammar.settings.graph or DEFAULT_KIND
     described = describe(dataset.tables, dataset.examples, earlier.vocabulary if earlier else None)
     torch.manual_seed(options.seed)
-    encoder, pieces = build_encoder(
-        options, earlier, [token.text for each in dataset.examples for token in each.tokens]
-    )
+    encoder, pieces = build_encoder(options, earlier, [token.text for each in dataset.shown for token in each.tokens])
     network = Network(encoder, {kind: described.vocabulary})
     network.set_dropout(options.dropout)
     tagger = nn.Linear(network.spans.size, max(described.tags.values(), default=0) + 1)

@@ -57,16 +57,16 @@ class TrainingRun:
         if earlier and self.is_adaptation:
             (dataset, options), earlier = adaptation.adapted(dataset, options), adaptation.MergedModel(earlier)
         self.device, self._options, self._state = choose_device(device), options, state
-        self._earlier, self._examples = earlier, dataset.examples
+        self._earlier, self._examples = earlier, dataset.shown
         is_margin = options.objective == "margin"
         tuned = earlier.manifest if earlier and earlier.manifest.calibration and not is_margin else None
         self._tuning = margin.TUNING if is_margin else tuned.tuning if tuned else Tuning()
         self.is_tuned = bool(tuned and not (options.encoder or options.layers))
         """Whether the model that it goes on from has a decoder's weights and confidences that fit this one."""
         self.model = model = build_model(dataset, options, earlier, self.device)
-        loader = Loader(model.builder, model.pieces, dataset.examples, options, jobs if self.device == "cuda" else 0)
+        loader = Loader(model.builder, model.pieces, self._examples, options, jobs if self.device == "cuda" else 0)
         objective = margin.margin_losses if is_margin else likelihood_losses
-        own = adaptation.optimizers(model, dataset.examples) if self.is_adaptation else optimizers(model, options)
+        own = adaptation.optimizers(model, self._examples) if self.is_adaptation else optimizers(model, options)
         self.trainer = Trainer(ParserTask(model, loader, objective, own), options)
         if state.exists():
             self.trainer.load(state)

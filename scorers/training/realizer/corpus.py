@@ -48,7 +48,7 @@ class RealizerCorpus:
     def __init__(
         self, dataset: Dataset, listed: Sequence[ListedWord], earlier: RealizerManifest | None, syntax: SyntaxTable
     ) -> None:
-        grammar, examples = dataset.tables.grammar, [each for each in dataset.examples if _is_edited(each)]
+        grammar, examples = dataset.tables.grammar, [each for each in dataset.shown if _is_edited(each)]
         self._framework = grammar.settings.framework
         self._views = [view for (kind, _), view in VIEWS.items() if kind == grammar.settings.graph]
         pairs = [(example, utterance(example, grammar)) for example in examples]
