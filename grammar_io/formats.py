@@ -74,6 +74,11 @@ class FormatSpec:
     draws: bool = False
     """Whether it needs the extra `draw`."""
 
+    @property
+    def may_show_confidence(self) -> bool:
+        """Whether it may have room for confidences, as JSON and the table of propositions have."""
+        return self.syntax is JSON or self.is_view
+
 
 _JSON = r'(?:null\s*|[\[,]\s*)*+\{\s*(?=")'
 _COMMENTS = r"(?:#.*\s*)*+"

@@ -47,6 +47,8 @@ class ParseWorker:
             lines.format or default_format(settings.graph or options.graph, settings.output),
         )
         check_format(self._parser.pipeline.tables.grammar.settings.graph, self._format)
+        if not (lines.page or lines.nbest or format_spec(self._format).may_show_confidence):
+            self._parser.pipeline.calibration = None  # They cost time, and nothing would show them.
         self._budget = lines.budget or BUDGET
         self._sections = 0
         """What the page still has room for."""
