@@ -149,12 +149,13 @@ class ClauseReader:
         return any(map(self.is_instance, reached))
 
     def case(self, node: int) -> str | None:
-        """Tell whether an instance is the subject of a finite verb, or no subject at all."""
+        """Tell whether an instance is the subject of a finite clause, or no subject at all."""
         roles = set()
         for user in self.users[node]:
             word_class, is_agent = _word_class(self.labels[user]), self.arguments[user].get(_AGENT) == node
             is_active = word_class == "v" and self.voice(user) == ACTIVE
-            if self.topics.get(user) == node or (is_active and is_agent):
+            is_predicative = word_class in ("a", "p") and self.is_finite(user)
+            if self.topics.get(user) == node or (is_agent and (is_active or is_predicative)):
                 roles.add(SUBJECT if self.is_finite(self.governed.get(user, user)) else None)
             else:
                 is_object = not is_agent and (is_active or word_class == "p") and not self.labels[user].startswith(_BE)
